@@ -1,0 +1,1 @@
+"""Find credentials, personal data and planted instructions in text."""

@@ -1,0 +1,154 @@
+"""Find personal data: email addresses, phone, social security and payment card numbers, and home folders."""
+
+from collections.abc import Iterator
+
+from memtend.redaction.haystack import Found, Haystack, compiled, mask_of
+from memtend.redaction.values import word_set
+
+HOME = "home folder"
+
+_LOCAL_PART = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._%+-"
+_DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,6}([A-Za-z]{2,24})(?![\w(-]|\.\w|:[\w~/])"
+_STAND_INS = word_set(
+    "user username you your yourname your-name your_name your.name youruser me myuser myname name someone somebody "
+    "foo bar test example jane john jdoe janedoe johndoe jane.doe john.doe alice bob first.last firstname.lastname "
+    "email x xxx"
+)
+_ROLES = word_set(
+    "git hg root ubuntu ec2-user admin support info security help hello contact sales team dev ops bot ci action "
+    "actions postmaster abuse notifications alerts billing privacy legal"
+)
+_NOT_DOMAINS = word_set(
+    "example test invalid localhost local internal lan png jpg jpeg gif svg webp js mjs ts css json yml yaml toml txt "
+    "md html java class jar py rb service socket timer target patch tgz zip lock"
+)
+_SAMPLE_HOSTS = ("example", "yourdomain", "yourcompany", "mycompany", "mydomain", "noreply", "gserviceaccount")
+_SHARED_HOMES = word_set(
+    "runner runneradmin ubuntu debian ec2-user node app appuser vscode codespace coder jovyan vagrant circleci travis "
+    "jenkins gitlab-runner linuxbrew docker git www www-data deploy admin administrator shared public default all "
+    "guest pi dev developer build builder ci nonroot postgres site agent sandbox gradle containeradministrator vsts"
+)
+
+_NUMBER_RUN = mask_of("0123456789 -.()+")
+_NUMBER = r"(?<![\w.+/#$=@-])[+(]{0,2}\d[\d ().-]{7,24}\d(?![\w/-]|[.,:]\d)"
+_PHONE = r"(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}"
+_CARD = r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[245])\d{14}|6011\d{12}|3[47]\d{13}|3[068]\d{12}"
+_TEST_CARDS = ("400000", "401288", "400005", "378282", "371449", "378734", "555555", "510510", "520082", "601100")
+_PHONE_WORDS = ("phone", "tel:", "tel.", "mobile", "cell", "call ", "fax", "whatsapp", "sms")
+
+
+def find(haystack: Haystack) -> Iterator[Found]:
+    yield from _emails(haystack)
+    yield from _homes(haystack)
+    yield from _numbers(haystack)
+
+
+def _emails(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    for at in haystack.hits(b"@"):
+        if not text[at - 1 : at].isalnum() or not (domain := compiled(_DOMAIN).match(text, at + 1)):
+            continue
+        before = haystack.before(at, 100)
+        local = before[len(before.rstrip(_LOCAL_PART)) :].lstrip("._%+-")
+        lead = before[: len(before) - len(local)]
+        if lead.endswith("\\") and local.startswith(("n", "t")):
+            local = local[1:]
+        last_word = lead.rpartition(" ")[2]
+        is_login = (
+            "://" in last_word
+            or last_word.endswith("/")
+            or compiled(r"\b(?:ssh|scp|sftp|rsync) +(?:-\S+ +(?:\S+ +)?)*$").search(lead)
+        )
+        if local and not is_login and _is_a_person(local.lower(), domain[0].lower()) and not domain[1].istitle():
+            yield at - len(local), domain.end(), "email address"
+
+
+def _is_a_person(local: str, domain: str) -> bool:
+    if local in _STAND_INS or local in _ROLES or "reply" in local:
+        return (
+            local in _STAND_INS
+            and "." in local
+            and domain not in ("domain.com", "company.com")
+            and "example" not in domain
+        )
+    if domain.rpartition(".")[2] in _NOT_DOMAINS or domain in ("openssh.com", "libssh.org", "domain.com"):
+        return False
+    return not any(host in domain for host in _SAMPLE_HOSTS)
+
+
+def _homes(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    for folder in (b"/home/", b"/users/", b"\\users\\"):
+        for at in haystack.hits(folder):
+            name = compiled(r"\\?((?u:\w)[\w.-]{0,40}(?u:\w*)(?: [A-Z]\w+(?=\\))?)(?<![.-])").match(
+                text, at + len(folder)
+            )
+            if not name or name[1].lower() in _STAND_INS or name[1].lower() in _SHARED_HOMES:
+                continue
+            before = haystack.before(at, 20)
+            root = compiled(
+                r"(?:\b[A-Za-z]:\\?|(?<![\w/])(?:/mnt|/cygdrive)?/[a-z]|(?<![\w/])/(?:var|usr|export))$"
+            ).search(before)
+            if not root and not _starts_a_path(before, text[at : at + len(folder)]):
+                continue
+            if not name[1].isdigit() and not compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1]):
+                yield at - (len(root[0]) if root else 0), name.end(), HOME
+
+
+def _starts_a_path(before: str, folder: str) -> bool:
+    """Not so in `src/home/page`, in a web address or in a route such as `GET /users/42`."""
+    if folder not in ("/home/", "/Users/") or before.endswith(("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):
+        return False
+    last = before[-1:]
+    return not (last.isalnum() or last in tuple(".~})_-")) or before.endswith(("\\n", "\\t", " -I", " -L"))
+
+
+def _numbers(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    for start, end in haystack.runs(_NUMBER_RUN, 11):
+        run = haystack.folded[start:end]
+        if len(run.translate(None, b" -.()+")) < 9:
+            continue
+        for match in compiled(_NUMBER).finditer(text, start, end + 2):
+            number, at = match[0], match.start()
+            if number[0] == "(" and (")" not in number or number[1] in "(+"):
+                number, at = number[1:], at + 1
+            if kind := _kind_of_number(number, haystack.before(at, 30).lower()):
+                yield at, at + len(number), kind
+
+
+def _kind_of_number(number: str, before: str) -> str:
+    digits = "".join(filter(str.isdigit, number))
+    if len(digits) < 9 or number[4:5] == number[7:8] == "-":
+        return ""  # a date
+    if len(digits) == 9 and number[0] != "+":
+        shaped = number[3] == number[6] == "-" or "ssn" in before or "social security" in before
+        return "social security number" if shaped and _is_issued(digits) else ""
+    if len(digits) >= 14 and number[0] != "+":
+        return "payment card number" if _is_card(number, digits, before) else ""
+    if digits[-7:-2] == "55501" or digits.endswith(("1234567", "4567890")) or len(set(digits[1:])) < 3:
+        return ""  # reserved for fiction, or made up
+    if number[0] == "+":
+        is_phone = digits[0] != "0" and 10 <= len(digits) <= 15 and number.count(".") != 1 and not before[-1:].isdigit()
+    elif any(word in before for word in _PHONE_WORDS):
+        is_phone = 10 <= len(digits) <= 12 and "." not in number and (not number.isdigit() or "phone" in before)
+    else:
+        is_phone = False
+    return "phone number" if is_phone or compiled(_PHONE).fullmatch(number) else ""
+
+
+def _is_issued(digits: str) -> bool:
+    area = digits[:3]
+    unissued = area in ("000", "666") or area >= "900" or digits[3:5] == "00" or digits[5:] == "0000"
+    return not unissued and digits != "123456789" and len(set(digits)) > 1
+
+
+def _is_card(number: str, digits: str, before: str) -> bool:
+    if not compiled(_CARD).fullmatch(digits) or digits.startswith(_TEST_CARDS) or len(set(digits)) < 4:
+        return False
+    if number.isdigit() and compiled(r"(?:id|run|build|job|order|seed|trace|span|ns|bytes)\W{0,4}$").search(before):
+        return False
+    if not compiled(r"\d+|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})").fullmatch(number):
+        return False
+    doubled = sum(sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
+    return (doubled + sum(map(int, digits[::-2]))) % 10 == 0

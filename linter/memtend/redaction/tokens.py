@@ -1,0 +1,96 @@
+"""Find vendors' tokens wherever they stand, by their shape alone."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from memtend.redaction.haystack import Found, Haystack, compiled, mask_of
+from memtend.redaction.values import is_made_up, looks_random
+from memtend.redaction.vendors import MARKED, PREFIXED
+
+_RUN = mask_of("abcdefghijklmnopqrstuvwxyz0123456789_-.+/~:$!%")
+_SHORTEST = 16
+_IN_NAMES = b"abcdefghijklmnopqrstuvwxyz_-./:"
+_WORD_STARTS = r"(?:\\[nrt]|%[23][0-9A-F])?(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[23].))([A-Za-z0-9]+)"
+
+_Row = tuple[str, str, str]
+
+
+def find(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    done = 0
+    for start, end in haystack.runs(_RUN, _SHORTEST):
+        run = text[start:end]
+        # Most long runs are paths, ids and dates. A token has capitals or digits, and letters, among its characters.
+        if len(run.encode().translate(None, _IN_NAMES)) < 3:
+            continue
+        for found in _prefixed(text, max(start, done), end):
+            done = found[1]
+            yield found
+        if end - start >= 34:
+            yield from _marked(text, start, run)
+
+
+@cache
+def _rows() -> dict[str, list[_Row]]:
+    """Rows under the first two characters of each prefix, in the table's order."""
+    rows: dict[str, list[_Row]] = {}
+    for kind, prefixes, body in PREFIXED:
+        for prefix in prefixes.split():
+            rows.setdefault(prefix[:2], []).append((prefix, body, kind))
+    return rows
+
+
+def _prefixed(text: str, start: int, end: int) -> Iterator[Found]:
+    rows = _rows()
+    misses: dict[str, int] = {}
+    for word in compiled(_WORD_STARTS).finditer(text, start, end):
+        at = word.start(1)
+        if at > end - _SHORTEST + 4:
+            break
+        for prefix, body, kind in rows.get(text[at : at + 2], ()):
+            # A miss may have read the whole run, so a row gets only a few tries in each.
+            if at < start or not text.startswith(prefix, at) or misses.get(body, 0) > 3:
+                continue
+            stop = _body_end(text, at, prefix, body)
+            if stop:
+                start = stop
+                yield at, stop, kind
+            else:
+                misses[body] = misses.get(body, 0) + 1
+
+
+def _body_end(text: str, at: int, prefix: str, body: str) -> int:
+    """Where the token that starts at `at` ends, or 0 if there is none."""
+    opening = text[at + len(prefix) : at + len(prefix) + 40]
+    if not looks_random(compiled(r"[\w.+/:$!%-]*").findall(opening)[0]) and len(prefix) < 5:
+        return 0  # saves compiling a pattern for every name that starts like a token
+    match = compiled(body).match(text, at + len(prefix))
+    if not match or _is_alphanumeric(text[match.end() : match.end() + 1]):
+        return 0
+    if prefix.isalnum() and _inside_base64(text, at):
+        return 0
+    return match.end() if _is_real(match[0]) else 0
+
+
+def _marked(text: str, start: int, run: str) -> Iterator[Found]:
+    for kind, mark, pattern in MARKED:
+        if mark not in run or (mark == "." and not compiled(r"\.[\w-]{6}\.[\w-]{27}").search(run)):
+            continue
+        whole = compiled(f"(?:(?<![A-Za-z0-9])|(?<=/bot)){pattern}(?![A-Za-z0-9])")
+        for match in whole.finditer(text, start, start + len(run) + 3):
+            if _is_real(match[0]):
+                yield match.start(), match.end(), kind
+
+
+def _is_real(body: str) -> bool:
+    return looks_random(body) and not is_made_up(body)
+
+
+def _is_alphanumeric(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+def _inside_base64(text: str, at: int) -> bool:
+    """In an encoded image or checksum, any few letters will follow a `+` or `/` by chance."""
+    before = text[max(0, at - 24) : at]
+    return before.endswith(("+", "/")) and bool(compiled("[A-Za-z0-9+/]+").fullmatch(before)) and looks_random(before)

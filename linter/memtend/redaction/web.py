@@ -1,0 +1,92 @@
+"""Find credentials in URLs and HTTP headers."""
+
+from collections.abc import Iterator
+
+from memtend.redaction.haystack import Found, Haystack, compiled
+from memtend.redaction.values import is_literal, is_made_up, is_token, looks_random
+from memtend.redaction.vendors import WEBHOOKS
+
+_USER_INFO = r"([^\s:/@\"'`<>]{0,200}+)(?::([^\s\"'`<>]{1,400}))?@[\w\[$<{]"
+_SIGNED = r"(?i)[?&;](?:sig|[\w-]{0,12}signature|key|code|jwt|hmac)=([\w%+/=.~-]{16,})"
+_SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey|api-key|key|ssws|splunk|negotiate|ntlm|oauth) {1,4}"
+_CREDENTIALS = r"[\w+/~:|.=%-]{7,}[\w+/=-]"
+_SESSION_COOKIE = ("sess", "sid", "auth", "token", "jwt", "login", "remember")
+
+
+def find(haystack: Haystack) -> Iterator[Found]:
+    yield from _urls(haystack)
+    yield from _authorization(haystack)
+    yield from _cookies(haystack)
+
+
+def _urls(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    starts = [at + 3 for at in haystack.hits(b"://")]
+    for start, limit in zip(starts, [*starts[1:], len(text)], strict=False):
+        rest = text[start : min(limit, start + 4000)].split(None, 1)
+        url = rest[0] if rest and text.startswith(rest[0], start) else ""
+        if "@" in url and (found := _user_info(url)):
+            yield start + found[0], start + found[1], found[2]
+        if "?" in url:
+            for match in compiled(_SIGNED).finditer(url):
+                if is_token(match[1]):
+                    yield start + match.start(1), start + match.end(1), "signed URL"
+        for kind, mark, pattern in WEBHOOKS:
+            hook = mark in url and compiled(pattern).match(url, url.index(mark) + len(mark))
+            if hook and not is_made_up(hook[1]) and looks_random(hook[1].replace("/", "")):
+                yield start + hook.start(1), start + hook.end(1), kind
+
+
+def _user_info(url: str) -> Found | None:
+    match = compiled(_USER_INFO).match(url)
+    if not match:
+        return None
+    user, password = match[1], match[2] or ""
+    if compiled(r"\d{1,5}[/?,]|\$\{|[^@]*@[\w.:-]+/").match(password):
+        # A port, or an `@` further on in the path: the password, if any, ends at the first `@`.
+        password = "" if "/" in password.partition("@")[0] else password.partition("@")[0]
+    if password != user and password != "x-oauth-basic" and is_literal(password):
+        return match.start(2), match.start(2) + len(password), "password in a URL"
+    if len(user) >= 20 and is_token(user) and "sentry" not in url:  # a Sentry DSN is meant to be published
+        return 0, len(user), "token in a URL"
+    return None
+
+
+def _authorization(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    for word, lead in (
+        (b"authorization", r"[\\\"'`*\]]{0,3} ?[:=,][\\\"'`* ]{0,5}" + f"(?i:{_SCHEME[4:]})"),
+        (b"bearer ", ""),
+    ):
+        done = 0
+        for at in haystack.hits(word):
+            match = at >= done and compiled(f"{lead}`?({_CREDENTIALS})").match(text, at + len(word))
+            if not match:
+                continue
+            done = match.end()
+            if is_token(match[1]) and not _is_sample_login(match[1]):
+                yield match.start(1), match.end(1), "authorization header"
+
+
+def _is_sample_login(value: str) -> bool:
+    """Whether this is `user:password`, or the like, in base64."""
+    from binascii import a2b_base64
+
+    try:
+        user, colon, password = a2b_base64(value).decode("ascii").partition(":")
+    except ValueError:
+        return False
+    return bool(colon) and not is_literal(password) and not is_token(user)
+
+
+def _cookies(haystack: Haystack) -> Iterator[Found]:
+    text = haystack.text
+    done = 0
+    for at in haystack.hits(b"cookie"):
+        header = at >= done and compiled(r"[\"'*]{0,2}[: ][^\n]{0,4000}").match(text, at + 6)
+        if not header:
+            continue
+        done = header.end()
+        for pair in compiled(r"\b([\w.-]{1,60}+)=([\w%+/=.:|~-]{11,}[\w=])").finditer(text, at + 6, done):
+            if any(mark in pair[1].lower() for mark in _SESSION_COOKIE) and is_token(pair[2]):
+                yield pair.start(2), pair.end(2), "session cookie"
