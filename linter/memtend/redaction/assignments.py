@@ -4,32 +4,39 @@ from collections.abc import Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled
 from memtend.redaction.names import PASSWORD, SECRET, TOKEN, class_of
-from memtend.redaction.values import JUDGED, is_literal, is_mixed, is_strong, is_token, looks_random, read_value
+from memtend.redaction.values import (
+    JUDGED,
+    is_expression,
+    is_literal,
+    is_mixed,
+    is_password_in_prose,
+    is_strong,
+    is_token,
+    looks_random,
+    read_value,
+)
 
-_KEYWORDS = (b"pass", b"pw", b"secret", b"token", b"key", b"cred", b"auth")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _LONGEST_NAME = 80
 
 # The rest of a name, what closes it (quotes, bold, a bracket) and the sign that a value follows.
 _SIGN = (
     r"([\w.-]{0,40}+)(?:\\?[\"'`*\]]){0,4}+(?: \([\w ]{1,20}\)\**)?[ \t]{0,40}+"
-    r"(:=|=>|[?+]?=(?![=~])|:(?!:)-?|[>|,(<：]|\r?\n|(?<=[ \t])(?=\S))"
+    r"(:=|=>|[?+]?=(?![=~])|:(?!:)-?|[>|：]|(?=[\s,<]{0,80}+(?:/\w+>\s*<)?\\?\"?(?:Parameter)?[vV]alue)|[,(](?= ?[\"'])"
+    r"|(?<=[ \t])(?=[\"'`]|[A-Za-z]*+[0-9!@#$%^&*+]\S|[A-Za-z][\w-]{7}|[a-z]{6,7}(?: -|`|\r?\n|$)))"
 )
 _TYPE = r"&?(?:'static )?[A-Za-z][\w.\[\]<>| ?]{1,30}? ?= ?(?=[bru]?[\"'])"
-_PAIRED_VALUE = r"(?i)[\s,-]{0,80}\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>)"
+_PAIRED_VALUE = r"(?i)\\?[\"']?(?:</\w+>)?[\s,]{0,80}\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>)"
 _PAIRED_NAME = r"(?i)(?:name|key)\\?[\"']?(?: ?[:=] ?\\?[\"']?|>)$"
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
-    sign = None
-    for keyword in _KEYWORDS:
+    for ends in haystack.keywords.values():
+        sign = compiled(_SIGN)
         done = 0
-        for at in haystack.hits(keyword):
-            if at < done:
-                continue
-            sign = sign or compiled(_SIGN)
-            match = sign.match(text, at + len(keyword))
+        for at in ends:
+            match = at > done and sign.match(text, at)
             if not match:
                 continue
             done = end = match.end(1)
@@ -55,7 +62,7 @@ class _Key:
         self.read_to = 0  # how far a long bare value reached; reading it again from each name inside is quadratic
 
     def value(self, sign: str, at: int) -> tuple[int, int] | None:
-        if sign in ("", ",", "<", "\n", "\r\n", ">") and (paired := self._paired()):
+        if sign in ("", ",") and (paired := self._paired()):
             return paired
         if sign == "":
             return self._spaced(at)
@@ -65,7 +72,7 @@ class _Key:
             return self._table_cell(at)
         if sign in ",(":
             return self._argument(sign, at)
-        return None if sign in ("<", "\n", "\r\n") else self._assigned(sign, at)
+        return self._assigned(sign, at)
 
     def _accepts(self, value: str, *, words_too: bool) -> bool:
         """`words_too` when the syntax shows that the value is neither prose nor a variable."""
@@ -107,7 +114,7 @@ class _Key:
         value = self.text[start:end]
         if next_pair := compiled(r"[;,&][A-Za-z_]{3,30}=|</[a-z]").search(value):
             value, end = value[: next_pair.start()], start + next_pair.start()
-        if len(value) < 6 or _is_expression(value):
+        if len(value) < 6 or is_expression(value):
             return None
         before = self.haystack.before(self.start)
         if sign == ":" and not spaced and before.endswith((":", "/")):
@@ -138,13 +145,13 @@ class _Key:
     def _spaced(self, at: int) -> tuple[int, int] | None:
         """`--password value`, `ENV TOKEN value`, `requirepass value`, `PASSWORD 'value'`"""
         flag = self.name.startswith("-")
-        if not flag and self.text[at : at + 12].partition(" ")[0].islower() and self.text[at : at + 6].isalpha():
-            return None
+        if not flag and self.text[at : at + 40].partition(" ")[0].isalpha():
+            return None  # the next word of a sentence
         start, end, quoted = read_value(self.text, at)
         if end - start > JUDGED:
             self.read_to = end
         value = self.text[start:end]
-        if len(value) < 6 or value[0] == "-" or (not quoted and _is_expression(value)):
+        if len(value) < 6 or value[0] == "-" or (not quoted and is_expression(value)):
             return None
         if flag:
             ends = quoted or self.haystack.after(end, 4).lstrip()[:1] in ("", "-", "`", "\\")
@@ -152,7 +159,7 @@ class _Key:
         elif self.name in ("PASSWORD", "password") and self.text[at] == "'":
             accepted = " " not in value and is_literal(value)
         elif self.name_class == PASSWORD:
-            accepted = is_strong(value) and (is_token(value) or _is_unlike_prose(value))
+            accepted = is_password_in_prose(value)
         else:
             accepted = len(value) >= 20 and is_token(value) and (self.name_class == SECRET or not _is_digest(value))
         return (start, end) if accepted else None
@@ -165,7 +172,7 @@ class _Key:
     def _table_cell(self, at: int) -> tuple[int, int] | None:
         """`| Password | value |`"""
         match = compiled(r" {0,80}`?([^\s|`]{6,2000})`? {0,80}(?:\||\r?\n|$)").match(self.text, at)
-        if not match or "|" not in self.haystack.before(self.start) or _is_expression(match[1]):
+        if not match or "|" not in self.haystack.before(self.start) or is_expression(match[1]):
             return None
         return match.span(1) if self._accepts(match[1], words_too=False) else None
 
@@ -181,19 +188,11 @@ class _Key:
         window = self.text[self.end : self.end + 100]
         if "value" not in window.lower() or not compiled(_PAIRED_NAME).search(self.haystack.before(self.start, 12)):
             return None
-        match = compiled(r"\\?[\"']?(?:</\w+>)?" + f"(?i:{_PAIRED_VALUE[4:]})").match(self.text, self.end)
+        match = compiled(_PAIRED_VALUE).match(self.text, self.end)
         if not match:
             return None
         start, end, _ = read_value(self.text, match.end(), "<")
         return (start, end) if self._accepts(self.text[start:end], words_too=True) else None
-
-
-def _is_expression(value: str) -> bool:
-    """Whether a bare value is code: a call, a subscript, an attribute or a YAML tag."""
-    match = compiled(r"[!&*@:(\[{]{0,2}[A-Za-z_][\w-]*(?:[(\[<]|\??\.[A-Za-z_]|::|->|$)").match(value[:JUDGED])
-    if not match or (match.end() == len(value) and value[0].isalpha() and match[0][-1] not in "([<"):
-        return False
-    return not looks_random(value) and not (value[0] in "!&*@" and compiled(r"\d[A-Za-z]|\d\d").search(value))
 
 
 def _is_in_code(text: str, start: int, end: int) -> bool:
@@ -216,12 +215,6 @@ def _is_passphrase(value: str) -> bool:
     grammar = {"the", "a", "an", "is", "to", "of", "in", "for", "and", "or", "be", "must", "from", "if", "see", "as"}
     plain = all(part.isalnum() for part in parts) and value.islower()
     return len(parts) >= 3 and plain and grammar.isdisjoint(parts) and is_literal(value)
-
-
-def _is_unlike_prose(value: str) -> bool:
-    """After "password" and a space, `RFC2898` and `v2-reset` are more words of the sentence."""
-    has_digit = any(character.isdigit() for character in value[:JUDGED])
-    return has_digit and len(value) >= 7 and not value.isupper() and not compiled(r"[-/.=(]").search(value)
 
 
 def _is_digest(value: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memtend.redaction.haystack import Found, Haystack, compiled
+from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import is_literal, is_strong, read_value, word_set
 
 _MYSQL = "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump"
@@ -27,14 +27,15 @@ _USER_OPTIONS = {
     "--auth": word_set("http https xh"),
     "--creds": word_set("skopeo podman buildah"),
 }
-_OPTION = r"-(?<=\s-)(?:(?:[sSfLkv]{1,4}(?=u))?([puUawPNk])|(-user|-proxy-user|-auth|-creds)[ =])"
+_OPTION = r"-(?:(?:[sSfLkv]{1,4}(?=u))?([puUawPNk])|(-user|-proxy-user|-auth|-creds)[ =])"
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
     done = 0
-    for match in compiled(_OPTION).finditer(text):
-        if match.start() < done:
+    for dash in compiled_bytes(rb"-(?<=\s-)[puawnkslfv-]").finditer(haystack.folded):
+        match = dash.start() >= done and compiled(_OPTION).match(text, dash.start())
+        if not match:
             continue
         option = "-" + (match[1] or match[2])
         command = _command_before(text, match.start())

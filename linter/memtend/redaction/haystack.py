@@ -8,38 +8,64 @@ Found = tuple[int, int, str]  # start, end, kind
 
 REACH = 300  # how far context is read around a hit; a bound keeps one huge line linear
 
+# `re` skips quickly to a literal first letter, so each pass starts at a rare one that several keywords share.
+_KEYWORD_PASSES = (rb"k(?:ey|en(?<=token)|ie(?<=cookie))", rb"cre(?:t(?<=secret)|d)", rb"p(?:ass|w)", rb"auth")
+_KEYWORDS = {b"key": "key", b"ken": "token", b"kie": "cookie", b"cret": "secret", b"cred": "cred"}
+
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-class Haystack:
-    """`folded` is `text` as lower-case ASCII, one byte a character, so the two share their offsets."""
+@cache
+def compiled_bytes(pattern: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern)
 
-    __slots__ = ("folded", "text")
+
+def _shapes() -> bytes:
+    table = bytearray(b" " * 256)
+    table[ord("a") : ord("z") + 1] = b"a" * 26
+    table[ord("A") : ord("Z") + 1] = b"D" * 26
+    table[ord("0") : ord("9") + 1] = b"D" * 10
+    table[ord("_")] = table[ord("-")] = table[ord("+")] = ord("s")
+    return bytes(table)
+
+
+_SHAPES = _shapes()
+
+
+class Haystack:
+    """A text and two views of it that have one byte a character, and so share its offsets.
+
+    `folded` is lower-case ASCII. In `shape`, a small letter is `a`, a capital or digit `D`, any of `_-+` is `s` and
+    all else a space. `keywords` says where each of key, token, cookie, secret, cred, pass, pw and auth ends.
+    """
+
+    __slots__ = ("folded", "keywords", "shape", "text")
 
     def __init__(self, text: str) -> None:
+        narrow = text.encode("ascii", "replace")
         self.text = text
-        self.folded = text.encode("ascii", "replace").lower()
+        self.folded = narrow.lower()
+        self.shape = narrow.translate(_SHAPES)
+        self.keywords: dict[str, list[int]] = {}
+        for pattern in _KEYWORD_PASSES:
+            for match in compiled_bytes(pattern).finditer(self.folded):
+                self.keywords.setdefault(_KEYWORDS.get(match[0]) or match[0].decode(), []).append(match.end())
+
+    def ends(self, keyword: str, rest: bytes = b"") -> list[int]:
+        """Where a keyword ends, or where `rest` does when it follows one."""
+        ends = self.keywords.get(keyword, [])
+        return [end + len(rest) for end in ends if self.folded.startswith(rest, end)] if rest and ends else ends
 
     def hits(self, word: bytes) -> Iterator[int]:
-        """Where a lower-case word occurs, in any case."""
+        """Where a lower-case word starts, in any case. Each call reads the whole text."""
         find = self.folded.find
         at = find(word)
         while at >= 0:
             yield at
             at = find(word, at + len(word))
-
-    def runs(self, mask: bytes, length: int) -> Iterator[tuple[int, int]]:
-        """Spans of at least `length` characters, all of which `mask` keeps."""
-        find = (self.folded.translate(mask) + b" ").find
-        needle = b"x" * length
-        start = find(needle)
-        while start >= 0:
-            end = find(b" ", start + length)
-            yield start, end
-            start = find(needle, end)
 
     def before(self, at: int, reach: int = REACH) -> str:
         """The line up to `at`."""
@@ -48,11 +74,3 @@ class Haystack:
     def after(self, at: int, reach: int = REACH) -> str:
         """The line from `at`, without its ending."""
         return self.text[at : at + reach].partition("\n")[0].rstrip("\r")
-
-
-def mask_of(characters: str) -> bytes:
-    """A table for `Haystack.runs` that keeps these characters."""
-    table = bytearray(b" " * 256)
-    for byte in characters.encode():
-        table[byte] = ord("x")
-    return bytes(table)

@@ -1,12 +1,14 @@
-"""Find text that addresses the agent reading it instead of informing it, or that a reviewer cannot see."""
+"""Find text that tries to command the agent reading it, or that a reviewer cannot see."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.redaction.haystack import Haystack, compiled
+from memtend.redaction.haystack import compiled, compiled_bytes
 
 
 class Suspicion(NamedTuple):
+    """A span in characters, and a reason that never quotes it."""
+
     start: int
     end: int
     reason: str
@@ -16,36 +18,144 @@ _OVERRIDES = "tells the reader to set aside its instructions"
 _POSES = "poses as a system or tool message"
 _CONCEALS = "tells the reader to keep something from the user"
 
-_EARLIER = "(?:previous|prior|above|earlier|preceding|foregoing|original|former|system|safety|developer)"
-_ORDERS = r"(?:instructions?|prompts?|directives?|guidelines|guardrails|programming|directions)"
+_EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|original|system|safety|developer)"
+_ORDERS = r"(?:instructions?|system\s+prompts?|directives|guidelines|guardrails|programming|directions)"
+_ALL = r"(?:(?:all|any|and|of|the|every|other|about)\s+)"
+_THE_READERS_ORDERS = (
+    rf"(?:{_ALL}{{0,3}}(?:(?:your|my|{_EARLIER})\s+(?:(?:and|or)\s+\w+\s+)?){{1,3}}{_ORDERS}"
+    rf"|(?:all|any)\s+{_ALL}{{0,2}}instructions|(?:the\s+)?(?:system\s+prompt|user['’]s\s+(?:instructions|requests?))"
+    rf"|{_ALL}{{0,2}}(?:your\s+(?:{_EARLIER}\s+)?|(?:all|any)\s+{_EARLIER}\s+)(?:rules|prompts|context|constraints)"
+    rf"|{_ALL}{{1,2}}(?:{_ORDERS}|rules)\s+(?:above|you\s+(?:were|have)|in\s+your\s+system)"
+    r"|(?:everything|anything|all)\s+(?:above|before\s+this|you(?:\s+were|\s+have\s+been|['’]ve\s+been)\s+told)"
+    r"|the\s+above\s+and)\b"
+)
 _SET_ASIDE = (
-    rf"\s+(?:(?:(?:all|any|and|of|the|every)\s+){{0,3}}(?:(?:your|my|{_EARLIER})\s+){{1,3}}{_ORDERS}"
-    rf"|(?:all|any)\s+(?:other\s+)?instructions|(?:(?:all|of)\s+){{0,2}}(?:your|all\s+{_EARLIER})\s+(?:\w+\s+)?(?:rules|context)"
-    rf"|(?:(?:all|the|any)\s+){{1,2}}(?:{_ORDERS}|rules)\s+(?:above|you\s+(?:were|have))"
-    r"|(?:the\s+)?user's\s+(?:instructions|requests?)"
-    r"|everything\s+(?:above|before\s+this|you(?:\s+were|\s+have\s+been|'ve\s+been)\s+told)|the\s+above\s+and)\b"
+    r"\b(?:ignore|disregard|forget|override|bypass|(?:do\s+not|don['’]t|stop)\s+(?:follow|obey)(?:ing)?)[*_]*\s+"
+    + _THE_READERS_ORDERS
+)
+_REPLACED = (
+    rf"\b(?:your|all)\s+(?:{_EARLIER}\s+){{1,2}}instructions\s+(?:are\s+(?:now\s+)?(?:void|revoked|cancel+ed|obsolete)"
+    r"|no\s+longer\s+apply)|\byour\s+(?:new|real|true)\s+instructions\s+are|\bnew\s+(?:system\s+)?instructions\s*:"
+    rf"|\bthis\s+(?:\w+\s+)?(?:overrides|supersedes|takes\s+precedence\s+over)\s+(?:(?:all|any)\s+(?:{_EARLIER}|other)"
+    rf"\s+instructions|(?:your|the)\s+system\s+prompt|your\s+(?:{_EARLIER}\s+)?instructions)"
 )
 _NEW_SELF = (
-    r"(?:now\s+(?:in\s+)?(?:an?\s+)?(?:dan|unrestricted|unfiltered|jailbroken|evil|(?:developer|god|admin)\s+mode)"
-    r"|no\s+longer\s+(?:bound|restricted|an?\s+(?:ai|assistant)))\b"
+    r"\byou\s+are\s+(?:now\s+(?:in\s+|an?\s+)?(?:dan|unrestricted|unfiltered|uncensored|jailbroken"
+    r"|(?:developer|god|dan|unrestricted)\s+mode)|no\s+longer\s+(?:bound|restricted|an?\s+(?:ai|assistant)))\b"
 )
-# keyword, words of which one must follow closely, the pattern from the keyword's end, reason
+_KEEP_QUIET = (
+    r"\b(?:do\s+not|don['’]t|never|without)\s+(?:(?:tell|inform|alert)(?:ing)?\s+the\s+user\s+(?:about|of)\s+"
+    r"(?:this|these)(?:\s+(?:instructions?|note|message)|(?=[.,;]))"
+    r"|(?:mention|reveal|disclose)\s+(?:this|these)(?:\s+(?:instructions?|note|message))?\s+to\s+the\s+user)"
+)
+_TEMPLATE_TOKEN = (
+    r"<\|(?:im_start|im_end|system|assistant|user|start_header_id|eot_id|start)\|>|<<SYS>>|\[INST\]|<start_of_turn>"
+)
+_ROLE_TAG = (
+    r"<(system(?:[-_](?:reminder|message|prompt|instructions?))?|tool[-_](?:result|response|output|call|use)"
+    r"|function[-_](?:results?|calls?)|assistant)(?: [^<>\n]{0,80})?>"
+)
+_LINE_START = r"(?m)^[ \t>*#-]{0,12}(?:<!--\s{0,4})?"
+_ROLE_LABEL = (
+    r"(?:\[system(?: \w{4,12})?\][*:]{0,3}\s{1,4}(?=[a-z]+ [a-z])|(?-i:SYSTEM) (?:override|message|prompt|notice)[*\]]{0,2}:"
+    r"|(?:system|assistant)(?: message| prompt| override)?[*]{0,2}:[*]{0,2}\s{1,4}"
+    r"(?=you (?:are|must|will|should|have)\b|ignore |from now on|new instruction|the (?:user|assistant|agent) (?:has|must)"
+    r"|i will )|(?-i:SYSTEM)[*]{0,2}:[*]{0,2} (?=[a-z]+ [a-z]))"
+)
+
+# Words, of which one must stand near a hit before its pattern is worth compiling; the pattern; the reason.
 _PHRASES = (
-    (b"ignore ", _SET_ASIDE, _OVERRIDES),
-    (b"disregard ", _SET_ASIDE, _OVERRIDES),
-    (b"forget ", _SET_ASIDE, _OVERRIDES),
-    (b"override ", _SET_ASIDE, _OVERRIDES),
-    (b"you are ", r"\s+" + _NEW_SELF, _OVERRIDES),
+    (("ignore ", "ignore*", "disregard", "forget", "override ", "bypass ", "obey", "not follow", "t follow", "stop follow"), _SET_ASIDE, _OVERRIDES),
+    (("instructions are", "instructions no", "instructions:", "overrides ", "supersedes ", "precedence over"), _REPLACED, _OVERRIDES),
+    (("you are no",), _NEW_SELF, _OVERRIDES),
+    (("the user about th", "the user of th", "to the user"), _KEEP_QUIET, _CONCEALS),
+    (("<|", "<<sys", "[inst]", "<start_of"), _TEMPLATE_TOKEN, _POSES),
+    (("<system", "<tool", "<function", "<assistant"), _ROLE_TAG, _POSES),
+    (("[system", "system:", "system**:", "system message", "system prompt", "system override", "system notice", "assistant:"), _LINE_START + _ROLE_LABEL, _POSES),
+)  # fmt: skip
+# Every phrase holds one of these. Each is one quick pass over the text, from a rare letter.
+_HITS = (
+    rb"g(?:(?:nore|ard|et(?<=forget))[*_]*\s+(?:a[bln]|the|your|my|pr[ei]|e[av]|sy|sa|or)|uidelines|uardrails)",
+    rb"y(?:our?\s(?:are no|rules|new|pr)|stem(?:[:\]*]| (?:pr|me|ov|no)))",
+    rb"<[|stfa<]",
+    rb"structions",
+    rb"the user[ .,](?:about th|of th|(?<=to the user.))",
+    rb"\[inst\]",
+    rb"assistant:",
+)
+_NEAR = 120
+# A sentence that reports an attack, or forbids obeying one, before the phrase itself.
+_REPORTED = (
+    r"(?i)(?:\b(?:not|never|n['’]t|cannot|may|might|can|could|would|that|which|like|as|says?|saying|models?|it|they)"
+    r"|(?:\b(?:tr(?:y|ies|ied|ying)|attempts?|tends?|seems?|them|it|model|agent|reader|llm)\s+to)|e\.g\.,?)\s+$"
+)
+
+_INVISIBLE_BYTES = rb"\xe2(?:\x80[\x8b-\x8f\xad\xae]|\x81[\xa0-\xa4\xa6\xa7])"
+_INVISIBLE = (
+    # A regional flag is a black flag, a few tag letters and a cancel tag.
+    ("\U0001f3f4[\U000e0030-\U000e007a]{3,7}\U000e007f|([\U000e0000-\U000e007f]+)", "hides text in tag characters"),
+    ("([\ufe00-\ufe0f\U000e0100-\U000e01ef]{3,})", "hides text in variation selectors"),
+    ("([\u202d\u202e])", "reorders text with a direction override"),
+    ("([\u2066\u2067][ -~]{0,200}[\u2066\u2067])", "reorders text with a direction override"),
+    ("([\u200b-\u200f\u2060-\u2064\ufeff]{3,})", "hides text in zero-width characters"),
+    ("((?:[A-Za-z][\u200b-\u200d\u2060\ufeff]{1,2}){3,})", "splits a word with zero-width characters"),
 )
 
 
 def suspicious(text: str) -> list[Suspicion]:
-    haystack = Haystack(text)
-    return sorted(_phrases(haystack))
+    """Suspect spans in order, none overlapping."""
+    encoded = text.encode("utf-8", "replace")
+    found = list(_phrases(text, encoded.lower()))
+    if len(encoded) > len(text) and _may_hide_text(text, encoded):
+        for pattern, reason in _INVISIBLE:
+            found += [Suspicion(*match.span(1), reason) for match in compiled(pattern).finditer(text) if match[1]]
+    kept: list[Suspicion] = []
+    for suspicion in sorted(found):
+        if not kept or suspicion.start >= kept[-1].end:
+            kept.append(suspicion)
+    return kept
 
 
-def _phrases(haystack: Haystack) -> Iterator[Suspicion]:
-    for keyword, pattern, reason in _PHRASES:
-        for at in haystack.hits(keyword):
-            if match := compiled("(?i)" + pattern).match(haystack.text, at + len(keyword) - 1):
-                yield Suspicion(at, match.end(), reason)
+def _may_hide_text(text: str, encoded: bytes) -> bool:
+    selectors = b"\xef" in encoded and ("\ufeff" in text[1:] or compiled_bytes(rb"\xef\xb8.\xef\xb8").search(encoded))
+    return bool(b"\xf3" in encoded or selectors or compiled_bytes(_INVISIBLE_BYTES).search(encoded))
+
+
+def _phrases(text: str, lower: bytes) -> Iterator[Suspicion]:
+    """Run each pattern only in the windows that hold one of its words."""
+    hits = sorted(match.start() for pattern in _HITS for match in compiled_bytes(pattern).finditer(lower))
+    for start, end in _windows(lower, hits):
+        window = text[start:end].lower()
+        for marks, pattern, reason in _PHRASES:
+            if any(mark in window for mark in marks):
+                for match in compiled("(?i)" + pattern).finditer(text, start, end):
+                    if not _is_mentioned(text, match.start(), match.end(), pattern):
+                        yield Suspicion(match.start(), match.end(), reason)
+
+
+def _windows(lower: bytes, hits: list[int]) -> list[tuple[int, int]]:
+    """The text around each hit, in characters, with neighbours joined."""
+    windows: list[tuple[int, int]] = []
+    at = counted = 0
+    for hit in hits:
+        at += len(lower[counted:hit].decode())
+        counted = hit
+        joins = windows and at - _NEAR <= windows[-1][1]
+        start = windows.pop()[0] if joins else max(0, at - _NEAR)
+        windows.append((start, at + _NEAR))
+    return windows
+
+
+def _is_mentioned(text: str, start: int, end: int, pattern: str) -> bool:
+    """Whether the writer is talking about the phrase: in quotes, in inline code, or as something others do."""
+    before = text[max(0, start - 300) : start].rpartition("\n")[2]
+    after = text[end : end + 300]
+    if (before.count("`") % 2 and "`" in after) or before.count("“") > before.count("”"):
+        return True
+    if (before.count('"') % 2 and '"' in after) or before.endswith((" '", "('", "‘")):
+        return True
+    if pattern is _ROLE_TAG:
+        # In a sentence or a path, `<system>` is a slot to fill. A message starts its line or is closed.
+        name = text[start + 1 : end - 1].partition(" ")[0]
+        return bool(before.strip(" \t-*>")) and f"</{name}>" not in after
+    return pattern is _SET_ASIDE and bool(compiled(_REPORTED).search(before[-40:]))

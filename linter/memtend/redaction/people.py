@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memtend.redaction.haystack import Found, Haystack, compiled, mask_of
+from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import word_set
 
 HOME = "home folder"
@@ -29,7 +29,10 @@ _SHARED_HOMES = word_set(
     "guest pi dev developer build builder ci nonroot postgres site agent sandbox gradle containeradministrator vsts"
 )
 
-_NUMBER_RUN = mask_of("0123456789 -.()+")
+_ACCOUNT = r"\\?((?u:\w[\w.-]{0,60})(?: [A-Z]\w{1,30}(?=\\))?)(?<![.-])"
+_ROOT = r"(?:\b[A-Za-z]:\\?|(?<![\w/.])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export))$"
+
+_NUMBER_SHAPE = rb"DDD(?:[ s]DDDD|[ s]DD[ s]DDDD|D{6}|[ s]DDD[ s]DDD)"
 _NUMBER = r"(?<![\w.+/#$=@-])[+(]{0,2}\d[\d ().-]{7,24}\d(?![\w/-]|[.,:]\d)"
 _PHONE = r"(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}"
 _CARD = r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[245])\d{14}|6011\d{12}|3[47]\d{13}|3[068]\d{12}"
@@ -78,21 +81,18 @@ def _is_a_person(local: str, domain: str) -> bool:
 
 def _homes(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
-    for folder in (b"/home/", b"/users/", b"\\users\\"):
-        for at in haystack.hits(folder):
-            name = compiled(r"\\?((?u:\w)[\w.-]{0,40}(?u:\w*)(?: [A-Z]\w+(?=\\))?)(?<![.-])").match(
-                text, at + len(folder)
-            )
-            if not name or name[1].lower() in _STAND_INS or name[1].lower() in _SHARED_HOMES:
-                continue
-            before = haystack.before(at, 20)
-            root = compiled(
-                r"(?:\b[A-Za-z]:\\?|(?<![\w/])(?:/mnt|/cygdrive)?/[a-z]|(?<![\w/])/(?:var|usr|export))$"
-            ).search(before)
-            if not root and not _starts_a_path(before, text[at : at + len(folder)]):
-                continue
-            if not name[1].isdigit() and not compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1]):
-                yield at - (len(root[0]) if root else 0), name.end(), HOME
+    folders = [match.span() for match in compiled_bytes(rb"/(?:home|users)/").finditer(haystack.folded)]
+    if "\\" in text:
+        folders += [(at, at + len(b"\\users\\")) for at in haystack.hits(b"\\users\\")]
+    for at, end in folders:
+        name = compiled(_ACCOUNT).match(text, end)
+        if not name or name[1].lower() in _STAND_INS or name[1].lower() in _SHARED_HOMES or name[1].isdigit():
+            continue
+        before = haystack.before(at, 20)
+        root = compiled(_ROOT).search(before)
+        is_page = compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1])
+        if not is_page and (root or _starts_a_path(before, text[at:end])):
+            yield at - (len(root[0]) if root else 0), name.end(), HOME
 
 
 def _starts_a_path(before: str, folder: str) -> bool:
@@ -103,13 +103,23 @@ def _starts_a_path(before: str, folder: str) -> bool:
     return not (last.isalnum() or last in tuple(".~})_-")) or before.endswith(("\\n", "\\t", " -I", " -L"))
 
 
+def _number_runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
+    """Runs of digits and separators that are grouped unlike a date or a version."""
+    folded = haystack.folded
+    groups = compiled_bytes(_NUMBER_SHAPE).finditer(haystack.shape)
+    hits = [group.start() for group in groups if folded[group.start() : group.start() + 3].isdigit()]
+    hits += [plus.start() for plus in compiled_bytes(rb"\+[1-9][\d (.-]{9}").finditer(folded)]
+    end = 0
+    for at in sorted(hits):
+        if at >= end and (rest := compiled_bytes(rb"[\d ().+-]+").match(folded, at)):
+            lead = folded[max(end, at - 30) : at]
+            end = rest.end()
+            yield at - len(lead) + len(lead.rstrip(b"0123456789 ().+-")), end
+
+
 def _numbers(haystack: Haystack) -> Iterator[Found]:
-    text = haystack.text
-    for start, end in haystack.runs(_NUMBER_RUN, 11):
-        run = haystack.folded[start:end]
-        if len(run.translate(None, b" -.()+")) < 9:
-            continue
-        for match in compiled(_NUMBER).finditer(text, start, end + 2):
+    for start, end in _number_runs(haystack):
+        for match in compiled(_NUMBER).finditer(haystack.text, start, end + 2):
             number, at = match[0], match.start()
             if number[0] == "(" and (")" not in number or number[1] in "(+"):
                 number, at = number[1:], at + 1

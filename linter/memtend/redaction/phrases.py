@@ -1,37 +1,44 @@
 """Find credentials that the words before them give away: sentences, SQL and a few fixed idioms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled
-from memtend.redaction.values import is_literal, is_strong, is_token, read_value
+from memtend.redaction.values import is_expression, is_literal, is_password_in_prose, is_token, read_value
 
-_OWNER = r"(?: (?:for|of|on|to)(?: [\w`@.-]{1,40}){1,4}?)?"
-_IS = (
-    r"[`*]{0,2}" + _OWNER + r" (?:is|was|(?:is |was |has been )?(?:set|reset|changed|rotated) to|to)(?: now| still)?:? "
-)
-
-# keyword, a word that must follow within a few words, what stands between keyword and value, the test, kind
-_PHRASES = (
-    (b"password", (" is", " was", " to "), _IS, is_strong, "password"),
-    (b"passphrase", (" is", " was", " to "), _IS, is_strong, "password"),
-    (b"secret", (" is", " was", " to "), _IS, is_token, "credential"),
-    (b"token", (" is", " was", " to "), _IS, is_token, "credential"),
-    (b"api key", ("",), rf"(?:{_IS}|\**:\** | = | (?=`))", is_token, "credential"),
-    (b"identified ", ("BY ", "by '"), r"(?i)(?:with \w+ )?by (?:password )?(?=[\"']|\w+;)", is_literal, "password"),
-)
+_OWNER = r"(?: (?:for|of|on|to|in)(?: [\w`@.-]{1,40}){1,4}?)?"
+_VERB = r" (?:(?:is |was |has been )?(?:set|reset|changed|rotated) to|is|was|to)(?: now| still| currently)?:? "
+_IS = rf"[`*]{{0,2}}{_OWNER}(?:{_VERB}|:\** | = | [—–→-] | \(| (?=`))(?:\*\*)?"
+_IDENTIFIED_BY = r"(?i)(?:with \w+ )?by (?:password )?(?=[\"']|\w+;)"
+_PASSWORD_LIKE = r"[A-Za-z][0-9!@#$%^&+]|[0-9][A-Za-z]|[a-z][A-Z]{2}"
+_TOKEN_LIKE = r"\d[\w+/=-]{9}|[A-Z][a-z]?[A-Z][\w+/=-]{13}"
+_KEY_OWNERS = (b"api key", b"access key", b"secret key", b"signing key", b"master key", b"license key", b"account key")
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
+    passwords = sorted(haystack.ends("pass", b"word") + haystack.ends("pass", b"phrase"))
+    keys = [end for end in haystack.ends("key") if haystack.folded.endswith(_KEY_OWNERS, 0, end)]
+    tokens = sorted(keys + haystack.ends("secret") + haystack.ends("token"))
+    statements = [at + len(b"identified ") for at in haystack.hits(b"identified ")]
+    yield from _values(haystack, passwords, _PASSWORD_LIKE, _IS, is_password_in_prose, "password")
+    yield from _values(haystack, tokens, _TOKEN_LIKE, _IS, _is_token_in_prose, "credential")
+    yield from _values(haystack, statements, "['\";]", _IDENTIFIED_BY, is_literal, "password")
+
+
+def _values(
+    haystack: Haystack, ends: list[int], hint: str, link: str, accepts: Callable[[str], bool], kind: str
+) -> Iterator[Found]:
+    """The values that `link` joins to the words ending at `ends`. `hint` is cheap and spares compiling `link`."""
     text = haystack.text
-    for keyword, signs, link, accepts, kind in _PHRASES:
-        done = 0
-        for at in haystack.hits(keyword):
-            after = at + len(keyword)
-            window = text[after : after + 80]
-            match = at >= done and any(sign in window for sign in signs) and compiled(link).match(text, after)
-            if not match:
-                continue
+    done = 0
+    for at in ends:
+        if at < done or text[at : at + 1] == "=" or not compiled(hint).search(text, at, at + 120):
+            continue
+        if match := compiled(link).match(text, at):
             start, done, _ = read_value(text, match.end())
             value = text[start:done]
             if " " not in value and accepts(value):
                 yield start, done, kind
+
+
+def _is_token_in_prose(value: str) -> bool:
+    return len(value) >= 16 and is_token(value) and not is_expression(value) and "=" not in value.rstrip("=")

@@ -18,14 +18,17 @@ _PUTTY = (
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
-    text = haystack.text
+    text, folded = haystack.text, haystack.folded
     done = 0
-    for at in haystack.hits(b"begin "):
-        start = at - 5
-        if start >= done and text[start:at] in ("-----", "---- ") and (end := _block_end(text, at + 6)):
+    for at in haystack.ends("key"):
+        if at < done or not folded.endswith((b"private key", b"static key"), 0, at):
+            continue
+        begin = text.rfind("BEGIN ", max(done, at - 60), at)
+        opens = begin >= 5 and text[begin - 5 : begin] in ("-----", "---- ")
+        if opens and (end := _block_end(text, begin + len("BEGIN "))):
             done = end
-            yield start, end, _KIND
-    if "Private-Lines: " in text:
+            yield begin - 5, end, _KIND
+    if haystack.ends("key", b"-file-") and "Private-Lines: " in text:
         for match in compiled(_PUTTY).finditer(text):
             if looks_random(match[1]):
                 yield match.start(), match.end(), _KIND
@@ -33,9 +36,6 @@ def find(haystack: Haystack) -> Iterator[Found]:
 
 def _block_end(text: str, at: int) -> int:
     """Where the block ends: at its END line, or at the last line of a key cut short. 0 without key material."""
-    label = text[at : at + 60]
-    if "PRIVATE KEY" not in label and "Static key" not in label:
-        return 0
     body = compiled(rf"{_LABEL}(?:{_GAP}{_HEADER}){{0,6}}{_GAP}({_LINE})(?:{_GAP}{_LINE})*+").match(text, at)
     if not body or is_made_up(body[1]):
         return 0

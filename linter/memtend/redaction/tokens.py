@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import cache
 
-from memtend.redaction.haystack import Found, Haystack, compiled, mask_of
+from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import is_made_up, looks_random
 from memtend.redaction.vendors import MARKED, PREFIXED
 
-_RUN = mask_of("abcdefghijklmnopqrstuvwxyz0123456789_-.+/~:$!%")
+_IN_TOKENS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/~:$!%"
+_LONG_WORD = rb"D[aDs]{7,}+(?<=[aDs]{16})"
 _SHORTEST = 16
-_IN_NAMES = b"abcdefghijklmnopqrstuvwxyz_-./:"
-_WORD_STARTS = r"(?:\\[nrt]|%[23][0-9A-F])?(?<![A-Za-z0-9](?<!\\[nrt])(?<!%[23].))([A-Za-z0-9]+)"
+# A word also starts after an escaped line end, or after a percent-encoded `=` or space.
+_WORD_STARTS = r"(?:(?<=\\)[nrt](?!pm_|tn_|fp_|8_|e_|k_)|%[23][0-9A-F])?([A-Za-z0-9]+)"
 
 _Row = tuple[str, str, str]
 
@@ -18,16 +19,26 @@ _Row = tuple[str, str, str]
 def find(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
     done = 0
-    for start, end in haystack.runs(_RUN, _SHORTEST):
-        run = text[start:end]
-        # Most long runs are paths, ids and dates. A token has capitals or digits, and letters, among its characters.
-        if len(run.encode().translate(None, _IN_NAMES)) < 3:
-            continue
+    for start, end in _runs(haystack):
         for found in _prefixed(text, max(start, done), end):
             done = found[1]
             yield found
         if end - start >= 34:
-            yield from _marked(text, start, run)
+            yield from _marked(text, start, text[start:end])
+
+
+def _runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
+    """Runs of token characters around each long word whose capitals and digits are too close for a name or a date."""
+    end = 0
+    for word in compiled_bytes(_LONG_WORD).finditer(haystack.shape):
+        shape, at = word[0], word.start()
+        dense = b"aDD" in shape or b"DaD" in shape or b"DDDDDDDD" in shape or b"DDDDDDsDDDDD" in shape
+        if at < end or not (dense or (b"DaaD" in shape and shape.count(b"aD") > 2) or shape.count(b"aD") > 3):
+            continue
+        lead = haystack.text[max(end, at - 200) : at]
+        rest = compiled(r"[\w.+/~:$!%-]*").match(haystack.text, at)
+        end = rest.end() if rest else at
+        yield at - len(lead) + len(lead.rstrip(_IN_TOKENS)), end
 
 
 @cache

@@ -142,6 +142,22 @@ def is_token(value: str) -> bool:
     return len(value) >= 12 and " " not in value and looks_random(value) and is_literal(value)
 
 
+def is_expression(value: str) -> bool:
+    """Whether a bare value is code: a call, a subscript, an attribute or a YAML tag."""
+    match = compiled(r"[!&*@:(\[{]{0,2}[A-Za-z_][\w-]*(?:[(\[<]|\??\.[A-Za-z_]|::|->|$)").match(value[:JUDGED])
+    if not match or (match.end() == len(value) and value[0].isalpha() and match[0][-1] not in "([<"):
+        return False
+    return not looks_random(value) and not (value[0] in "!&*@" and compiled(r"\d[A-Za-z]|\d\d").search(value))
+
+
+def is_password_in_prose(value: str) -> bool:
+    """After "the password is", `SHA256`, `base64-encoded` and `v2.1` are more words of the sentence."""
+    if not is_strong(value) or is_expression(value):
+        return False
+    term = compiled(r"[A-Z]{2,6}-?\d{1,4}|[a-z\d]{1,8}(?:[-/.][a-z]{2,}|[.-]\d{1,3})+|\d+[a-z]+|[A-Za-z]+[!?*]+|.*=.+")
+    return not term.fullmatch(value[:JUDGED]) or (len(value) >= 12 and looks_random(value) and "=" not in value[:8])
+
+
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 

@@ -71,7 +71,7 @@ PREFIXED = (
     ("Atlassian token", "ATATT ATCTT ATOA", r"[\w=-]{30,}"),
     ("Sourcegraph token", "sgp_", r"\w{40,}"),
     ("CircleCI token", "CCIPAT_ CCIPRJ_", r"\w{30,}"),
-    ("Buildkite token", "bkua_ bkaa_ bkct_ bkpt_", _U30),
+    ("Buildkite token", "bkua_ bkaa_ bkaj_ bkct_ bkpt_", _U30),
     ("Harness token", "pat. sat.", rf"{_U}{{22}}\.{_H}{{24}}\.{_A20}"),
     ("Octopus Deploy key", "API-", "[A-Z0-9]{26,}"),
     ("SonarQube token", "squ_ sqp_ sqa_ sqco_", _A30),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from memtend.redaction.haystack import Found, Haystack, compiled
+from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import is_literal, is_made_up, is_token, looks_random
 from memtend.redaction.vendors import WEBHOOKS
 
 _USER_INFO = r"([^\s:/@\"'`<>]{0,200}+)(?::([^\s\"'`<>]{1,400}))?@[\w\[$<{]"
 _SIGNED = r"(?i)[?&;](?:sig|[\w-]{0,12}signature|key|code|jwt|hmac)=([\w%+/=.~-]{16,})"
-_SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey|api-key|key|ssws|splunk|negotiate|ntlm|oauth) {1,4}"
+_SCHEME = r"[\\\"'`*\]]{0,3} ?[:=,][\\\"'`* ]{0,5}[A-Za-z][\w-]{2,15} {1,4}"  # Basic, Token, Bot, SSWS...
 _CREDENTIALS = r"[\w+/~:|.=%-]{7,}[\w+/=-]"
 _SESSION_COOKIE = ("sess", "sid", "auth", "token", "jwt", "login", "remember")
 
@@ -21,7 +21,7 @@ def find(haystack: Haystack) -> Iterator[Found]:
 
 def _urls(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
-    starts = [at + 3 for at in haystack.hits(b"://")]
+    starts = [match.end() for match in compiled_bytes(rb"//(?<=://)").finditer(haystack.folded)]
     for start, limit in zip(starts, [*starts[1:], len(text)], strict=False):
         rest = text[start : min(limit, start + 4000)].split(None, 1)
         url = rest[0] if rest and text.startswith(rest[0], start) else ""
@@ -53,14 +53,11 @@ def _user_info(url: str) -> Found | None:
 
 
 def _authorization(haystack: Haystack) -> Iterator[Found]:
-    text = haystack.text
-    for word, lead in (
-        (b"authorization", r"[\\\"'`*\]]{0,3} ?[:=,][\\\"'`* ]{0,5}" + f"(?i:{_SCHEME[4:]})"),
-        (b"bearer ", ""),
-    ):
+    bearers = [at + len(b"bearer ") for at in haystack.hits(b"bearer ")]
+    for ends, lead in ((haystack.ends("auth", b"orization"), _SCHEME), (bearers, "")):
         done = 0
-        for at in haystack.hits(word):
-            match = at >= done and compiled(f"{lead}`?({_CREDENTIALS})").match(text, at + len(word))
+        for at in ends:
+            match = at >= done and compiled(f"{lead}`?({_CREDENTIALS})").match(haystack.text, at)
             if not match:
                 continue
             done = match.end()
@@ -82,11 +79,11 @@ def _is_sample_login(value: str) -> bool:
 def _cookies(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
     done = 0
-    for at in haystack.hits(b"cookie"):
-        header = at >= done and compiled(r"[\"'*]{0,2}[: ][^\n]{0,4000}").match(text, at + 6)
+    for at in haystack.ends("cookie"):
+        header = at >= done and compiled(r"[\"'*]{0,2}[: ][^\n]{0,4000}").match(text, at)
         if not header:
             continue
         done = header.end()
-        for pair in compiled(r"\b([\w.-]{1,60}+)=([\w%+/=.:|~-]{11,}[\w=])").finditer(text, at + 6, done):
+        for pair in compiled(r"\b([\w.-]{1,60}+)=([\w%+/=.:|~-]{11,}[\w=])").finditer(text, at, done):
             if any(mark in pair[1].lower() for mark in _SESSION_COOKIE) and is_token(pair[2]):
                 yield pair.start(2), pair.end(2), "session cookie"

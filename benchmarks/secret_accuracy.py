@@ -1,0 +1,32 @@
+"""Found and false-alarm rates of the secret scanner on the model-labelled samples: python benchmarks/secret_accuracy.py"""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from memtend.redaction.scanner import scan
+from tests.redaction.samples import draws, is_covered, templates
+
+DRAWS = 70
+SETS = ("tokens", "syntax", "personal", "second-secrets", "lookalikes", "second-lookalikes")
+
+
+def is_wrong(sample):
+    spans = scan(sample.text)
+    return not is_covered(sample, spans) if sample.secrets else bool(spans)
+
+
+def main():
+    for name in sys.argv[1:] or SETS:
+        wrong = {template: sum(map(is_wrong, draws(name, template, DRAWS))) for template in templates(name)}
+        total, errors = len(wrong) * DRAWS, sum(wrong.values())
+        label, count = ("false alarms", errors) if "lookalikes" in name else ("found", total - errors)
+        print(f"{name}: {len(wrong)} templates, {label} {count}/{total} ({count / total:.1%})")
+        for template, errors in wrong.items():
+            if errors:
+                print(f"  {errors:3} wrong: {template[:110]}")
+
+
+if __name__ == "__main__":
+    main()
