@@ -1,0 +1,71 @@
+"""Where each part of a memory lives. Paths are relative to the root, with forward slashes."""
+
+import re
+
+MEMORY = "memory"
+CONTINUITY = "memory/continuity.md"
+INSTRUCTIONS = "memory/instructions.md"
+VISION = "memory/vision.md"
+POLICY = "memory/decay-policy.md"
+THREADS = "memory/open-threads/"
+SESSIONS = "memory/sessions/"
+ARCHIVE = "memory/archive/"
+INDEX = "memory/archive/INDEX.md"
+IMPORTED = "memory/imported/"
+PROTOCOL_DOCUMENTS = ("memory/PROTOCOL.md", "memory/DECAY.md", "memory/REVIEW.md")
+SKILLS = "agent-skills"
+VERSION_STAMP = ".agent/version.md"
+SCAN_IGNORE = ".agent/secret-scan-ignore"
+
+# What a snapshot lists, as git pathspecs; `belongs` narrows it.
+SCOPE = (MEMORY, SKILLS, VERSION_STAMP)
+
+CONFIG_SUFFIXES = (".json", ".yml", ".yaml", ".properties", ".toml", ".ini", ".env")
+
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def belongs(path: str) -> bool:
+    """Whether a snapshot holds this file. Of a skill it holds SKILL.md alone."""
+    return in_memory(path) or path == VERSION_STAMP or is_skill(path)
+
+
+def in_memory(path: str) -> bool:
+    return path.startswith("memory/")
+
+
+def is_skill(path: str) -> bool:
+    return path.startswith("agent-skills/") and path.endswith("/SKILL.md") and path.count("/") == 2
+
+
+def is_config(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(CONFIG_SUFFIXES) or name.startswith(".env.")
+
+
+def is_page(path: str, folder: str) -> bool:
+    """Whether this is a markdown file of that folder, other than the folder's own guide or index."""
+    if not (path.startswith(folder) and path.endswith(".md")):
+        return False
+    name = path.rpartition("/")[2]
+    return name.lower() not in ("readme.md", "index.md") and not name.startswith(".")
+
+
+def is_log(path: str) -> bool:
+    return path.startswith(SESSIONS) and path.endswith(".md") and _DATED.match(stem(path)) is not None
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def log_path(name: str) -> str:
+    return f"{SESSIONS}{name}.md"
+
+
+def thread_path(fact_id: str) -> str:
+    return f"{THREADS}thread-{fact_id}.md"
+
+
+def archive_path(date: str) -> str:
+    return f"{ARCHIVE}{date[:4]}-Q{(int(date[5:7]) + 2) // 3}.md"

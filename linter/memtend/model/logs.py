@@ -1,0 +1,139 @@
+"""Session logs: who wrote one, and which ids it names under Memory References."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memtend.model import layout, markdown
+from memtend.model.markdown import Span
+from memtend.text import Source
+
+REFERENCES = "Memory References"
+REVIEW = "Memory Review"
+HELD_BACK = "Held back"
+# The summary of a log that has been opened and not yet finished.
+UNFINISHED = "Work in progress; no summary yet."
+
+_HEADING = re.compile(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
+_AGENT = re.compile(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)
+_WORD = re.compile(r"\w++(?:[.-]\w++)*+")
+_LABEL = re.compile(r"[ \t]*+(?:(?:[-*+]|\d+[.)])[ \t]++)?(?:[*_]*+([A-Za-z][^:`\[\n]{0,50}):[*_]*+)?")
+_ENTRY = re.compile(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
+_ASIDE = re.compile(r"\([^()]*\)")
+_SEPARATOR = re.compile(r"[,;|+&→]|->|=>|\sand\s")
+_MARKED = re.compile(r"(?:`|\[\[)(\w+)(?:`|\]\])")
+_LISTED = re.compile(r"[\s`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+\s*+(?:\.?\s*+$|[—–:]|-\s)")
+
+
+class Reference(NamedTuple):
+    """A word that stands where an id would. The label is in lower case, and may be ""."""
+
+    label: str
+    id: str
+    line: int
+
+
+class Log:
+    def __init__(self, path: str, parsed: list[Any]) -> None:
+        self.path = path
+        self.name = layout.stem(path)
+        self.agent: str = parsed[0]
+        self.has_title: bool = parsed[1]
+        self.has_references: bool = parsed[2]
+        self.is_unfinished: bool = parsed[3]
+        self.is_review: bool = parsed[4]
+        # Every word that could name a fact, in lower case; those that are ids are uses.
+        self.names: list[str] = parsed[5].split()
+        self.held_back: list[str] = parsed[6].split()
+        self._references: list[Any] = parsed[7]
+
+    @property
+    def date(self) -> str:
+        return self.name[:10]
+
+    @property
+    def has_time(self) -> bool:
+        return self.name[11:17].isdigit() and len(self.name) >= 17
+
+    @property
+    def references(self) -> list[Reference]:
+        return [Reference(*row) for row in self._references]
+
+
+def parse(source: Source) -> list[Any]:
+    """A log as plain data for `Log`."""
+    text = visible(source.text)
+    spans = sections(text, REFERENCES)
+    references = [reference for span in spans for reference in _listed(text, span)]
+    names = {reference.id.lower() for reference in references}
+    for start, end in spans:
+        section = text[start:end].lower()
+        names.update(_MARKED.findall(section))
+        for word in _WORD.findall(section):
+            if "-" in word or "." in word or "_" in word:
+                bare = word.strip("_").removesuffix(".md")
+                names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
+    reviews = [text[start:end] for start, end in sections(text, REVIEW)]
+    held = [line.partition(":")[2] for review in reviews for line in review.split("\n") if HELD_BACK in line[:16]]
+    agent = _AGENT.search("\n" + text[:2000])
+    name = agent[1].strip()[:200] if agent else ""
+    return [
+        name,
+        text.lstrip().startswith("#"),
+        bool(spans),
+        f"\n{UNFINISHED}\n" in text[:2000] or "auto-stub" in name,
+        bool(reviews),
+        " ".join(sorted(names)),
+        " ".join(_WORD.findall(" ".join(held))),
+        references,
+    ]
+
+
+def visible(text: str) -> str:
+    """The text with fenced examples blanked."""
+    return markdown.blanked(text, markdown.fences(text))
+
+
+def sections(text: str, title: str) -> list[Span]:
+    """The bodies of the sections with this title, in `visible` text."""
+    found = []
+    start = level = 0
+    # The leading newline lets the pattern skip from line to line, and shifts offsets by one.
+    for heading in _HEADING.finditer("\n" + text):
+        words = (heading[2] or heading[3] or "").lower()
+        ours = "memory" in words and markdown.plain_title(words).startswith("memory re")
+        depth = len(heading[1] or "######")
+        if level and (depth <= level or ours):
+            found.append((start, heading.start()))
+            level = 0
+        if ours and markdown.plain_title(words).startswith(title.lower().removesuffix("s")):
+            start, level = heading.end() - 1, depth
+    return [*found, (start, len(text))] if level else found
+
+
+def summary(source: Source) -> str:
+    """What the log says was done: its text without the title, the agent line and the references."""
+    text = source.text
+    shown = visible(text)
+    hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in sections(shown, REFERENCES)]
+    body = "\n" + markdown.blanked(text, hidden).strip()
+    body = _AGENT.sub("", re.sub(r"\A\n# .*", "", body), count=1)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in body.split("\n"))).strip()
+
+
+def _listed(text: str, span: Span) -> Iterator[Reference]:
+    """Words that make up a whole item of a list, leaving out remarks in parentheses."""
+    line = text.count("\n", 0, span[0]) + 1
+    for entry in _ENTRY.split(text[span[0] : span[1]]):
+        label = _LABEL.match(entry)
+        assert label
+        name, rest = (label[1] or "").strip(" *_").lower(), entry[label.end() :]
+        for _ in range(3):
+            if "(" in rest:
+                rest = _ASIDE.sub(lambda aside: "\n" * aside[0].count("\n"), rest)
+        at = line
+        for item in _SEPARATOR.split(rest):
+            if word := _LISTED.match(item):
+                yield Reference(name, word[1], at + item.count("\n", 0, word.start(1)))
+            at += item.count("\n")
+        line += entry.count("\n") + 1

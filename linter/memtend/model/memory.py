@@ -1,0 +1,213 @@
+"""A whole memory, read lazily from a snapshot. Bad content never stops the loading."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
+
+from memtend.errors import Unreadable, UsageError, did_you_mean
+from memtend.model import archive_index, layout, logs, policy, skills, state, wording
+from memtend.model.facts import Fact, FactFile
+from memtend.model.logs import Log
+from memtend.model.outline import outline
+from memtend.model.policy import Policy, PolicyFault
+from memtend.model.skills import Skill
+from memtend.model.snapshot import ChangeSet, Overlay, Snapshot
+from memtend.model.state import Entry
+from memtend.text import Source
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Results that depend on one file's content alone, by digest and kind. `store.cache` keeps them between runs."""
+
+    def __init__(self) -> None:
+        self.results: dict[str, dict[str, Any]] = {}
+
+    def add(self, digest: str, kind: str, value: object, source: Source) -> None:
+        self.results.setdefault(digest, {})[kind] = value
+
+
+class FileFault(NamedTuple):
+    """Why a file could not be read, or with `is_encoding` could not be read as text."""
+
+    path: str
+    line: int
+    message: str
+    help: str
+    is_encoding: bool
+
+
+class Mentions(NamedTuple):
+    serves: list[str]
+    paths: list[str]
+
+
+class Memory:
+    def __init__(self, snapshot: Snapshot, memo: Memo | None = None) -> None:
+        self.snapshot = snapshot
+        self.memo = memo or Memo()
+        self.paths = snapshot.paths
+        self._listed = set(self.paths)
+        self._sources: dict[str, Source] = {}
+        self._files: dict[str, FactFile] = {}
+
+    def changed(self, changes: ChangeSet) -> "Memory":
+        """The memory as it would be after these changes."""
+        return Memory(Overlay(changes, self.snapshot), self.memo)
+
+    def has(self, path: str) -> bool:
+        return path in self._listed
+
+    def digest(self, path: str) -> str:
+        """Names a file's content; "" for one that is absent or unreadable."""
+        try:
+            return self.snapshot.digest(path) if path in self._listed else ""
+        except Unreadable:
+            return ""
+
+    def source(self, path: str) -> Source:
+        """A file's text; empty for one that is absent or unreadable."""
+        if path not in self._sources:
+            self._sources[path] = Source.decode(self.snapshot.read(path) if self.digest(path) else b"")
+        return self._sources[path]
+
+    def derive(self, kind: str, path: str, compute: Callable[[Source], T]) -> T:
+        """`compute` of a file's text, remembered under `kind`. The result must be JSON; tuples come back as lists."""
+        digest = self.digest(path)
+        known = self.memo.results.get(digest)
+        if known is None or kind not in known:
+            source = self.source(path)
+            self.memo.add(digest, kind, compute(source), source)
+        result: T = self.memo.results[digest][kind]
+        return result
+
+    def fault(self, path: str) -> FileFault | None:
+        try:
+            self.snapshot.digest(path)
+        except Unreadable as error:
+            return FileFault(path, 1, error.message, error.help, False)
+        if path.endswith(".md") and (line := self.derive("undecodable", path, undecodable_line)):
+            return FileFault(path, line, "is not UTF-8 text", "save it as UTF-8 (not UTF-16 or a code page)", True)
+        return None
+
+    @cached_property
+    def faults(self) -> list[FileFault]:
+        return [fault for fault in map(self.fault, self.paths) if fault]
+
+    def file(self, path: str) -> FactFile:
+        if path not in self._files:
+            self._files[path] = FactFile(path, self.derive("outline", path, outline), partial(self.source, path))
+        return self._files[path]
+
+    @property
+    def continuity(self) -> FactFile:
+        return self.file(layout.CONTINUITY)
+
+    @cached_property
+    def thread_files(self) -> list[FactFile]:
+        return [self.file(path) for path in self.paths if layout.is_page(path, layout.THREADS)]
+
+    @cached_property
+    def archive_files(self) -> list[FactFile]:
+        return [self.file(path) for path in self.paths if layout.is_page(path, layout.ARCHIVE)]
+
+    @cached_property
+    def live(self) -> list[Fact]:
+        """Facts and threads in continuity, then those in thread files."""
+        return [fact for file in (self.continuity, *self.thread_files) for fact in file.facts]
+
+    @cached_property
+    def archived(self) -> list[Fact]:
+        return [fact for file in self.archive_files for fact in file.facts]
+
+    @property
+    def vision(self) -> Fact | None:
+        """The vision's footer. Its wording is the whole of that file."""
+        return next(iter(self.file(layout.VISION).facts), None)
+
+    @cached_property
+    def by_id(self) -> dict[str, Fact]:
+        """Each id's first occurrence: live before archived, and the vision last."""
+        facts: dict[str, Fact] = {}
+        for fact in (*self.live, *self.archived, *self.file(layout.VISION).facts):
+            facts.setdefault(fact.id, fact)
+        return facts
+
+    def find(self, fact_id: str) -> Fact:
+        """The fact that a user named."""
+        if fact_id not in self.by_id:
+            hint = did_you_mean(fact_id, list(self.by_id)) or 'search for it with: memtend recall "WORDS"'
+            raise UsageError(f'no fact has the id "{fact_id}"', hint)
+        return self.by_id[fact_id]
+
+    @cached_property
+    def successors(self) -> dict[str, list[str]]:
+        """What replaced each superseded id, by a link at either end. A fact that was marked false has none."""
+        found: dict[str, dict[str, None]] = {}
+        for fact in (*self.live, *self.archived):
+            if fact.tier == "superseded" or fact.superseded_by:
+                found.setdefault(fact.id, {}).update(dict.fromkeys(fact.superseded_by))
+            for old in fact.supersedes:
+                if old != fact.id:
+                    found.setdefault(old, {})[fact.id] = None
+        return {old: list(new) for old, new in found.items()}
+
+    @cached_property
+    def current(self) -> list[Fact]:
+        """Live facts that claim to be true today: not superseded, and not closed threads."""
+        return [fact for fact in self.live if not fact.is_closed and fact.id not in self.successors]
+
+    def mentions(self, fact: Fact) -> Mentions:
+        """What a fact's text points to, without reading that text when it is remembered."""
+
+        def compute(_: Source) -> dict[str, Mentions]:
+            texts = {str(each.footer_span[0]): each.text for each in fact.file.facts}
+            return {key: Mentions(wording.serves(text), wording.cited_paths(text)) for key, text in texts.items()}
+
+        return Mentions(*self.derive("mentions", fact.path, compute)[str(fact.footer_span[0])])
+
+    @cached_property
+    def logs(self) -> list[Log]:
+        """Oldest first."""
+        return sorted(map(self.log, filter(layout.is_log, self.paths)), key=lambda log: log.name)
+
+    def log(self, path: str) -> Log:
+        return Log(path, self.derive("log", path, logs.parse))
+
+    @cached_property
+    def state(self) -> list[Entry]:
+        return state.entries(self.continuity)
+
+    def state_entry(self, key: str) -> Entry | None:
+        return next((entry for entry in self.state if entry.key == key), None)
+
+    def state_value(self, key: str) -> str:
+        entry = self.state_entry(key)
+        return entry.value if entry else ""
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy(**self.derive("policy", layout.POLICY, policy.parse)["values"])
+
+    @property
+    def policy_faults(self) -> list[PolicyFault]:
+        return [PolicyFault(*row) for row in self.derive("policy", layout.POLICY, policy.parse)["faults"]]
+
+    @cached_property
+    def index(self) -> list[archive_index.IndexEntry]:
+        return [archive_index.IndexEntry(*row) for row in self.derive("index", layout.INDEX, archive_index.parse)]
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        paths = [path for path in self.paths if layout.is_skill(path) and not self.fault(path)]
+        return [Skill.of(path, self.derive("skill", path, skills.parse)) for path in paths]
+
+
+def undecodable_line(source: Source) -> int:
+    """The first line with a byte that is not UTF-8, or with a NUL as UTF-16 has; 0 if there is none."""
+    try:
+        source.text.encode()
+    except UnicodeEncodeError as error:
+        return source.line(error.start)
+    return source.line(source.text.find("\0")) if "\0" in source.text else 0
