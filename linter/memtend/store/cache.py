@@ -1,0 +1,93 @@
+"""Per-file results kept between runs, in the user's cache folder. Any fault in it is a miss."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+from zlib import adler32, crc32
+
+import memtend
+from memtend.model.memory import Memo
+from memtend.redaction.screening import SECRETS, locate_secrets
+from memtend.store import files
+from memtend.text import Source
+
+_SPARE_ENTRIES = 300
+
+
+def cache_folder(root: str) -> str:
+    """The folder for one work tree's disposable files. It may not exist yet."""
+    if not (base := os.environ.get("MEMTEND_CACHE_DIR")):
+        usual = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("LOCALAPPDATA", "~/.cache")
+        base = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memtend")
+    name = os.fsencode(os.path.realpath(root))
+    return os.path.join(base, f"{crc32(name):08x}{adler32(name):08x}")
+
+
+def code_version() -> str:
+    """Changes whenever the code does, since two installs from git can share a version number."""
+    package = os.path.dirname(memtend.__file__)
+    stamps = [memtend.__version__]
+    for folder in ("", "model", "redaction", "lint", "lint/rules", "recall", "store"):
+        with suppress(OSError), os.scandir(os.path.join(package, folder)) as entries:
+            found = ((entry.name, entry.stat()) for entry in entries if entry.name.endswith(".py"))
+            stamps += sorted(f"{name} {status.st_size} {status.st_mtime_ns}" for name, status in found)
+    return f"{memtend.__version__}-{crc32(' '.join(stamps).encode()):08x}"
+
+
+class Cache(Memo):
+    """`signatures` belongs to the work tree snapshot; `notes` holds answers from git, each with its question."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__()
+        self._location = os.path.join(cache_folder(root), "files.json")
+        self._version = code_version()
+        self._added = False
+        stored = self._load()
+        self.results = stored.get("results", {})
+        self.signatures: dict[str, str] = stored.get("signatures", {})
+        self.notes: dict[str, Any] = stored.get("notes", {})
+        self._loaded = dict(self.signatures), dict(self.notes)
+
+    def add(self, digest: str, kind: str, value: object, source: Source) -> None:
+        super().add(digest, kind, value, source)
+        known = self.results[digest]
+        is_new = len(known) == 1 and (kind == SECRETS or SECRETS not in known)
+        if SECRETS not in known:
+            known[SECRETS] = locate_secrets(source)
+        self._added = self._added or is_new or not known[SECRETS]
+
+    @property
+    def has_news(self) -> bool:
+        return self._added or self._loaded != (self.signatures, self.notes)
+
+    def save(self, current: dict[str, str]) -> None:
+        """`current` maps the paths in use to their digests; results for other content are kept while they are few."""
+        wanted = set(current.values())
+        spare = [digest for digest in self.results if digest not in wanted]
+        dropped = set(spare[:-_SPARE_ENTRIES])
+        stored = {
+            # Anything parsed from a file that holds a secret could hold a piece of it.
+            "results": {
+                digest: {SECRETS: known[SECRETS]} if known[SECRETS] else known
+                for digest, known in self.results.items()
+                if digest not in dropped
+            },
+            "signatures": {path: known for path, known in self.signatures.items() if path in current},
+            "notes": self.notes,
+        }
+        body = json.dumps(stored, separators=(",", ":"), check_circular=False).encode()
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(self._location), mode=0o700, exist_ok=True)
+            files.replace(self._location, self._header(body) + b"\n" + body)
+
+    def _header(self, body: bytes) -> bytes:
+        return f"{self._version} {crc32(body):08x}".encode()
+
+    def _load(self) -> dict[str, Any]:
+        with suppress(OSError), open(self._location, "rb") as file:
+            header, body = file.readline().rstrip(), file.read()
+            if header == self._header(body):
+                return dict(json.loads(body))
+        return {}

@@ -1,0 +1,109 @@
+"""Git plumbing for the paths where start-up time matters. Longer history goes through `history`."""
+
+import os
+from collections.abc import Sequence
+
+from memtend.errors import Refusal, UsageError
+
+
+def attempt(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git prints, or None if it fails or is not installed."""
+    try:
+        return run(root, *arguments, stdin=stdin)
+    except Refusal:
+        return None
+
+
+def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
+    """The environment is inherited, so that a hook sees the index that git is about to commit."""
+    import subprocess
+
+    try:
+        done = subprocess.run(command(*arguments), cwd=root, input=stdin, capture_output=True)
+    except FileNotFoundError:
+        raise Refusal("git is not installed, or not on PATH", "install git") from None
+    if done.returncode:
+        raise Refusal(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
+def command(*arguments: str) -> list[str]:
+    return ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
+
+
+def line(root: str, *arguments: str) -> str:
+    """One line of output, or "" if git fails."""
+    return os.fsdecode(attempt(root, *arguments) or b"").rstrip("\r\n")
+
+
+def split(output: bytes | None) -> list[str]:
+    """The fields of `-z` output."""
+    return os.fsdecode(output or b"").split("\0")[:-1]
+
+
+def require_repository(root: str) -> None:
+    try:
+        run(root, "rev-parse", "--git-dir")
+    except Refusal as error:
+        raise UsageError(error.message, error.help or "this needs a git repository; git init makes one") from None
+
+
+def position(root: str) -> tuple[str, str]:
+    """This work tree's git folder, and its HEAD commit or "" before the first one."""
+    git_dir, _, head = line(root, "rev-parse", "--absolute-git-dir", "--revs-only", "HEAD").partition("\n")
+    if not git_dir:
+        require_repository(root)
+    return git_dir, head
+
+
+def commit_id(root: str, revision: str) -> str:
+    """The commit that a revision names, or ""."""
+    return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def require_commit(root: str, revision: str) -> str:
+    if commit := commit_id(root, revision):
+        return commit
+    require_repository(root)
+    raise UsageError(
+        f'"{revision}" is not a commit here', "check the name; a shallow clone may need: git fetch --unshallow"
+    )
+
+
+def fork_point(root: str, base: str, head: str) -> str:
+    """Where `head` left `base`, so that later work on `base` does not look undone."""
+    return line(root, "merge-base", base, head) or base
+
+
+def uncommitted_paths(root: str) -> list[str]:
+    """Files that differ from HEAD, in the index or on disk, and untracked ones; relative to the root."""
+    prefix = line(root, "rev-parse", "--show-prefix")
+    rows = split(attempt(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", "."))
+    return [row[3:].removeprefix(prefix) for row in rows]
+
+
+def once_tracked(root: str, commit: str, paths: Sequence[str]) -> list[str]:
+    """Those of these files and folders that some commit up to `commit` touched."""
+    request = os.fsencode("\n".join([commit, "--", *paths, ""]))
+    options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--root")
+    touched = with_folders(split(attempt(root, "log", *options, "--stdin", stdin=request)))
+    return [path for path in paths if path in touched]
+
+
+def with_folders(paths: Sequence[str]) -> set[str]:
+    """These paths and every folder above them."""
+    found = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+def range_ends(base: str, head: str = "") -> tuple[str, str]:
+    """BASE and HEAD as a user gave them; git's own BASE..HEAD is understood too."""
+    if not head and ".." in base:
+        base, _, head = base.replace("...", "..").partition("..")
+    if not base:
+        raise UsageError("the range has no base", "name a branch or commit, such as origin/main")
+    return base, head or "HEAD"

@@ -1,0 +1,51 @@
+"""Finding the folder that holds `memory/`."""
+
+import os
+from collections.abc import Iterator
+
+from memtend.errors import UsageError
+from memtend.model import layout
+
+_ENABLE = "run it in a repository that has one, or create one with: memtend init"
+
+
+def find_root(given: str | None = None, start: str = ".") -> str:
+    """The given folder, else the nearest one at or above `start` that has a memory."""
+    if given is not None:
+        if not has_memory(_existing(given)):
+            raise UsageError(f"no memory in {given}: {layout.CONTINUITY} is not there", _ENABLE)
+        return os.path.abspath(given)
+    for folder in _upwards(start):
+        if has_memory(folder):
+            return folder
+    raise UsageError(f"no memory here: {layout.CONTINUITY} is not in this folder or above it", _ENABLE)
+
+
+def find_project(given: str | None = None, start: str = ".") -> str:
+    """Like `find_root`, for jobs that need no memory: the top of the repository, else `start`, will do."""
+    if given is not None:
+        return os.path.abspath(_existing(given))
+    found = (folder for folder in _upwards(start) if has_memory(folder) or _is_top(folder))
+    return next(found, os.path.abspath(start))
+
+
+def has_memory(folder: str) -> bool:
+    return any(os.path.lexists(os.path.join(folder, path)) for path in (layout.CONTINUITY, layout.POLICY))
+
+
+def _existing(given: str) -> str:
+    if not os.path.isdir(given):
+        raise UsageError(f"--root {given} is not a folder", "name the folder that holds memory/")
+    return given
+
+
+def _is_top(folder: str) -> bool:
+    return os.path.lexists(os.path.join(folder, ".git"))
+
+
+def _upwards(start: str) -> Iterator[str]:
+    """Stops at the top of a repository, so that a submodule never uses its parent's memory."""
+    folder = os.path.abspath(start)
+    yield folder
+    while not _is_top(folder) and folder != (folder := os.path.dirname(folder)):
+        yield folder
