@@ -1,0 +1,123 @@
+"""Ids that are in the wrong place, and links that lead nowhere."""
+
+from collections.abc import Iterator
+
+from memtend.errors import did_you_mean
+from memtend.lint.finding import ERROR, WARNING, Finding, about, place, rule
+from memtend.lint.subject import Subject
+from memtend.model import layout, wording
+from memtend.model.facts import Fact
+from memtend.text import count
+
+_FIX = "run: memtend lint --fix"
+
+
+@rule("duplicate-id", ERROR, "Two live facts share an id", "rename one, or supersede the older fact")
+def duplicate_id(subject: Subject) -> Iterator[Finding]:
+    for fact in subject.memory.live:
+        if (first := subject.memory.by_id[fact.id]) is not fact:
+            yield about(fact, f'id "{fact.id}" is already defined', f"first defined at {place(first)}")
+
+
+@rule("both", ERROR, "An id is live and archived", f"if the wordings agree, {_FIX}; else keep the right one")
+def both(subject: Subject) -> Iterator[Finding]:
+    for fact in subject.memory.archived:
+        if not (live := subject.memory.by_id[fact.id]).is_archived:
+            yield about(live, f'"{fact.id}" is both live and archived', f"archived at {place(fact)}")
+
+
+@rule("over-archived", ERROR, "An archived fact is in use", f"to bring it back, {_FIX}")
+def over_archived(subject: Subject) -> Iterator[Finding]:
+    decay = subject.decay
+    for fact in decay.revivable:
+        idle, window = decay.standing(fact).idle, decay.policy.archive_window
+        detail = f"named by {decay.naming(fact.id)[-1].path}, {count(idle, 'log')} ago (archive_window {window})"
+        yield about(fact, f'"{fact.id}" is archived but still in use', detail)
+
+
+@rule("dangling", WARNING, "A supersession link leads nowhere", "correct the id, or restore that fact from git")
+def dangling(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    for fact in (*memory.live, *memory.archived):
+        for verb, targets in (("supersedes", fact.supersedes), ("is superseded by", fact.superseded_by)):
+            for target in targets:
+                if target not in memory.by_id:
+                    yield about(fact, f'"{fact.id}" {verb} "{target}", which does not exist')
+
+
+@rule(
+    "split-supersession",
+    WARNING,
+    "A fact has two live successors",
+    "a person decides which holds, then runs: memtend supersede WRONG --id RIGHT",
+)
+def split_supersession(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    for old, successors in memory.successors.items():
+        facts = [memory.by_id[new] for new in successors if new in memory.by_id and new not in memory.successors]
+        if len(live := [fact for fact in facts if not fact.is_archived]) > 1:
+            names = " and ".join(f'"{fact.id}"' for fact in live)
+            yield about(memory.by_id.get(old, live[0]), f'"{old}" is superseded by both {names}')
+
+
+@rule("blueprint-trace", WARNING, "A goal that a fact serves does not exist", "name the vision's id, or a thread's")
+def blueprint_trace(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    for fact in memory.live:
+        for goal in memory.mentions(fact).serves:
+            if goal not in memory.by_id:
+                hint = did_you_mean(goal, list(memory.by_id))
+                yield about(fact, f'"{fact.id}" serves "{goal}", which does not exist', help=hint)
+
+
+@rule("stale-citation", WARNING, "A fact cites a file that is gone", "correct the path, or supersede the fact")
+def stale_citation(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    for fact in memory.current if subject.gone else ():
+        for path in memory.mentions(fact).paths:
+            if path in subject.gone:
+                yield about(fact, f'"{fact.id}" cites {path}, which git once tracked and is now gone')
+
+
+@rule("archive-index", WARNING, "The archive and its index disagree", _FIX)
+def archive_index(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    if any(fault.path.startswith(layout.ARCHIVE) for fault in memory.faults):
+        return
+    archived: dict[str, Fact] = {}
+    for fact in memory.archived:
+        if (first := archived.setdefault(fact.id, fact)) is not fact:
+            cure = "" if wording.same(first.text, fact.text) else "the wordings differ: keep the right one"
+            yield about(fact, f'"{fact.id}" is archived twice', f"also at {place(first)}", cure)
+    listed = set()
+    for entry in memory.index:
+        found = Finding(layout.INDEX, entry.line, "", fact=entry.id)
+        if entry.id in listed:
+            yield found._replace(message=f'"{entry.id}" is listed twice')
+        elif entry.id in archived:
+            name = archived[entry.id].path.removeprefix(layout.ARCHIVE)
+            if entry.file not in ("", name):
+                yield found._replace(message=f'"{entry.id}" is listed in {entry.file}, but is in {name}')
+        elif entry.id in memory.by_id:
+            yield found._replace(message=f'"{entry.id}" is listed as archived, but is live')
+        elif entry.file and not memory.file(layout.ARCHIVE + entry.file).bullets:
+            # Where the file has bullets without footers, the line may stand for one of those.
+            message = f'"{entry.id}" is listed in {entry.file}, but is not there'
+            yield found._replace(message=message, help="restore the fact from git, or delete this line")
+        if entry.id in memory.by_id:
+            listed.add(entry.id)
+    for fact in archived.values():
+        if fact.id not in listed:
+            yield about(fact, f'"{fact.id}" is archived, but {layout.INDEX} does not list it')
+
+
+RULES = (
+    duplicate_id,
+    both,
+    over_archived,
+    dangling,
+    split_supersession,
+    blueprint_trace,
+    stale_citation,
+    archive_index,
+)

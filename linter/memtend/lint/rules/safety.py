@@ -1,0 +1,46 @@
+"""Text that must not be shared, or must not be obeyed."""
+
+from collections.abc import Iterator
+
+from memtend.lint.finding import WARNING, Finding, rule
+from memtend.lint.subject import Subject
+from memtend.model import layout
+from memtend.redaction import screening
+from memtend.text import Source
+
+_WAIVE = "if it is not one, put lint:allow-secret-material on the line"
+ROTATE = "A credential that was ever committed stays in git's history: rotate it."
+CREDENTIAL = "possible credential"
+
+
+@rule("secret-material", WARNING, "A credential or personal data", f"run: memtend redact; {_WAIVE}")
+def secret_material(subject: Subject) -> Iterator[Finding]:
+    for path in subject.memory_paths:
+        for leak in screening.leaks(subject.memory, path):
+            yield _leak(path, leak)
+    for path, data in subject.configs.items():
+        for leak in screening.locate_secrets(Source.decode(data), personal=False):
+            yield _leak(path, leak)._replace(help=f"read it from the environment or a secret store; {_WAIVE}")
+
+
+def _leak(path: str, leak: screening.Leak) -> Finding:
+    return Finding(path, leak.line, f"{'personal data' if leak.personal else CREDENTIAL}: {leak.kind}", leak.column)
+
+
+@rule(
+    "suspicious-instruction",
+    WARNING,
+    "Text tries to give orders to the agent that reads it",
+    "a person should find out who wrote it (git blame), and remove or reword it",
+)
+def suspicious_instruction(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    for path in subject.memory_paths:
+        if path.endswith(".md") and path not in layout.PROTOCOL_DOCUMENTS:
+            for suspect in screening.suspects(memory, path):
+                facts = (fact for fact in memory.file(path).facts if fact.start <= suspect.start < fact.end)
+                fact_id = next((fact.id for fact in facts), None)
+                yield Finding(path, suspect.line, f"suspicious text: {suspect.reason}", suspect.column, fact_id)
+
+
+RULES = (secret_material, suspicious_instruction)

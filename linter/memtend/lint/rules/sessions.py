@@ -1,0 +1,57 @@
+"""Logs that decay cannot count properly. Past logs cannot be mended, so most of this looks only at recent ones."""
+
+import re
+from collections.abc import Iterator
+
+from memtend.errors import did_you_mean
+from memtend.lint.finding import WARNING, Finding, rule
+from memtend.lint.subject import Subject
+from memtend.model import layout
+
+_RENAME = "name it YYYY-MM-DD-HHMMSS.md, in UTC"
+_SUGGESTIONS = 50  # each one is compared with every id
+
+
+@rule("date-only-session", WARNING, "A log's name has no time", _RENAME)
+def date_only_session(subject: Subject) -> Iterator[Finding]:
+    for log in subject.memory.logs:
+        if not log.has_time:
+            yield Finding(log.path, 1, "log name has no time, so two people would write the same file")
+
+
+@rule("session-format", WARNING, "A recent log lacks a part that readers need", _RENAME)
+def session_format(subject: Subject) -> Iterator[Finding]:
+    for path in subject.memory_paths:
+        if not layout.is_log(path) and layout.is_page(path, layout.SESSIONS):
+            yield Finding(path, 1, "name does not start with a date, so this is not counted as a log")
+    for log in subject.decay.logs_since("last_review"):
+        for present, part, cure in (
+            (log.has_title, "title", 'start it with "# Session (TIME)"'),
+            (log.agent, "agent", 'add "**Agent:** NAME" below the title'),
+            (log.has_references, "Memory References", 'end it with "## Memory References" and the ids, or "(none)"'),
+        ):
+            if not present and not subject.memory.fault(log.path):
+                yield Finding(log.path, 1, f"log has no {part}", help=cure)
+
+
+@rule("unknown-reference", WARNING, "A recent log names an id that does not exist", "correct the id, or remove it")
+def unknown_reference(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    if any(not layout.is_log(fault.path) for fault in memory.faults):
+        return  # the id may well be in the file that cannot be read
+    known = {fact_id.lower() for fact_id in memory.by_id}
+    found = 0
+    for log in subject.decay.logs_since("last_review"):
+        for _, word, line in log.references:
+            if word.lower() not in known and _is_meant_as_id(word):
+                found += 1
+                hint = did_you_mean(word, list(memory.by_id)) if found <= _SUGGESTIONS else ""
+                yield Finding(log.path, line, f'no fact has the id "{word}"', fact=word, help=hint)
+
+
+def _is_meant_as_id(word: str) -> bool:
+    """Not a plain word, a date, a file, or a ticket such as ADR-0004."""
+    return "-" in word and word[0].islower() and not re.fullmatch(r"[a-z]+-\d{3,}|.*\.[a-z]{2,4}", word)
+
+
+RULES = (date_only_session, session_format, unknown_reference)
