@@ -1,0 +1,64 @@
+"""The entry points, and the one error boundary."""
+
+import os
+import sys
+
+from memtend.errors import MemtendError
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def lint_main() -> None:
+    sys.exit(run(sys.argv[1:], "memory-lint"))
+
+
+def run(arguments: list[str], program: str = "memtend") -> int:
+    """Exit codes: 0 fine; 1 findings, a conflict or a refusal; 2 bad usage or no memory; 3 a bug."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return _dispatch(arguments, program)
+    except MemtendError as error:
+        _complain(error.message, error.help)
+        return error.exit_code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error), "")
+        return 1
+    except Exception as error:
+        _complain(_crash_report(error), "please report it, with the command that you ran")
+        return 3
+
+
+def _dispatch(arguments: list[str], program: str) -> int:
+    from memtend.cli.root import invoke
+
+    return invoke(arguments, program)
+
+
+def _complain(message: str, help: str) -> None:
+    """A message may repeat an argument, and an argument may be a secret."""
+    from memtend.redaction.scanner import redact
+    from memtend.text import printable
+
+    text = f"memtend: {message}\n  help: {help}" if help else f"memtend: {message}"
+    print(printable(redact(text, personal=False)[0]), file=sys.stderr)
+
+
+def _crash_report(error: Exception) -> str:
+    """Where it happened, without the exception's own text, which could quote the memory."""
+    from traceback import extract_tb
+
+    from memtend import __version__
+
+    frames = [f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
+    return f"a bug in memtend {__version__}: {type(error).__name__} at {' < '.join(frames[:-7:-1])}"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""`memtend lint`, which is also `memory-lint`."""
+
+from collections.abc import Sequence
+
+import click
+
+from memtend import __version__
+from memtend.cli.common import example, json_option, open_workspace, paint, root_option, say, say_json
+from memtend.errors import UsageError
+from memtend.lint import engine
+from memtend.lint.finding import Rule
+from memtend.lint.outcome import Outcome, describe, inert
+from memtend.store import git
+from memtend.store.root import find_project, find_root
+from memtend.workspace import checking
+
+
+def _complete_rule(_ctx: click.Context, _parameter: click.Parameter, incomplete: str) -> list[str]:
+    return [name for name in engine.RULES if name.startswith(incomplete)]
+
+
+@click.command(epilog=example("memtend lint --strict", "memtend lint --range origin/main --format github"))
+@click.argument("operands", nargs=-1, metavar="[HEAD | FILE...]")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--staged", is_flag=True, help="Check what is about to be committed.")
+@click.option("--range", "base", metavar="BASE [HEAD]", help="Check the commits since HEAD left BASE.")
+@click.option("--scan-files", is_flag=True, help="Scan each FILE for credentials instead; any finding fails.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "github", "gitlab", "azure", "sarif"]))
+@json_option
+@click.option("--select", metavar="RULES", multiple=True, shell_complete=_complete_rule, help="Run only these rules.")
+@click.option("--ignore", metavar="RULES", multiple=True, shell_complete=_complete_rule, help="Skip these rules.")
+@click.option("--explain", metavar="RULE", shell_complete=_complete_rule, help="Describe a rule, with samples.")
+@click.option("--verbose", "-v", is_flag=True, help="List every note instead of counting repeats.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@root_option
+@click.version_option(__version__, message="memtend %(version)s")
+def lint(
+    operands: tuple[str, ...],
+    strict: bool,
+    staged: bool,
+    base: str | None,
+    scan_files: bool,
+    form: str | None,
+    as_json: bool,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    explain: str | None,
+    verbose: bool,
+    no_cache: bool,
+    root: str | None,
+) -> int:
+    """Find what is wrong with the memory.
+
+    Errors exit 1; warnings do under --strict; notes never do. RULES are separated by commas.
+    """
+    if explain is not None:
+        from memtend.lint import manual
+
+        say(manual.explain(engine.rule_named(explain.strip("[]"))))
+        return 0
+    if staged + scan_files + (base is not None) > 1:
+        raise UsageError("--staged, --range and --scan-files exclude each other", "give one of them")
+    if not scan_files and len(operands) > (base is not None):
+        raise UsageError(
+            f'unexpected argument "{operands[-1]}"', "name a repository with --root, files with --scan-files"
+        )
+    rules = engine.choose(_names(select), _names(ignore))
+    if scan_files:
+        if not operands:
+            raise UsageError("--scan-files needs at least one file")
+        outcome = checking.scan_files(find_project(root), operands, rules)
+    else:
+        outcome = _lint_memory(root, not no_cache, staged, None if base is None else [base, *operands], rules)
+    form = "json" if as_json else form or "text"
+    _print(outcome, form, not (verbose or select), None if scan_files else find_root(root))
+    return int(outcome.fails(strict or scan_files))
+
+
+def _names(lists: Sequence[str]) -> list[str]:
+    return [name.strip("[]") for names in lists for name in names.replace(",", " ").split()]
+
+
+def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | None, rules: list[Rule]) -> Outcome:
+    with open_workspace(root, cache) as workspace:
+        if span:
+            base, head = git.range_ends(*span)
+            return checking.lint_range(workspace, base, head, rules)
+        return checking.lint_staged(workspace, rules) if staged else checking.lint_work_tree(workspace, rules)
+
+
+def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:
+    if form == "json":
+        say_json(outcome.as_json())
+        return
+    if form == "text":
+        text = "\n".join(describe(outcome.findings, fold, paint))
+    else:
+        from memtend.lint.forges import FORMATS
+
+        # Forges want paths from the top of the repository, and the memory may be in a sub-folder.
+        prefix = git.line(root, "rev-parse", "--show-prefix") if root else ""
+        text = FORMATS[form]([found._replace(path=prefix + found.path) for found in outcome.findings])
+    if text:
+        click.echo(text)
+    for line in (*outcome.all_notices, outcome.summary):
+        click.echo(inert(line), err=form in ("gitlab", "sarif"))

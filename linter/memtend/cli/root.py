@@ -1,0 +1,55 @@
+"""The `memtend` command. A sub-command's module is imported only when it is run."""
+
+from importlib import import_module
+
+import click
+
+from memtend import __version__
+from memtend.errors import UsageError, did_you_mean
+
+# Each command's module in this package, under the heading that `--help` lists it by.
+COMMANDS = {
+    "Read": {"show": "inspecting", "status": "inspecting"},
+    "Check": {"lint": "lint"},
+}
+_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+def load(name: str) -> click.Command:
+    module = import_module(f"memtend.cli.{_MODULES[name]}")
+    return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == name)
+
+
+class Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _MODULES:
+            return load(cmd_name)
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        raise UsageError(f'no command is called "{cmd_name}"', did_you_mean(cmd_name, list(_MODULES)) or "see --help")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(10), load(name).get_short_help_str(80)) for name in names])
+
+
+@click.group(cls=Root, epilog="Run memtend COMMAND --help for its options and an example.")
+@click.version_option(__version__, prog_name="memtend", message="%(prog)s %(version)s")
+def memtend() -> None:
+    """Shared memory for coding agents, kept as markdown in your git repository."""
+
+
+def invoke(arguments: list[str], program: str) -> int:
+    command = load("lint") if program == "memory-lint" else memtend
+    try:
+        return int(command.main(arguments, program, standalone_mode=False, **_SETTINGS) or 0)  # type: ignore[call-overload]
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return 130

@@ -1,0 +1,1 @@
+"""Loading, checking, planning and committing, for the doors above. Only `writing` changes anything."""

@@ -1,0 +1,97 @@
+"""The memory's health, and one fact with its history, as data that is safe to show."""
+
+from collections import Counter
+from typing import Any
+
+from memtend.decay import Decay
+from memtend.model import layout, wording
+from memtend.model.facts import Fact
+from memtend.model.memory import Memory
+from memtend.model.state import Stamp
+from memtend.redaction.screening import WITHHELD, is_suspect, safe_text, scrubbed, suspects
+from memtend.workspace.reading import Workspace
+
+
+def status(workspace: Workspace) -> dict[str, Any]:
+    from memtend.workspace.checking import lint_work_tree
+
+    memory = workspace.memory
+    decay = Decay(memory)
+    tiers = Counter(decay.standing(fact).tier for fact in memory.live if not fact.is_thread)
+    last = memory.logs[-1] if memory.logs else None
+    return {
+        "project": _state(memory, "project"),
+        "status": _state(memory, "status"),
+        "summary": lint_work_tree(workspace).as_json()["summary"],
+        "tiers": {tier: tiers[tier] for tier in ("core", "active", "working", "archive-candidate", "superseded")},
+        "threads": {
+            "open": sum(fact.is_open for fact in memory.live),
+            "closed": sum(fact.is_closed for fact in memory.live),
+            "stalled": len(decay.stalled),
+        },
+        "last_session": last and {"name": last.name, "agent": scrubbed(memory, last.path, last.agent)},
+        "review": {
+            "due": bool(decay.review_due),
+            "reason": decay.review_due,
+            "last": Stamp.parse(memory.state_value("last_review")).date or None,
+            "logs_since": len(decay.logs_since("last_review")),
+            "every": decay.policy.review_every,
+            "archivable": len(decay.archivable),
+        },
+    }
+
+
+def show(workspace: Workspace, fact_id: str) -> dict[str, Any]:
+    memory = workspace.memory
+    fact = memory.find(fact_id)
+    decay = Decay(memory)
+    gone = workspace.gone(memory) if fact in memory.current else set()
+    return describe(decay, fact) | {
+        "linked_from": [other.id for other in memory.by_id.values() if other is not fact and _links(other, fact.id)],
+        "gone": [path for path in memory.mentions(fact).paths if path in gone],
+    }
+
+
+def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
+    """A fact as JSON. Secrets are redacted, and suspicious text is withheld."""
+    memory = decay.memory
+    standing = decay.standing(fact)
+    withheld = bool(suspects(memory, fact.path)) if fact.path == layout.VISION else is_suspect(memory, fact)
+    text = WITHHELD if withheld else safe_text(memory, fact)
+    fields = {} if withheld else {key: scrubbed(memory, fact.path, value) for key, value in fact.fields.items()}
+    return {
+        "id": fact.id,
+        "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
+        "path": fact.path,
+        "line": fact.line,
+        "section": "" if fact.is_archived else scrubbed(memory, fact.path, fact.section),
+        "archived": fact.is_archived,
+        "checkbox": fact.checkbox or None,
+        "text": text,
+        "tier": standing.tier,
+        "reason": standing.reason,
+        "created": fields.get("created"),
+        "last_used": standing.last_used or None,
+        "uses": standing.uses,
+        "idle": standing.idle,
+        "age": standing.age,
+        "origin": fact.origin if fields.get("origin") and fact.origin in fields["origin"] else None,
+        "supersedes": [old for old, successors in memory.successors.items() if fact.id in successors],
+        "superseded_by": memory.successors.get(fact.id, []),
+        "serves": wording.serves(text),
+        "footer": fields,
+        "sessions": [
+            {"name": log.name, "agent": scrubbed(memory, log.path, log.agent)} for log in decay.naming(fact.id)
+        ],
+    }
+
+
+def _links(fact: Fact, target: str) -> bool:
+    return f"[[{target}]]" in fact.text or target in wording.serves(fact.text)
+
+
+def _state(memory: Memory, key: str) -> str:
+    entry = memory.state_entry(key)
+    if entry and any(each.start < entry.end and entry.start < each.end for each in suspects(memory, layout.CONTINUITY)):
+        return WITHHELD
+    return scrubbed(memory, layout.CONTINUITY, memory.state_value(key))
