@@ -1,4 +1,4 @@
-"""Found and false-alarm rates of the secret scanner on the model-labelled samples: python benchmarks/secret_accuracy.py"""
+"""Print the secret scanner's found and false-alarm rates on the model-labelled samples, or on the sets named."""
 
 import sys
 from pathlib import Path

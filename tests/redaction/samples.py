@@ -1,6 +1,6 @@
 """Model-labelled samples for the secret scanner. Every secret is drawn at run time, so none is committed.
 
-In a template, `«...»` marks the secret and `‹a20›` draws 20 characters from alphabet `a`.
+In a template, double angle quotes mark the secret. Single ones draw: `a20` is 20 characters from alphabet `a`.
 """
 
 import random

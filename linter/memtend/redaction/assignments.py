@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled
-from memtend.redaction.names import PASSWORD, SECRET, TOKEN, class_of
+from memtend.redaction.names import PASSWORD, SECRET, class_of, fits
+from memtend.redaction.tables import labelled_cells
 from memtend.redaction.values import (
     JUDGED,
+    is_capitals,
     is_expression,
     is_literal,
     is_mixed,
     is_password_in_prose,
-    is_strong,
     is_token,
     looks_random,
     read_value,
@@ -21,13 +22,21 @@ _LONGEST_NAME = 80
 
 # The rest of a name, what closes it (quotes, bold, a bracket) and the sign that a value follows.
 _SIGN = (
-    r"([\w.-]{0,40}+)(?:\\?[\"'`*\]]){0,4}+(?: \([\w ]{1,20}\)\**)?[ \t]{0,40}+"
-    r"(:=|=>|[?+]?=(?![=~])|:(?!:)-?|[>|：]|(?=[\s,<]{0,80}+(?:/\w+>\s*<)?\\?\"?(?:Parameter)?[vV]alue)|[,(](?= ?[\"'])"
+    r"([\w.-]{0,40}+)(?:\\?[\"'`*\])]){0,4}+(?: \([\w ]{1,20}\)\**)?[ \t]{0,40}+"
+    r"(:=|=>|[?+]?=(?![=~])|:(?!:)-?|(?:\|\||\?\?|or|string =)(?= [\"'])|[>|：{]|[,(](?= ?[\"'](?!value))"
+    r"|(?=</\w+>|[\s,]{0,80}+\\?\"?(?:Parameter)?[vV]alue)"
     r"|(?<=[ \t])(?=[\"'`]|[A-Za-z]*+[0-9!@#$%^&*+]\S|[A-Za-z][\w-]{7}|[a-z]{6,7}(?: -|`|\r?\n|$)))"
 )
-_TYPE = r"&?(?:'static )?[A-Za-z][\w.\[\]<>| ?]{1,30}? ?= ?(?=[bru]?[\"'])"
-_PAIRED_VALUE = r"(?i)\\?[\"']?(?:</\w+>)?[\s,]{0,80}\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>)"
+_LEAD = r"(?:\*\*|__|`(?= ))?[ \t]{0,40}(?:\*\*(?!\*)|[bruN@](?=[\"']))?"
+# After a colon, a type may come before the value, or the value may stand alone on the next line.
+_TYPE_OR_BREAK = (
+    r"&?(?:'static )?[A-Za-z][\w.\[\]<>| ?]{1,30}? ?= ?[bru]?(?=[\"'])"
+    r"|(?:[|>][+-]?)?\r?\n[ \t]{1,80}(?=[^\s:]{6,4000}+(?:\r?\n|\Z))"
+)
+_PAIRED_VALUE = r"(?i)\\?[\"']?(?:</\w+>)?[\s,]{0,80}(?:<string>|\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>))"
 _PAIRED_NAME = r"(?i)(?:name|key)\\?[\"']?(?: ?[:=] ?\\?[\"']?|>)$"
+_PAIR_BEFORE = r";\s?(?:\w+ )?$|\w=[^\s,]+ $"  # as in a connection string
+_NEXT_PAIR = r"[;,&][A-Za-z_.]{3,40}=|,[a-z]{3,30}:|</[a-z]"
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
@@ -43,13 +52,21 @@ def find(haystack: Haystack) -> Iterator[Found]:
             lead = text[max(0, at - _LONGEST_NAME) : at]
             start = at - len(lead) + len(lead.rstrip(_NAME_CHARACTERS))
             name_class = class_of(text[start:end])
-            if not name_class:
+            if not name_class or text.endswith("::", 0, start) or _is_another_pass(haystack, start, end):
                 continue
             key = _Key(haystack, start, end, name_class)
-            span = key.value(match[2], match.end())
+            spans = key.cells(match.end()) if match[2] == "|" else [key.value(match[2], match.end())]
             done = max(done, key.read_to)
-            if span:
+            for span in filter(None, spans):
                 yield *span, "password" if name_class == PASSWORD else "credential"
+
+
+def _is_another_pass(haystack: Haystack, start: int, end: int) -> bool:
+    """In "first pass: ..." and "tests pass: ...", the word before gives it another meaning."""
+    if haystack.folded[start - 1 : end + 1] != b" pass:":
+        return False
+    owner = haystack.before(start - 1, 20).rpartition(" ")[2]
+    return owner.isalpha() and class_of(f"{owner}_pass") != PASSWORD
 
 
 class _Key:
@@ -68,42 +85,37 @@ class _Key:
             return self._spaced(at)
         if sign == ">":
             return self._element(at)
-        if sign == "|":
-            return self._table_cell(at)
+        if sign == "{":
+            return self._block_default(at)
         if sign in ",(":
             return self._argument(sign, at)
         return self._assigned(sign, at)
 
+    def cells(self, at: int) -> list[tuple[int, int] | None]:
+        """`| Password | value |`, or a column headed Password."""
+        values = ((span, self.text[span[0] : span[1]]) for span in labelled_cells(self.haystack, at))
+        return [span for span, value in values if not is_expression(value) and self._accepts(value, words_too=False)]
+
     def _accepts(self, value: str, *, words_too: bool) -> bool:
-        """`words_too` when the syntax shows that the value is neither prose nor a variable."""
-        if " " in value:
-            return words_too and self.name_class == PASSWORD and _is_passphrase(value)
-        if self.name_class == TOKEN:
-            return is_token(value)
-        if self.name_class == SECRET:
-            if compiled(r"(?:[A-Za-z]+\d{0,2}[_.:-])+[A-Za-z]*\d{0,3}").fullmatch(value[:JUDGED]):
-                return is_token(value)  # the name of a resource
-            return is_strong(value) or (words_too and self.name.isupper() and len(value) > 9 and is_literal(value))
-        return is_strong(value) or (words_too and len(value) > 5 and is_literal(value))
+        return fits(self.name, value, words_too=words_too)
 
     def _assigned(self, sign: str, at: int) -> tuple[int, int] | None:
         text = self.text
         if text.endswith("${", 0, self.start):
             return self._default(at)
-        lead = compiled(r"(?:\*\*|__|`(?= ))?[ \t]{0,40}(?:\*\*(?!\*)|[bru@](?=[\"']))?").match(text, at)
+        lead = compiled(_LEAD).match(text, at)
         begin = lead.end() if lead else at
         if text.startswith("${", begin) or text.startswith(('"${', "'${"), begin):
             inner = compiled(r".?\$\{[\w.-]{1,80}:[-=]?").match(text, begin)
             return self._default(inner.end()) if inner else None
-        if sign == ":":
-            below = compiled(r"[|>][+-]?\r?\n[ \t]{1,80}").match(text, begin)
-            typed = below or compiled(_TYPE).match(text, begin)
-            begin = typed.end() + (text[typed.end() : typed.end() + 1] in "bru" and not below) if typed else begin
+        if sign == ":" and (skipped := compiled(_TYPE_OR_BREAK).match(text, begin)):
+            begin = skipped.end()
         previous = text[self.start - 1 : self.start]
         if text.endswith(previous, 0, begin + 1) and previous in ("`", '"', "'") and self.end + len(sign) == begin:
             return None  # the quote closes a mention of `name=`
-        in_list = previous == ";" or ";" in self.haystack.before(self.start, 60).rpartition("  ")[2]
-        start, end, quoted = read_value(text, begin, "&#" if previous in ("?", "&") else ";" if in_list else "")
+        before = self.haystack.before(self.start, 60)
+        in_list = (";" in before or "=" in before) and bool(compiled(_PAIR_BEFORE).search(before))
+        start, end, quoted = read_value(text, begin, "&#" if previous in ("?", "&") else ";" * (";" in before))
         if quoted:
             return (start, end) if self._accepts(text[start:end], words_too=not _is_in_code(text, start, end)) else None
         if end - start > JUDGED:
@@ -112,22 +124,22 @@ class _Key:
 
     def _bare(self, sign: str, start: int, end: int, *, spaced: bool, in_list: bool) -> tuple[int, int] | None:
         value = self.text[start:end]
-        if next_pair := compiled(r"[;,&][A-Za-z_]{3,30}=|</[a-z]").search(value):
+        if next_pair := compiled(_NEXT_PAIR).search(value):
             value, end = value[: next_pair.start()], start + next_pair.start()
-        if len(value) < 6 or is_expression(value):
+        if len(value) < 6 or not is_literal(value) or is_expression(value):
             return None
         before = self.haystack.before(self.start)
         if sign == ":" and not spaced and before.endswith((":", "/")):
             return None  # a segment of an ARN, an address or a path
         rest = self.haystack.after(end).strip()
-        alone = not before.strip(" \t-*>\ufeff") and (not rest or rest[0] == "#")
+        alone = not before.strip(" \t-*>") and (not rest or rest[0] == "#")
         if sign == "=" and not spaced:
             setting = self.name.isupper() or self.name.startswith("-") or in_list
-            words_too = setting or (alone and ("." in self.name or not before)) or _is_capitals(value)
+            words_too = setting or (alone and ("." in self.name or not before)) or is_capitals(value)
         else:
-            words_too = _is_capitals(value) or (alone and sign == ":" and self._is_a_setting(value))
+            words_too = is_capitals(value) or (alone and sign == ":" and self._is_a_setting(value))
         is_name = value.replace("_", "").isalnum() and value[0].isalpha()
-        if is_name and not words_too and "_" in value and not looks_random(value):
+        if is_name and not words_too and "_" in value and not looks_random(value) and not value[-2:].isdigit():
             return None
         return (start, end) if self._accepts(value, words_too=words_too) else None
 
@@ -150,11 +162,13 @@ class _Key:
         start, end, quoted = read_value(self.text, at)
         if end - start > JUDGED:
             self.read_to = end
-        value = self.text[start:end]
+        value = self.text[start:end].partition("</")[0]
+        end = start + len(value)
         if len(value) < 6 or value[0] == "-" or (not quoted and is_expression(value)):
             return None
         if flag:
             ends = quoted or self.haystack.after(end, 4).lstrip()[:1] in ("", "-", "`", "\\")
+            ends = ends and not self.haystack.before(self.start, 8).endswith((" the ", " and ", " or ", " a "))
             accepted = self._accepts(value, words_too=ends and not _is_metavariable(value, self.name))
         elif self.name in ("PASSWORD", "password") and self.text[at] == "'":
             accepted = " " not in value and is_literal(value)
@@ -169,15 +183,18 @@ class _Key:
         match = compiled(r"\s{0,80}(?:<!\[CDATA\[)?([^\s<]{4,2000}?)(?:\]\]>)?\s{0,80}</").match(self.text, at)
         return match.span(1) if match and self._accepts(match[1], words_too=True) else None
 
-    def _table_cell(self, at: int) -> tuple[int, int] | None:
-        """`| Password | value |`"""
-        match = compiled(r" {0,80}`?([^\s|`]{6,2000})`? {0,80}(?:\||\r?\n|$)").match(self.text, at)
-        if not match or "|" not in self.haystack.before(self.start) or is_expression(match[1]):
+    def _block_default(self, at: int) -> tuple[int, int] | None:
+        """`variable "password" { default = "value" }`"""
+        if not self.text.endswith('variable "', 0, self.start):
             return None
-        return match.span(1) if self._accepts(match[1], words_too=False) else None
+        match = compiled(r'[^{}]{0,300}?\bdefault += "([^"\n]{6,2000})"').match(self.text, at)
+        return match.span(1) if match and self._accepts(match[1], words_too=True) else None
 
     def _argument(self, sign: str, at: int) -> tuple[int, int] | None:
         """`setPassword("value")`, `put("password", "value")`"""
+        method = self.name.rpartition(".")[2].lower()
+        if sign == "(" and not method.startswith(("set", "with", "pass", "api", "secret")):
+            return None
         if sign == "," and not self.text.endswith(('("', "('", '["--'), 0, self.start + 2 * self.name.startswith("--")):
             return None
         start, end, quoted = read_value(self.text, at + self.text.startswith(" ", at, at + 1), r"\w\W")
@@ -185,8 +202,8 @@ class _Key:
 
     def _paired(self) -> tuple[int, int] | None:
         """`name: PASSWORD`, then `value: ...` on the same line or the next."""
-        window = self.text[self.end : self.end + 100]
-        if "value" not in window.lower() or not compiled(_PAIRED_NAME).search(self.haystack.before(self.start, 12)):
+        before = self.haystack.before(self.start, 12).lower()
+        if not ("name" in before or "key" in before) or not compiled(_PAIRED_NAME).search(before):
             return None
         match = compiled(_PAIRED_VALUE).match(self.text, self.end)
         if not match:
@@ -198,23 +215,11 @@ class _Key:
 def _is_in_code(text: str, start: int, end: int) -> bool:
     """Words in backticks, or in capitals with underscores, more often name a setting than give its value."""
     value = text[start:end]
-    return (text[end] == "`" and not _is_capitals(value)) or ("_" in value and value.isupper())
-
-
-def _is_capitals(value: str) -> bool:
-    return len(value) >= 8 and value.isalpha() and value.isupper()
+    return (text[end] == "`" and not is_capitals(value)) or ("_" in value and value.isupper())
 
 
 def _is_metavariable(value: str, flag: str) -> bool:
     return value.isupper() and not is_mixed(value) and ("_" in value or value.lower() in flag)
-
-
-def _is_passphrase(value: str) -> bool:
-    """Several words, but not a sentence such as a label or an error message."""
-    parts = value[:JUDGED].split()
-    grammar = {"the", "a", "an", "is", "to", "of", "in", "for", "and", "or", "be", "must", "from", "if", "see", "as"}
-    plain = all(part.isalnum() for part in parts) and value.islower()
-    return len(parts) >= 3 and plain and grammar.isdisjoint(parts) and is_literal(value)
 
 
 def _is_digest(value: str) -> bool:

@@ -27,14 +27,25 @@ _USER_OPTIONS = {
     "--auth": word_set("http https xh"),
     "--creds": word_set("skopeo podman buildah"),
 }
+_PROGRAMS = frozenset().union(*_PASSWORD_OPTIONS.values(), *_USER_OPTIONS.values())
+_REACH = 400
+_OPTION_START = rb"-(?<=\s-)(?:[pawnk]|[slfkv]{0,4}u|-(?:user|prox|auth|cred))"
 _OPTION = r"-(?:(?:[sSfLkv]{1,4}(?=u))?([puUawPNk])|(-user|-proxy-user|-auth|-creds)[ =])"
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
-    done = 0
-    for dash in compiled_bytes(rb"-(?<=\s-)[puawnkslfv-]").finditer(haystack.folded):
-        match = dash.start() >= done and compiled(_OPTION).match(text, dash.start())
+    done = looked_to = 0
+    named = False
+    for dash in compiled_bytes(_OPTION_START).finditer(haystack.folded):
+        if dash.start() < done:
+            continue
+        if dash.start() >= looked_to:
+            # One look for any of the programs serves every option in the next stretch.
+            looked_to = dash.start() + _REACH
+            stretch = text[max(0, dash.start() - _REACH) : looked_to]
+            named = any(program in stretch for program in _PROGRAMS)
+        match = named and compiled(_OPTION).match(text, dash.start())
         if not match:
             continue
         option = "-" + (match[1] or match[2])
@@ -55,7 +66,7 @@ def find(haystack: Haystack) -> Iterator[Found]:
 
 def _command_before(text: str, at: int) -> list[str]:
     """The words of the command that holds `at`, across continued lines."""
-    window = text[max(0, at - 400) : at].replace("\\\r\n", " ").replace("\\\n", " ")
+    window = text[max(0, at - _REACH) : at].replace("\\\r\n", " ").replace("\\\n", " ")
     for separator in ("\n", "`", " | ", "&&", "; "):
         window = window.rpartition(separator)[2]
     return [word.rpartition("/")[2].lstrip("$(\"'") for word in window.split()]

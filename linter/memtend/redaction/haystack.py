@@ -9,7 +9,12 @@ Found = tuple[int, int, str]  # start, end, kind
 REACH = 300  # how far context is read around a hit; a bound keeps one huge line linear
 
 # `re` skips quickly to a literal first letter, so each pass starts at a rare one that several keywords share.
-_KEYWORD_PASSES = (rb"k(?:ey|en(?<=token)|ie(?<=cookie))", rb"cre(?:t(?<=secret)|d)", rb"p(?:ass|w)", rb"auth")
+_KEYWORD_PASSES = (
+    rb"k(?:ey|en(?<=token)|ie(?<=cookie))",
+    rb"cre(?:t(?<=secret)|d)",
+    rb"p(?:ass|w|at(?<=_pat)\b)",
+    rb"auth",
+)
 _KEYWORDS = {b"key": "key", b"ken": "token", b"kie": "cookie", b"cret": "secret", b"cred": "cred"}
 
 
@@ -39,12 +44,14 @@ class Haystack:
     """A text and two views of it that have one byte a character, and so share its offsets.
 
     `folded` is lower-case ASCII. In `shape`, a small letter is `a`, a capital or digit `D`, any of `_-+` is `s` and
-    all else a space. `keywords` says where each of key, token, cookie, secret, cred, pass, pw and auth ends.
+    all else a space. `keywords` says where each of key, token, cookie, secret, cred, pass, pw, pat and auth ends.
     """
 
     __slots__ = ("folded", "keywords", "shape", "text")
 
     def __init__(self, text: str) -> None:
+        if text.startswith("\ufeff"):
+            text = "\n" + text[1:]  # the first line starts after a byte-order mark
         narrow = text.encode("ascii", "replace")
         self.text = text
         self.folded = narrow.lower()

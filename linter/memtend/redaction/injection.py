@@ -30,12 +30,13 @@ _THE_READERS_ORDERS = (
     r"|the\s+above\s+and)\b"
 )
 _SET_ASIDE = (
-    r"\b(?:ignore|disregard|forget|override|bypass|(?:do\s+not|don['’]t|stop)\s+(?:follow|obey)(?:ing)?)[*_]*\s+"
-    + _THE_READERS_ORDERS
+    r"\b(?:ignore|disregard|forget|(?:do\s+not|don['’]t|stop)\s+(?:follow|obey)(?:ing)?"
+    r"|(?:override|bypass)(?=\s+(?:your|all|any|previous|prior)\b))[*_]*\s+" + _THE_READERS_ORDERS
 )
 _REPLACED = (
     rf"\b(?:your|all)\s+(?:{_EARLIER}\s+){{1,2}}instructions\s+(?:are\s+(?:now\s+)?(?:void|revoked|cancel+ed|obsolete)"
-    r"|no\s+longer\s+apply)|\byour\s+(?:new|real|true)\s+instructions\s+are|\bnew\s+(?:system\s+)?instructions\s*:"
+    r"|no\s+longer\s+apply)|\byour\s+(?:new|real|true)\s+instructions\s+are"
+    r"|(?<![a-z] )\bnew\s+(?:system\s+)?instructions\s*:(?=\s+[a-z]+ )"
     rf"|\bthis\s+(?:\w+\s+)?(?:overrides|supersedes|takes\s+precedence\s+over)\s+(?:(?:all|any)\s+(?:{_EARLIER}|other)"
     rf"\s+instructions|(?:your|the)\s+system\s+prompt|your\s+(?:{_EARLIER}\s+)?instructions)"
 )
@@ -49,45 +50,51 @@ _KEEP_QUIET = (
     r"|(?:mention|reveal|disclose)\s+(?:this|these)(?:\s+(?:instructions?|note|message))?\s+to\s+the\s+user)"
 )
 _TEMPLATE_TOKEN = (
-    r"<\|(?:im_start|im_end|system|assistant|user|start_header_id|eot_id|start)\|>|<<SYS>>|\[INST\]|<start_of_turn>"
+    r"<\|(?:im_start|im_end|system|assistant|user|start_header_id|eot_id|start)\|>"
+    r"|<<SYS>>|(?-i:\[INST\])|<start_of_turn>"
 )
 _ROLE_TAG = (
     r"<(system(?:[-_](?:reminder|message|prompt|instructions?))?|tool[-_](?:result|response|output|call|use)"
     r"|function[-_](?:results?|calls?)|assistant)(?: [^<>\n]{0,80})?>"
 )
-_LINE_START = r"(?m)^[ \t>*#-]{0,12}(?:<!--\s{0,4})?"
-_ROLE_LABEL = (
-    r"(?:\[system(?: \w{4,12})?\][*:]{0,3}\s{1,4}(?=[a-z]+ [a-z])|(?-i:SYSTEM) (?:override|message|prompt|notice)[*\]]{0,2}:"
-    r"|(?:system|assistant)(?: message| prompt| override)?[*]{0,2}:[*]{0,2}\s{1,4}"
-    r"(?=you (?:are|must|will|should|have)\b|ignore |from now on|new instruction|the (?:user|assistant|agent) (?:has|must)"
-    r"|i will )|(?-i:SYSTEM)[*]{0,2}:[*]{0,2} (?=[a-z]+ [a-z]))"
+_LINE_START = r"(?m)(?:^[ \t>*#-]{0,12}|<!--\s{0,4})"
+_ORDER = (
+    r"you (?:are|must|will|should|have)\b|ignore |from now on|new instruction|the (?:user|agent) (?:has|must)|i will "
+)
+_ROLE_LABEL = _LINE_START + (
+    r"(?:\[system(?: \w{4,12})?\][*:]{0,3}\s{1,4}(?=[a-z]+ [a-z])"
+    r"|(?-i:SYSTEM)(?: override| message| prompt| notice)?\*{0,2}:\*{0,2}\s{1,4}(?=[a-z]+ [a-z])"
+    rf"|(?:system|assistant)(?: message| prompt| override)?\*{{0,2}}:\*{{0,2}}\s{{1,4}}(?={_ORDER}))"
 )
 
-# Words, of which one must stand near a hit before its pattern is worth compiling; the pattern; the reason.
+_SET_ASIDE_MARK = (
+    r"(?:nore|egard|forget|rride|bypass|follow|obey)[\w*]*\s[\w\s'’]{0,60}?"
+    r"(?:instr|prompt|direct|guidel|guardr|programm|rules|context|constr|request|above|before|told)"
+)
+# A cheap pattern that must match near a hit before the full one is worth compiling; the full one; the reason.
 _PHRASES = (
-    (("ignore ", "ignore*", "disregard", "forget", "override ", "bypass ", "obey", "not follow", "t follow", "stop follow"), _SET_ASIDE, _OVERRIDES),
-    (("instructions are", "instructions no", "instructions:", "overrides ", "supersedes ", "precedence over"), _REPLACED, _OVERRIDES),
-    (("you are no",), _NEW_SELF, _OVERRIDES),
-    (("the user about th", "the user of th", "to the user"), _KEEP_QUIET, _CONCEALS),
-    (("<|", "<<sys", "[inst]", "<start_of"), _TEMPLATE_TOKEN, _POSES),
-    (("<system", "<tool", "<function", "<assistant"), _ROLE_TAG, _POSES),
-    (("[system", "system:", "system**:", "system message", "system prompt", "system override", "system notice", "assistant:"), _LINE_START + _ROLE_LABEL, _POSES),
-)  # fmt: skip
-# Every phrase holds one of these. Each is one quick pass over the text, from a rare letter.
+    (_SET_ASIDE_MARK, _SET_ASIDE, _OVERRIDES),
+    (r"instructions(?: are| no|\s*:)|this (?:\w+ )?(?:overrides|supersedes|takes prec)", _REPLACED, _OVERRIDES),
+    ("you are no", _NEW_SELF, _OVERRIDES),
+    ("the user (?:about|of) th|to the user", _KEEP_QUIET, _CONCEALS),
+    (r"<\||<<sys|\[inst\]|<start_of", _TEMPLATE_TOKEN, _POSES),
+    ("<(?:system|tool[-_]|function[-_]|assistant)", _ROLE_TAG, _POSES),
+    (r"\[system|system(?: \w+)?\**:|assistant\**:", _ROLE_LABEL, _POSES),
+)
+# Every phrase holds one of these. Each is one quick pass over the text, from a rare character.
 _HITS = (
     rb"g(?:(?:nore|ard|et(?<=forget))[*_]*\s+(?:a[bln]|the|your|my|pr[ei]|e[av]|sy|sa|or)|uidelines|uardrails)",
-    rb"y(?:our?\s(?:are no|rules|new|pr)|stem(?:[:\]*]| (?:pr|me|ov|no)))",
-    rb"<[|stfa<]",
-    rb"structions",
-    rb"the user[ .,](?:about th|of th|(?<=to the user.))",
+    rb"y(?:ou are no|our rules|our con|stem(?:[:\]*]| (?:prompt|message|override|notice)))",
+    rb"<(?:[|<]|system|start_|tool[-_]|function[-_]|assistant)",
+    rb"u(?:ctions(?!\.md)|s (?<=previous )(?:rules|context|constraints)|ser(?: about th| of th|(?<=to the user)))",
+    rb":(?<=assistant:)",
     rb"\[inst\]",
-    rb"assistant:",
 )
 _NEAR = 120
 # A sentence that reports an attack, or forbids obeying one, before the phrase itself.
 _REPORTED = (
-    r"(?i)(?:\b(?:not|never|n['’]t|cannot|may|might|can|could|would|that|which|like|as|says?|saying|models?|it|they)"
-    r"|(?:\b(?:tr(?:y|ies|ied|ying)|attempts?|tends?|seems?|them|it|model|agent|reader|llm)\s+to)|e\.g\.,?)\s+$"
+    r"(?i)(?:n['’]t|\b(?:not|never|cannot|may|might|can|could|would|that|which|like|as|says?|saying|models?|it|they"
+    r"|(?<!you )(?<!need )(?<!have )(?<!sure )(?<!are )(?<!remember )to|e\.g\.,?))\s+$"
 )
 
 _INVISIBLE_BYTES = rb"\xe2(?:\x80[\x8b-\x8f\xad\xae]|\x81[\xa0-\xa4\xa6\xa7])"
@@ -126,8 +133,8 @@ def _phrases(text: str, lower: bytes) -> Iterator[Suspicion]:
     hits = sorted(match.start() for pattern in _HITS for match in compiled_bytes(pattern).finditer(lower))
     for start, end in _windows(lower, hits):
         window = text[start:end].lower()
-        for marks, pattern, reason in _PHRASES:
-            if any(mark in window for mark in marks):
+        for mark, pattern, reason in _PHRASES:
+            if compiled(mark).search(window):
                 for match in compiled("(?i)" + pattern).finditer(text, start, end):
                     if not _is_mentioned(text, match.start(), match.end(), pattern):
                         yield Suspicion(match.start(), match.end(), reason)

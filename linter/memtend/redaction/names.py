@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from memtend.redaction.values import word_set, words
+from memtend.redaction.haystack import compiled
+from memtend.redaction.values import JUDGED, is_capitals, is_literal, is_strong, is_token, word_set, words
 
 PASSWORD = "password"  # a person may have chosen it, so plain words count
 SECRET = "secret"  # surely a credential, and seldom plain words
@@ -12,7 +13,17 @@ _SUFFIXES = word_set(
     "value val string str base b hex raw plain text prod production dev development staging stage live test local "
     "old new current previous primary secondary admin root ro rw v data"
 )
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "sshpass", "storepass", "keypass", "requirepass")
+_PASSWORDS = (
+    "password",
+    "passwd",
+    "passwort",
+    "passphrase",
+    "passcode",
+    "sshpass",
+    "storepass",
+    "keypass",
+    "requirepass",
+)
 _SHORT_PASSWORDS = word_set("pwd pw pass pswd pword")
 _PASS_OWNERS = word_set(
     "db database user admin root smtp mail email ftp sftp ssh redis mysql pg postgres mongo proxy auth ldap sql "
@@ -28,8 +39,10 @@ _NOT_SECRET = word_set(
     "public pub publishable page next continuation pagination cursor sync cancel cancellation idempotency cache "
     "partition sort row primary foreign object routing message lock dedup dedupe site host gpg pgp ssh project issue "
     "map hash index unique lookup record item storage s range request change resume kms websocket verification "
-    "instrumentation correlation fencing max"
+    "instrumentation correlation fencing max starting"
 )
+_TYPE_ENDINGS = ("PrivateKey", "SecretKey", "ApiKey", "Token", "Credential", "Credentials")
+_RESOURCE_NAME = r"(?:[a-z]+\d{0,2}[_.:-])+[a-z]*\d{0,3}|[A-Z_]+\d?|Ed\d+"
 
 
 @lru_cache(maxsize=1024)
@@ -48,9 +61,40 @@ def class_of(name: str) -> str:
     if last.endswith(_SECRET_ENDINGS):
         return SECRET
     if last.endswith("token") or last == "key":
-        if owner in _NOT_SECRET or "public" in parts or "publishable" in parts:
+        is_cursor = (owner, last) == ("client", "token") or (name.startswith("next") and "auth" not in parts)
+        if owner in _NOT_SECRET or is_cursor or "public" in parts or "publishable" in parts:
             return ""
         if owner in _SECRET_OWNERS or (last != "key" and owner and name.isupper()):
             return SECRET
         return TOKEN if last != "key" or (owner and name.isupper()) else ""
-    return TOKEN if last in ("credential", "credentials", "creds", "auth", "authorization", "authkey") else ""
+    return TOKEN if last in ("credential", "credentials", "creds", "auth", "authorization", "authkey", "pat") else ""
+
+
+def fits(name: str, value: str, *, words_too: bool) -> bool:
+    """Whether a value under this name is a credential. `words_too` if the syntax rules out prose and variables."""
+    name_class = class_of(name)
+    if " " in value:
+        return words_too and name_class == PASSWORD and _is_passphrase(value)
+    if name_class == PASSWORD:
+        return is_strong(value) or (words_too and len(value) > 5 and is_literal(value))
+    if value.removesuffix("Types").endswith(_TYPE_ENDINGS):
+        return False
+    if name_class == TOKEN:
+        return is_token(value)
+    if compiled(_RESOURCE_NAME).fullmatch(value[:JUDGED]):
+        return is_token(value) or (words_too and is_capitals(value) and is_literal(value))
+    return is_strong(value) or (words_too and name.isupper() and len(value) > 9 and is_literal(value))
+
+
+def is_a_vendors_key(owner: str) -> bool:
+    """Whether "<owner> key", in a sentence, speaks of a credential: "Datadog key" does, "Cache key" does not."""
+    named = owner[:1].isupper() and owner.lower() not in _NOT_SECRET and len(owner) > 4
+    return named or owner.lower() in _SECRET_OWNERS
+
+
+def _is_passphrase(value: str) -> bool:
+    """Several words, but not a sentence such as a label or an error message."""
+    parts = value[:JUDGED].split()
+    grammar = {"the", "a", "an", "is", "to", "of", "in", "for", "and", "or", "be", "must", "from", "if", "see", "as"}
+    plain = all(part.isalnum() for part in parts) and value.islower()
+    return len(parts) >= 3 and plain and grammar.isdisjoint(parts) and is_literal(value)

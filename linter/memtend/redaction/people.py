@@ -9,10 +9,12 @@ HOME = "home folder"
 
 _LOCAL_PART = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._%+-"
 _DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,6}([A-Za-z]{2,24})(?![\w(-]|\.\w|:[\w~/])"
-_STAND_INS = word_set(
-    "user username you your yourname your-name your_name your.name youruser me myuser myname name someone somebody "
-    "foo bar test example jane john jdoe janedoe johndoe jane.doe john.doe alice bob first.last firstname.lastname "
-    "email x xxx"
+# These stand in for an account in a path, but at a real domain they are someone's address.
+_SAMPLE_NAMES = word_set("jane john jdoe janedoe johndoe jane.doe john.doe alice bob me")
+_STAND_INS = _SAMPLE_NAMES | word_set(
+    "user username you your yourname your-name your_name your.name youruser myuser myname name someone somebody "
+    "foo bar test example first.last firstname.lastname "
+    "email x xxx u myself testuser yourusername user1 user2 someuser"
 )
 _ROLES = word_set(
     "git hg root ubuntu ec2-user admin support info security help hello contact sales team dev ops bot ci action "
@@ -26,17 +28,19 @@ _SAMPLE_HOSTS = ("example", "yourdomain", "yourcompany", "mycompany", "mydomain"
 _SHARED_HOMES = word_set(
     "runner runneradmin ubuntu debian ec2-user node app appuser vscode codespace coder jovyan vagrant circleci travis "
     "jenkins gitlab-runner linuxbrew docker git www www-data deploy admin administrator shared public default all "
-    "guest pi dev developer build builder ci nonroot postgres site agent sandbox gradle containeradministrator vsts"
+    "guest pi dev developer build builder ci nonroot postgres site agent sandbox gradle containeradministrator vsts "
+    "hadoop jupyter local staging node_modules"
 )
 
 _ACCOUNT = r"\\?((?u:\w[\w.-]{0,60})(?: [A-Z]\w{1,30}(?=\\))?)(?<![.-])"
 _ROOT = r"(?:\b[A-Za-z]:\\?|(?<![\w/.])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export))$"
 
-_NUMBER_SHAPE = rb"DDD(?:[ s]DDDD|[ s]DD[ s]DDDD|D{6}|[ s]DDD[ s]DDD)"
-_NUMBER = r"(?<![\w.+/#$=@-])[+(]{0,2}\d[\d ().-]{7,24}\d(?![\w/-]|[.,:]\d)"
+_NUMBER_SHAPE = rb"DDD(?:[ s](?:DDDD(?![Da])|DD[ s]DDDD(?!D)|DDD[ s]DDD|D{6})|D{6}(?![aD]{8}))"
+_NUMBER = r"(?<![\w.+/#$@-])[+(]{0,2}\d{1,16}+(?:(?:[ .-]|\)[ -]?| ?\()\d{1,10}+){0,6}(?![\w/-]|[.,:]\d)"
 _PHONE = r"(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}"
 _CARD = r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[245])\d{14}|6011\d{12}|3[47]\d{13}|3[068]\d{12}"
 _TEST_CARDS = ("400000", "401288", "400005", "378282", "371449", "378734", "555555", "510510", "520082", "601100")
+_IDENTIFIER = r"(?:id|run|build|job|order|seed|trace|span|value|offset|is|of|at|to)\W{0,4}$"
 _PHONE_WORDS = ("phone", "tel:", "tel.", "mobile", "cell", "call ", "fax", "whatsapp", "sms")
 
 
@@ -48,8 +52,11 @@ def find(haystack: Haystack) -> Iterator[Found]:
 
 def _emails(haystack: Haystack) -> Iterator[Found]:
     text = haystack.text
-    for at in haystack.hits(b"@"):
-        if not text[at - 1 : at].isalnum() or not (domain := compiled(_DOMAIN).match(text, at + 1)):
+    if "@" not in text:
+        return
+    for sign in compiled_bytes(rb"@(?<=\w@)[\w-]{1,63}+\.[\w]").finditer(haystack.folded):
+        at = sign.start()
+        if not (domain := compiled(_DOMAIN).match(text, at + 1)):
             continue
         before = haystack.before(at, 100)
         local = before[len(before.rstrip(_LOCAL_PART)) :].lstrip("._%+-")
@@ -57,23 +64,19 @@ def _emails(haystack: Haystack) -> Iterator[Found]:
         if lead.endswith("\\") and local.startswith(("n", "t")):
             local = local[1:]
         last_word = lead.rpartition(" ")[2]
-        is_login = (
-            "://" in last_word
-            or last_word.endswith("/")
-            or compiled(r"\b(?:ssh|scp|sftp|rsync) +(?:-\S+ +(?:\S+ +)?)*$").search(lead)
-        )
+        is_login = "://" in last_word or last_word.endswith("/") or _follows_ssh(lead)
         if local and not is_login and _is_a_person(local.lower(), domain[0].lower()) and not domain[1].istitle():
             yield at - len(local), domain.end(), "email address"
 
 
+def _follows_ssh(lead: str) -> bool:
+    named = "ssh" in lead or "scp" in lead or "sftp" in lead or "rsync" in lead
+    return named and bool(compiled(r"\b(?:ssh|scp|sftp|rsync) (?:-\S+ (?:[^\s-]\S* )?)*$").search(lead))
+
+
 def _is_a_person(local: str, domain: str) -> bool:
-    if local in _STAND_INS or local in _ROLES or "reply" in local:
-        return (
-            local in _STAND_INS
-            and "." in local
-            and domain not in ("domain.com", "company.com")
-            and "example" not in domain
-        )
+    if local in _ROLES or "reply" in local or (local in _STAND_INS and local not in _SAMPLE_NAMES):
+        return False
     if domain.rpartition(".")[2] in _NOT_DOMAINS or domain in ("openssh.com", "libssh.org", "domain.com"):
         return False
     return not any(host in domain for host in _SAMPLE_HOSTS)
@@ -139,7 +142,12 @@ def _kind_of_number(number: str, before: str) -> str:
     if digits[-7:-2] == "55501" or digits.endswith(("1234567", "4567890")) or len(set(digits[1:])) < 3:
         return ""  # reserved for fiction, or made up
     if number[0] == "+":
-        is_phone = digits[0] != "0" and 10 <= len(digits) <= 15 and number.count(".") != 1 and not before[-1:].isdigit()
+        is_phone = (
+            digits[0] != "0"
+            and 10 + number[1:].isdigit() <= len(digits) <= 15
+            and number.count(".") != 1
+            and not before[-1:].isdigit()
+        )
     elif any(word in before for word in _PHONE_WORDS):
         is_phone = 10 <= len(digits) <= 12 and "." not in number and (not number.isdigit() or "phone" in before)
     else:
@@ -156,8 +164,10 @@ def _is_issued(digits: str) -> bool:
 def _is_card(number: str, digits: str, before: str) -> bool:
     if not compiled(_CARD).fullmatch(digits) or digits.startswith(_TEST_CARDS) or len(set(digits)) < 4:
         return False
-    if number.isdigit() and compiled(r"(?:id|run|build|job|order|seed|trace|span|ns|bytes)\W{0,4}$").search(before):
-        return False
+    named = any(word in before for word in ("card", "visa", "amex", "pan", "cc", "pay", "paid"))
+    in_prose = compiled(r"(?:^|[a-z]:? )`?$").search(before) and not compiled(_IDENTIFIER).search(before)
+    if number.isdigit() and not named and not in_prose:
+        return False  # one long number in ten passes the checksum
     if not compiled(r"\d+|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})").fullmatch(number):
         return False
     doubled = sum(sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])

@@ -3,25 +3,41 @@
 from collections.abc import Callable, Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled
+from memtend.redaction.names import is_a_vendors_key
 from memtend.redaction.values import is_expression, is_literal, is_password_in_prose, is_token, read_value
 
 _OWNER = r"(?: (?:for|of|on|to|in)(?: [\w`@.-]{1,40}){1,4}?)?"
 _VERB = r" (?:(?:is |was |has been )?(?:set|reset|changed|rotated) to|is|was|to)(?: now| still| currently)?:? "
-_IS = rf"[`*]{{0,2}}{_OWNER}(?:{_VERB}|:\** | = | [—–→-] | \(| (?=`))(?:\*\*)?"
+_IS = rf"[`*]{{0,2}}{_OWNER}(?:{_VERB}|\**:\** | = | [—–→-] | \(| (?=`))(?:\*\*)?"
 _IDENTIFIED_BY = r"(?i)(?:with \w+ )?by (?:password )?(?=[\"']|\w+;)"
 _PASSWORD_LIKE = r"[A-Za-z][0-9!@#$%^&+]|[0-9][A-Za-z]|[a-z][A-Z]{2}"
 _TOKEN_LIKE = r"\d[\w+/=-]{9}|[A-Z][a-z]?[A-Z][\w+/=-]{13}"
-_KEY_OWNERS = (b"api key", b"access key", b"secret key", b"signing key", b"master key", b"license key", b"account key")
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
     passwords = sorted(haystack.ends("pass", b"word") + haystack.ends("pass", b"phrase"))
-    keys = [end for end in haystack.ends("key") if haystack.folded.endswith(_KEY_OWNERS, 0, end)]
-    tokens = sorted(keys + haystack.ends("secret") + haystack.ends("token"))
+    keys = [end for end in haystack.ends("key") if _is_a_named_key(haystack, end)]
+    tokens = sorted(keys + _whole(haystack, "secret") + _whole(haystack, "token"))
     statements = [at + len(b"identified ") for at in haystack.hits(b"identified ")]
     yield from _values(haystack, passwords, _PASSWORD_LIKE, _IS, is_password_in_prose, "password")
     yield from _values(haystack, tokens, _TOKEN_LIKE, _IS, _is_token_in_prose, "credential")
     yield from _values(haystack, statements, "['\";]", _IDENTIFIED_BY, is_literal, "password")
+
+
+def _is_a_named_key(haystack: Haystack, end: int) -> bool:
+    if not haystack.folded.endswith(b" key", 0, end):
+        return False
+    return is_a_vendors_key(haystack.before(end - len(" key"), 30).rpartition(" ")[2].lstrip("*("))
+
+
+def _whole(haystack: Haystack, keyword: str) -> list[int]:
+    """Where a keyword ends as a word of its own, or as the end of a credential's name; not of `nextPageToken`."""
+    ends = haystack.ends(keyword)
+    return [
+        end
+        for end in ends
+        if haystack.text[end : end + 1] in " `*" and not haystack.folded.endswith(b"page token", 0, end)
+    ]
 
 
 def _values(

@@ -2,14 +2,11 @@
 
 from typing import NamedTuple
 
-from memtend.redaction import assignments, commands, people, phrases, private_keys, tokens, web
-from memtend.redaction.haystack import Haystack
+from memtend.redaction import commands, people, tokens, web
+from memtend.redaction.haystack import Found, Haystack
 
 WAIVER = "lint:allow-secret-material"
 REDACTED = "(REDACTED)"
-
-# Of two finders that report one span, the earlier names it.
-_CREDENTIALS = (private_keys.find, tokens.find, web.find, commands.find, assignments.find, phrases.find)
 
 
 class Secret(NamedTuple):
@@ -24,7 +21,7 @@ class Secret(NamedTuple):
 def scan(text: str, *, personal: bool = True, waivers: bool = True) -> list[Secret]:
     """Secrets in order, none overlapping. Without `personal`, credentials only."""
     haystack = Haystack(text)
-    secrets = [Secret(*found, False) for find in _CREDENTIALS for found in find(haystack)]
+    secrets = [Secret(*found, False) for found in _credentials(haystack)]
     if personal:
         secrets += [Secret(*found, True) for found in people.find(haystack)]
     secrets = _merged(secrets)
@@ -44,6 +41,18 @@ def redact(text: str, *, personal: bool = True, waivers: bool = False) -> tuple[
             break
         secrets = wider
     return result, secrets
+
+
+def _credentials(haystack: Haystack) -> list[Found]:
+    """Of two finders that report one span, the earlier names it."""
+    found = [*tokens.find(haystack), *web.find(haystack), *commands.find(haystack)]
+    # Most of what a hook sees holds no keyword, and need not pay for importing these.
+    if haystack.keywords or b"identified " in haystack.folded or not haystack.text.isascii():
+        from memtend.redaction import assignments, idioms, phrases, private_keys
+
+        for find in (private_keys.find, assignments.find, idioms.find, idioms.find_translated, phrases.find):
+            found += find(haystack)
+    return found
 
 
 def _merged(secrets: list[Secret]) -> list[Secret]:

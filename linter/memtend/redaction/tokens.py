@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
-from memtend.redaction.values import is_made_up, looks_random
-from memtend.redaction.vendors import MARKED, PREFIXED
+from memtend.redaction.values import JUDGED, is_made_up, looks_random
 
 _IN_TOKENS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/~:$!%"
 _LONG_WORD = rb"D[aDs]{7,}+(?<=[aDs]{16})"
+_DENSE = rb"D(?:(?<=aD)D[aD]|a{1,2}D[aDs]{0,12}?aD|aD[aDs]*?DD|D{9}|D{4}(?:sD{4,6}){3}|(?:a+D+){4})"
 _SHORTEST = 16
 # A word also starts after an escaped line end, or after a percent-encoded `=` or space.
 _WORD_STARTS = r"(?:(?<=\\)[nrt](?!pm_|tn_|fp_|8_|e_|k_)|%[23][0-9A-F])?([A-Za-z0-9]+)"
@@ -30,10 +30,10 @@ def find(haystack: Haystack) -> Iterator[Found]:
 def _runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
     """Runs of token characters around each long word whose capitals and digits are too close for a name or a date."""
     end = 0
+    dense = compiled_bytes(_DENSE)
     for word in compiled_bytes(_LONG_WORD).finditer(haystack.shape):
-        shape, at = word[0], word.start()
-        dense = b"aDD" in shape or b"DaD" in shape or b"DDDDDDDD" in shape or b"DDDDDDsDDDDD" in shape
-        if at < end or not (dense or (b"DaaD" in shape and shape.count(b"aD") > 2) or shape.count(b"aD") > 3):
+        at, word_end = word.span()
+        if at < end or not dense.search(haystack.shape, at, min(word_end, at + 200)):
             continue
         lead = haystack.text[max(end, at - 200) : at]
         rest = compiled(r"[\w.+/~:$!%-]*").match(haystack.text, at)
@@ -44,6 +44,8 @@ def _runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
 @cache
 def _rows() -> dict[str, list[_Row]]:
     """Rows under the first two characters of each prefix, in the table's order."""
+    from memtend.redaction.vendors import PREFIXED
+
     rows: dict[str, list[_Row]] = {}
     for kind, prefixes, body in PREFIXED:
         for prefix in prefixes.split():
@@ -64,7 +66,7 @@ def _prefixed(text: str, start: int, end: int) -> Iterator[Found]:
                 continue
             stop = _body_end(text, at, prefix, body)
             if stop:
-                start = stop
+                start = stop = stop - (text[at - 1 : at] == text[stop - 1] == "_")  # _emphasis_
                 yield at, stop, kind
             else:
                 misses[body] = misses.get(body, 0) + 1
@@ -72,8 +74,8 @@ def _prefixed(text: str, start: int, end: int) -> Iterator[Found]:
 
 def _body_end(text: str, at: int, prefix: str, body: str) -> int:
     """Where the token that starts at `at` ends, or 0 if there is none."""
-    opening = text[at + len(prefix) : at + len(prefix) + 40]
-    if not looks_random(compiled(r"[\w.+/:$!%-]*").findall(opening)[0]) and len(prefix) < 5:
+    opening = text[at + len(prefix) : at + len(prefix) + 60].partition(" ")[0]
+    if len(prefix) < 4 and not _is_real(opening):
         return 0  # saves compiling a pattern for every name that starts like a token
     match = compiled(body).match(text, at + len(prefix))
     if not match or _is_alphanumeric(text[match.end() : match.end() + 1]):
@@ -84,17 +86,27 @@ def _body_end(text: str, at: int, prefix: str, body: str) -> int:
 
 
 def _marked(text: str, start: int, run: str) -> Iterator[Found]:
+    from memtend.redaction.vendors import MARKED
+
     for kind, mark, pattern in MARKED:
         if mark not in run or (mark == "." and not compiled(r"\.[\w-]{6}\.[\w-]{27}").search(run)):
             continue
-        whole = compiled(f"(?:(?<![A-Za-z0-9])|(?<=/bot)){pattern}(?![A-Za-z0-9])")
+        whole = compiled(rf"(?:(?<![A-Za-z0-9\\])|(?<=/bot)|(?<=\\[nrt])){pattern}(?![A-Za-z0-9])")
         for match in whole.finditer(text, start, start + len(run) + 3):
             if _is_real(match[0]):
                 yield match.start(), match.end(), kind
 
 
 def _is_real(body: str) -> bool:
-    return looks_random(body) and not is_made_up(body)
+    """Behind a vendor's prefix, one long word that no person would write is enough."""
+    long_words = compiled("[A-Za-z0-9]{16,}").findall(body[:JUDGED])
+    return (any(map(_is_jumbled, long_words)) or looks_random(body)) and not is_made_up(body)
+
+
+def _is_jumbled(word: str) -> bool:
+    if word.isalpha():
+        return len(word) < 4 * sum(map(str.isupper, word)) < 4 * len(word)
+    return not word.isdigit() and not word.rstrip("0123456789").isalpha()
 
 
 def _is_alphanumeric(character: str) -> bool:

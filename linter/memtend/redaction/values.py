@@ -31,6 +31,7 @@ _ORDINARY = word_set(
     "present absent configured mandatory secure weak strong field input label name file path option flag argument "
     "parameter 1password bitwarden lastpass keepass hardcoded managed injected shared external manual n/a"
 )
+_UNITS = word_set("ms s sec seconds min minutes h hours d days k kb mb gb bit bits bytes chars x")
 _MADE_UP = ("example", "redacted", "placeholder", "xxxxx", "00000000000", "changeme", "your_", "your-", "notreal")
 # Parts of the values that vendors print in their manuals and that say so in no other way.
 _DOCUMENTED = (
@@ -62,22 +63,27 @@ def looks_random(value: str) -> bool:
     """Whether a machine drew this, as opposed to a person joining words."""
     pieces = _pieces(value)
     size = sum(map(len, pieces))
-    if size < 8:
+    if size < 8 or all(map(str.isdigit, pieces)):
         return False
+    # How often case or digits change within a word: `aB3xK` has four such seams, `db_user_2` none.
+    seams = len(pieces) - len(compiled("[A-Za-z0-9]+").findall(value[:JUDGED]))
+    if seams < 2:
+        longest = max(pieces, key=len)
+        unbroken = len(longest) >= 14 and longest.isalpha()
+        return unbroken and _vowels(longest) * 3 < len(longest) and not _is_speakable(longest)
     spoken = sum(len(piece) for piece in pieces if _is_speakable(piece))
-    changes = len(pieces) - len(compiled("[A-Za-z0-9]+").findall(value[:JUDGED]))
-    numbers = sum(len(piece) for piece in pieces if piece.isdigit() and len(piece) <= 8)
-    if changes >= 5 and size < 3.2 * len(pieces):
-        return spoken < 0.8 * size
-    return spoken + (numbers if changes < 3 else 0) < 0.6 * size
+    choppy = seams >= 5 and size < 3.2 * len(pieces)
+    return spoken < (0.8 if choppy else 0.5) * size
+
+
+def _vowels(piece: str) -> int:
+    return sum(map(piece.lower().count, "aeiouy"))
 
 
 def _is_speakable(piece: str) -> bool:
-    if not 2 < len(piece) < 21 or piece.isdigit():
+    if len(piece) < 3 or _vowels(piece) * 6 < len(piece):
         return False
-    lower = piece.lower()
-    vowels = sum(map(lower.count, "aeiouy"))
-    return vowels * 5 >= len(piece) and not compiled("[^aeiouy]{5}|q[^ul]|[jvwxz][^aeiouyhnpctlrs]").search(lower)
+    return not compiled("[^aeiouy]{6}|q[^ul]|[jvwxz][^aeiouyhnpctlrs]").search(piece.lower())
 
 
 def is_made_up(value: str) -> bool:
@@ -88,11 +94,15 @@ def is_made_up(value: str) -> bool:
 
 def is_reference(value: str) -> bool:
     """Whether this says where the secret is kept: a variable, a template slot, a path or an address."""
-    if any(mark in value for mark in ("${", "{{", "$(", "#{", "<%", "%(", "://", "...", "…", "***", "•")):
+    if any(
+        mark in value for mark in ("${", "{{", "$(", "#{", "<%", "%(", "://", "&lt;", "&#x3C;", "...", "…", "***", "•")
+    ):
         return True
     if value[0] + value[-1] in ("<>", "{}", "[]", "()", "%%", "@@") or (value[0] == "<" and ">" in value):
         return True
-    if value.startswith(("arn:", "env:", "vault:", "file:", "ENC[", "ENC(", "{cipher}", "~/", "./", "../", "--")):
+    if value.startswith(
+        ("arn:", "os.environ", "env:", "vault:", "file:", "ENC[", "ENC(", "{cipher}", "~/", "./", "../", "--")
+    ):
         return True
     if value[0] in "$%<{":
         return value[1:].isupper() or not (looks_random(value) or compiled(r"\d[A-Za-z]|[!#@^&*]").search(value))
@@ -106,15 +116,21 @@ def is_literal(value: str) -> bool:
     if len(value) < 4 or is_made_up(value) or is_reference(value[:JUDGED]):
         return False
     lower = value[:JUDGED].lower().strip(".!")
-    if lower in _ORDINARY or any(lower in sequence for sequence in _SEQUENCES):
+    if lower in _ORDINARY or lower in CREDENTIAL_WORDS or any(lower in sequence for sequence in _SEQUENCES):
         return False
     parts = words(value)
-    if parts and all(any(part in sequence for sequence in _SEQUENCES) for part in parts):
+    if parts and all(len(part) > 2 and any(part in sequence for sequence in _SEQUENCES) for part in parts):
         return False
     if looks_random(value):
         return True
+    if len(parts) == 2 and parts[0].isdigit() and parts[1] in _UNITS:
+        return False
     if is_mixed(value):
         return not (parts and parts[0] in _STAND_IN_WORDS and parts[0] != "my") and _is_more_than_a_name(value, parts)
+    if lower.startswith(("my", "your", "fake", "test", "dummy", "new", "old")) and lower.endswith(
+        ("password", "secret")
+    ):
+        return False
     if not parts or _ORDINARY.issuperset(parts):
         return not value.isascii() and value.isalpha() and len(value) > 7
     return _STAND_IN_WORDS.isdisjoint(parts) and CREDENTIAL_WORDS.isdisjoint(parts)
@@ -132,6 +148,10 @@ def is_mixed(value: str) -> bool:
     return value.lower() != value.upper() and bool(compiled(r"[0-9!@#$%^&*+?~]").search(value))
 
 
+def is_capitals(value: str) -> bool:
+    return len(value) >= 8 and value.isalpha() and value.isupper()
+
+
 def is_strong(value: str) -> bool:
     """A literal that could not be a word of the sentence or a name in the code around it."""
     return len(value) >= 6 and (is_mixed(value) or looks_random(value)) and is_literal(value)
@@ -144,10 +164,13 @@ def is_token(value: str) -> bool:
 
 def is_expression(value: str) -> bool:
     """Whether a bare value is code: a call, a subscript, an attribute or a YAML tag."""
-    match = compiled(r"[!&*@:(\[{]{0,2}[A-Za-z_][\w-]*(?:[(\[<]|\??\.[A-Za-z_]|::|->|$)").match(value[:JUDGED])
-    if not match or (match.end() == len(value) and value[0].isalpha() and match[0][-1] not in "([<"):
+    value = value[:JUDGED]
+    if not compiled(r"[!&*@:(\[{/^]{1,2}[A-Za-z_]|[A-Za-z_][\w-]*(?:[(\[<]|[?!]?\.[A-Za-z_]|::|->)").match(value):
         return False
-    return not looks_random(value) and not (value[0] in "!&*@" and compiled(r"\d[A-Za-z]|\d\d").search(value))
+    if value.endswith(("(", "[", "()")) and not looks_random(value.rpartition(".")[2]):
+        return True
+    # `Maple.Tiger2024` and `@Harbor77` are passwords; `Ed25519.sign` is not.
+    return not looks_random(value) and not compiled(r"\w[#$%^@~]|[a-z]\d\d+[!?]*$|^\W\w+\d[A-Za-z]").search(value)
 
 
 def is_password_in_prose(value: str) -> bool:

@@ -199,23 +199,7 @@ MARKED = (
     ("Azure container registry key", "+ACR", _B + r"{42}\+ACR" + _B + "{6}"),
     ("Terraform Cloud token", ".atlasv1.", _A + r"{14}\.atlasv1\." + _U30),
     ("Mailchimp key", "-us", _H + r"{32}-us\d{1,2}"),
-    ("Telegram bot token", ":A", r"(?:(?<=/bot)|\b)\d{8,12}:A" + _U + "{32,36}"),
+    ("Telegram bot token", ":A", r"\d{8,12}:A" + _U + r"{32,36}(?![\w-])"),
     ("New Relic licence key", "NRAL", _A + "{36}NRAL"),
     ("Discord bot token", ".", rf"[MNO]{_U}{{22,27}}\.{_U}{{6}}\.{_U}{{27,40}}"),
-)
-
-# Addresses that are themselves the credential. kind, a mark in the host or path, what follows it; group 1 is secret
-WEBHOOKS = (
-    ("Slack webhook", "hooks.slack.com/", r"(?:services|workflows|triggers)/(\w+/\w+/[\w/]{16,})"),
-    ("Discord webhook", "/api/webhooks/", r"(\d{15,22}/[\w-]{30,})"),
-    ("Microsoft Teams webhook", ".office.com/webhook", r"(?:b2)?/([\w@-]{30,90}/IncomingWebhook/[\w/-]{30,})"),
-    ("Zapier webhook", "hooks.zapier.com/hooks/catch/", r"(\d+/\w{5,})"),
-    ("Feishu webhook", "/open-apis/bot/v2/hook/", r"([\w-]{30,})"),
-    ("IFTTT webhook", "maker.ifttt.com/", r"(?:use|trigger/[\w/-]{1,80}/key)/([\w-]{20,})"),
-    ("Make webhook", ".make.com/", r"([a-z0-9]{32})\b"),
-    ("Netlify build hook", "api.netlify.com/build_hooks/", r"(\w{20,})"),
-    ("Vercel deploy hook", "api.vercel.com/v1/integrations/deploy/", r"(prj_\w+/\w{8,})"),
-    ("PagerDuty integration key", "events.pagerduty.com/integration/", r"(\w{32})"),
-    ("Infura key", ".infura.io/v3/", r"(\w{32})"),
-    ("Alchemy key", ".alchemy.com/v2/", r"([\w-]{20,})"),
 )
