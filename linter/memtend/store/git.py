@@ -107,3 +107,9 @@ def range_ends(base: str, head: str = "") -> tuple[str, str]:
     if not base:
         raise UsageError("the range has no base", "name a branch or commit, such as origin/main")
     return base, head or "HEAD"
+
+
+def committed_paths(root: str, since: str) -> list[str]:
+    """Files that this branch's commits have touched since a full timestamp."""
+    options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--first-parent")
+    return split(attempt(root, "log", *options, "--max-count=50", f"--since={since}"))

@@ -1,0 +1,61 @@
+"""Questions about a repository's past. GitPython is slow to import, so no hook comes here."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from memtend.errors import Refusal
+from memtend.model import layout
+
+if TYPE_CHECKING:
+    from git import Repo
+
+_HUB_SHARE = 0.05
+
+
+@contextmanager
+def repository(root: str) -> Iterator["Repo | None"]:
+    """The repository around the root, or None where there is none or git is not installed."""
+    try:
+        import git
+    except ImportError:
+        yield None
+        return
+    try:
+        repo = git.Repo(root, search_parent_directories=True, expand_vars=False)
+    except git.InvalidGitRepositoryError:
+        yield None
+        return
+    with repo:
+        try:
+            yield repo
+        except git.GitCommandError as error:
+            raise Refusal(f"git could not read the history: {str(error.stderr).strip()}") from None
+
+
+def worked_on(root: str, since: str, cited: Collection[str]) -> set[str]:
+    """The cited paths that commits touched since this full timestamp, leaving out memory and hubs.
+
+    A hub, such as a changelog, is touched by so many commits that it says nothing about any one fact.
+    """
+    with repository(root) as repo:
+        if not (repo and repo.head.is_valid()):
+            return set()
+        run = repo.GitCommandWrapperType(root)
+        options = ("-z", "--name-only", "--relative", "--no-renames", "--no-merges", "--no-show-signature")
+        listing: str = run.log(*options, "--format=%x01", f"--since={since}")
+        commits = [set(entry.lstrip("\0\n").split("\0")) - {""} for entry in listing.split("\x01")[1:]]
+        touched = {path for commit in commits for path in commit if not layout.in_memory(path)}
+
+        def commits_ever(*paths: str) -> int:
+            return int(run.rev_list("--count", "--no-merges", "HEAD", "--", *(f":(literal){path}" for path in paths)))
+
+        found = set()
+        for citation in cited:
+            if paths := {path for path in touched if layout.is_cited_by(path, citation)}:
+                recent = sum(not paths.isdisjoint(commit) for commit in commits)
+                busy = recent >= 2 and recent > _HUB_SHARE * len(commits)
+                scope = {citation if path.startswith(f"{citation}/") else path for path in paths}
+                if not (busy and commits_ever(*scope) > _HUB_SHARE * commits_ever()):
+                    found.add(citation)
+        return found

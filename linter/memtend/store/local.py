@@ -1,0 +1,38 @@
+"""`.memtend/`: one work tree's lock, journal and other state. It ignores itself, and can be deleted at any time."""
+
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from memtend.errors import Refusal, Unreadable
+from memtend.store import files, git
+
+FOLDER = ".memtend"
+
+
+def prepare(root: str) -> str:
+    """Make the folder ready for use, and return where it is."""
+    folder = files.locate(root, FOLDER)
+    # A tracked journal or lock would let whoever wrote the repository steer our writes.
+    if git.attempt(root, "ls-files", "-z", "--", FOLDER):
+        message = f"git tracks files in {FOLDER}/, which must stay local"
+        raise Refusal(message, f"remove them with: git rm -r {FOLDER}")
+    os.makedirs(folder, exist_ok=True)
+    if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
+        files.replace(ignore, b"*\n")
+    return folder
+
+
+def load(root: str, name: str) -> dict[str, Any]:
+    """A state file; empty when it is missing or damaged."""
+    with suppress(Unreadable, ValueError, RecursionError):
+        stored = json.loads(files.read_regular(files.locate(root, f"{FOLDER}/{name}")))
+        if isinstance(stored, dict):
+            return stored
+    return {}
+
+
+def save(root: str, name: str, state: dict[str, Any]) -> None:
+    """The folder must have been prepared."""
+    files.replace(files.locate(root, f"{FOLDER}/{name}"), json.dumps(state).encode())

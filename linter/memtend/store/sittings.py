@@ -1,0 +1,62 @@
+"""Who is writing, and which log is theirs to extend."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+from zlib import crc32
+
+from memtend.store import git, local
+
+UNKNOWN = "unknown"
+# A sitting that has been quiet for longer is over, even if nobody finished its log.
+IDLE_SECONDS = 2 * 3600
+
+# A variable that a harness sets for the commands it runs, and that agent's name in logs.
+_AGENTS = (
+    ("CURSOR_AGENT", "Cursor"),
+    ("CLAUDECODE", "Claude Code"),
+    ("CODEX_THREAD_ID", "Codex"),
+    ("CODEX_SANDBOX", "Codex"),
+    ("GEMINI_CLI", "Gemini CLI"),
+    ("COPILOT_CLI", "GitHub Copilot"),
+    ("COPILOT_AGENT", "GitHub Copilot"),
+    ("OPENCODE", "OpenCode"),
+)
+_SESSIONS = ("MEMTEND_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+_FILE = "sittings.json"
+
+
+def agent_name(given: str | None = None, environment: Mapping[str, str] = os.environ) -> str:
+    shown = (name for variable, name in _AGENTS if environment.get(variable))
+    names = (given, environment.get("MEMTEND_AGENT"), next(shown, None), environment.get("AI_AGENT"))
+    return next((name.strip() for name in names if name and name.strip()), UNKNOWN)
+
+
+class Sitting(NamedTuple):
+    """One agent's stretch of work for one git author. `log` is the name of the log that it last wrote, or ""."""
+
+    key: str
+    log: str
+
+
+def current(root: str, agent: str, now: float) -> Sitting:
+    author = git.line(root, "var", "GIT_AUTHOR_IDENT").rpartition(">")[0]
+    session = next(filter(None, map(os.environ.get, _SESSIONS)), "")
+    key = f"{crc32(os.fsencode(f'{author} {session}')):08x} {agent}"
+    return Sitting(key, _recent(root, now).get(key, ("", 0.0))[0])
+
+
+def remember(root: str, sitting: Sitting, now: float) -> None:
+    """Losing this only means that the next write opens a new log, so a failure is not the write's."""
+    with suppress(OSError):
+        local.save(root, _FILE, {**_recent(root, now), sitting.key: (sitting.log, now)})
+
+
+def _recent(root: str, now: float) -> dict[str, tuple[str, float]]:
+    recent = {}
+    for key, entry in local.load(root, _FILE).items():
+        match entry:
+            case [str(log), float(seen)] if abs(now - seen) <= IDLE_SECONDS:
+                recent[key] = log, seen
+    return recent
