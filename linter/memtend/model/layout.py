@@ -69,3 +69,14 @@ def thread_path(fact_id: str) -> str:
 
 def archive_path(date: str) -> str:
     return f"{ARCHIVE}{date[:4]}-Q{(int(date[5:7]) + 2) // 3}.md"
+
+
+def is_cited_by(path: str, citation: str) -> bool:
+    """Whether a citation names this file: in full, by a folder above it, or by the end of its path."""
+    return path == citation or path.startswith(f"{citation}/") or ("." in citation and path.endswith(f"/{citation}"))
+
+
+def log_time(name: str) -> str:
+    """When a log was opened, as a full timestamp: git would give a bare date the current time of day."""
+    time = name[11:17] if name[11:17].isdigit() and len(name) >= 17 else "000000"
+    return f"{name[:10]}T{time[:2]}:{time[2:4]}:{time[4:]}Z"

@@ -37,7 +37,8 @@ def without_comments(text: str) -> str:
 
 def headline(text: str, limit: int = 90) -> str:
     """The opening words that say what a fact is about, past any status in parentheses."""
-    plain = one_line(without_comments(text[:_LOOK_AHEAD]))
+    opening = without_comments(text[:_LOOK_AHEAD])
+    plain = one_line(re.split(r"(?<=.)(?:→ serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )", opening, maxsplit=1)[0])
     plain = re.sub(r"\[([^\[\]]+)\]\([^()\s]*\)", r"\1", plain).replace("**", "")
     while (opening := _parenthesis(plain)) and len(rest := plain[len(opening) :].lstrip(" *_:—–-")) >= 12:
         plain = rest

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from memtend.decay import Decay
-from memtend.model import layout, wording
+from memtend.model import layout, threads, wording
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.model.state import Stamp
@@ -95,3 +95,29 @@ def _state(memory: Memory, key: str) -> str:
     if entry and any(each.start < entry.end and entry.start < each.end for each in suspects(memory, layout.CONTINUITY)):
         return WITHHELD
     return scrubbed(memory, layout.CONTINUITY, memory.state_value(key))
+
+
+def list_threads(workspace: Workspace, closed: bool = False) -> list[dict[str, Any]]:
+    """Hand-offs, then goals, then other threads. Closed goals are always listed, to show what became of them."""
+    memory = workspace.memory
+    decay = Decay(memory)
+    rows = []
+    for fact in memory.live:
+        if (
+            fact.is_thread
+            and fact.id not in memory.successors
+            and (fact.is_open or closed or threads.is_blueprint(fact))
+        ):
+            row = describe(decay, fact)
+            row |= {
+                "headline": wording.headline(row["text"]),
+                "state": threads.state(fact),
+                "latest": threads.latest(row["text"]),
+                "blueprint": threads.is_blueprint(fact),
+                "handoff": threads.is_handoff(fact),
+                "stalled": fact in decay.stalled,
+            }
+            rows.append(row)
+    return sorted(
+        rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
+    )

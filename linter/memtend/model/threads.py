@@ -1,0 +1,39 @@
+"""What a thread's text says of its state. It is kept in the text, where people see it and merges keep it."""
+
+import re
+
+from memtend.model import wording
+from memtend.model.facts import Block
+
+BLUEPRINT = "blueprint"
+HANDOFF = "handoff"
+UPDATE, BLOCKED, CLOSED, DROPPED = "Update", "Blocked", "Closed", "Dropped"
+
+# A line that a command added, such as "Blocked 2026-03-09: waiting for the vendor".
+ENTRY = re.compile(rf"^[ \t]*({UPDATE}|{BLOCKED}|{CLOSED}|{DROPPED}) \d{{4}}-\d\d-\d\d: (.*)", re.MULTILINE)
+
+
+def state(thread: Block) -> str:
+    """One of "open", "blocked", "closed" and "dropped"."""
+    labels = [entry[0].lower() for entry in ENTRY.findall(thread.text)][-1:] or wording.tags(thread.text)
+    special = "blocked" if thread.is_open else "dropped"
+    return special if special in labels else thread.checkbox
+
+
+def latest(text: str) -> str:
+    """The last dated entry of a thread's text, or ""."""
+    return next((entry[0].strip() for entry in reversed(list(ENTRY.finditer(text)))), "")
+
+
+def is_blueprint(thread: Block) -> bool:
+    return BLUEPRINT in wording.tags(thread.text)
+
+
+def is_handoff(thread: Block) -> bool:
+    return HANDOFF in wording.tags(thread.text)
+
+
+def addressee(thread: Block) -> str:
+    """The agent that a hand-off is for, or "" when it is for whoever comes next."""
+    match = re.match(rf"\({HANDOFF} to ([^()]+)\)", thread.text)
+    return match[1] if match else ""

@@ -1,0 +1,120 @@
+"""Adding, replacing and using facts."""
+
+from collections.abc import Mapping, Sequence
+
+from memtend.errors import Refusal, UsageError
+from memtend.model import footer, layout
+from memtend.model.facts import INVARIANTS, Fact
+from memtend.plan import archive, edits, ids, intake, quoting, session
+from memtend.plan.draft import Draft
+
+SECTIONS = {
+    "decision": "Key Decisions",
+    "convention": "Conventions",
+    "invariant": INVARIANTS,
+    "stack": "Stack & Tools",
+    "preference": "User Preferences",
+    "failure": "Failure Lessons",
+    "procedure": "Procedures",
+}
+
+
+def add(draft: Draft, text: str, fact_id: str | None = None, kind: str = "decision") -> None:
+    if kind not in SECTIONS:
+        raise UsageError(f'"{kind}" is not a kind of fact', f"kinds: {', '.join(SECTIONS)}")
+    text = quoting.item_text(draft.admit(text))
+    intake.refuse_duplicate(draft.memory, text)
+    fact_id = ids.choose(draft.memory, text, fact_id)
+    create(draft, fact_id, text, SECTIONS[kind])
+    draft.result["id"] = fact_id
+    draft.messages.append(f"added {fact_id} to {SECTIONS[kind]}")
+    if kind == "invariant":
+        draft.messages.append("an invariant is core and never decays, so a person should have agreed to it")
+    intake.advise(draft, fact_id, text)
+
+
+def create(
+    draft: Draft, fact_id: str, text: str, section: str | None, fields: Mapping[str, str] = {}, logged: bool = True
+) -> None:
+    """Write admitted, quoted text as a new fact, or with no section as an open thread in a file of its own."""
+    tier = "core" if section == INVARIANTS else "working"
+    values = {"id": fact_id, "created": draft.today, "last_used": draft.today, "uses": "1", "tier": tier, **fields}
+    if logged:
+        values["origin"] = session.begin(draft)
+        session.declare(draft, session.CREATED, [f"{fact_id} (tier: {values['tier']})"])
+    block = f"- {'' if section else '[ ] '}{quoting.indented(text)}\n  {footer.render(values)}\n"
+    draft.named.add(fact_id)
+    if section:
+        edits.place(draft, section, block, fact_id)
+    else:
+        draft.create(layout.thread_path(fact_id), block)
+
+
+def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None) -> None:
+    """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
+    old = require_current(draft, old_id)
+    if text is not None:
+        new_id = _create_successor(draft, old, quoting.item_text(draft.admit(text)), new_id)
+    elif new_id is not None:
+        if new_id == old_id:
+            raise UsageError("a fact cannot supersede itself", "give the new wording as TEXT")
+        use(draft, [require_current(draft, new_id).id])
+        new = draft.memory.by_id[new_id]
+        edits.set_fields(draft, [(new, {"supersedes": ", ".join([*new.supersedes, old_id])})])
+    edits.set_fields(draft, [(draft.memory.by_id[old_id], {"tier": "superseded", "superseded-by": new_id})])
+    session.declare(draft, session.SUPERSEDED, [f"{old_id} → {new_id}" if new_id else f"{old_id} (invalidated)"])
+    draft.result |= {"id": new_id, "superseded": old_id}
+    draft.messages.append(f"{new_id} supersedes {old_id}" if new_id else f"marked {old_id} as no longer true")
+    if old.tier == "core" or old.is_invariant:
+        draft.messages.append(f"{old_id} was core, so a person should have agreed to this")
+
+
+def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) -> str:
+    intake.refuse_duplicate(draft.memory, text)
+    new_id = ids.choose(draft.memory, text, new_id)
+    section = None if old.is_thread else INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
+    create(draft, new_id, text, section, {"supersedes": old.id})
+    intake.advise(draft, new_id, text, old.is_thread, known=[old.id])
+    return new_id
+
+
+def require_current(draft: Draft, fact_id: str) -> Fact:
+    """A fact or thread that may still be changed."""
+    fact = draft.memory.find(fact_id)
+    if fact.path == layout.VISION:
+        raise Refusal("the vision is set by a person", f"edit {layout.VISION}")
+    if fact_id in draft.memory.successors:
+        successors = ", ".join(draft.memory.successors[fact_id])
+        if successors:
+            raise Refusal(f'"{fact_id}" is superseded by {successors}', "name the successor instead")
+        raise Refusal(f'"{fact_id}" was marked as no longer true', "record what is true now with: memtend add")
+    return fact
+
+
+def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
+    """Declare uses. An archived fact comes back, unless it is superseded."""
+    memory = draft.memory
+    facts = [memory.find(fact_id) for fact_id in dict.fromkeys(fact_ids)]
+    revived = [fact for fact in facts if fact.is_archived and fact.id not in memory.successors]
+    session.declare(draft, session.REACTIVATED, [fact.id for fact in revived], amend)
+    session.declare(draft, session.REFERENCED, [fact.id for fact in facts], amend)
+    archive.bring_back(draft, [fact.id for fact in revived])
+    draft.messages += [f"brought {fact.id} back from the archive" for fact in revived]
+    draft.result["reactivated"] = [fact.id for fact in revived]
+    for fact in facts:
+        if (successors := memory.successors.get(fact.id)) is not None:
+            fate = f"superseded by {', '.join(successors)}" if successors else "marked as no longer true"
+            draft.warnings.append(f'"{fact.id}" is {fate}; do not rely on it')
+
+
+def declare_use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
+    use(draft, fact_ids, amend)
+    draft.result["ids"] = list(dict.fromkeys(fact_ids))
+    draft.messages.append(f"declared {', '.join(draft.result['ids'])}")
+
+
+def reactivate(draft: Draft, fact_ids: Sequence[str]) -> None:
+    for fact_id in fact_ids:
+        if not require_current(draft, fact_id).is_archived:
+            raise Refusal(f'"{fact_id}" is not archived', f"to keep it from fading: memtend use {fact_id}")
+    use(draft, fact_ids)

@@ -1,0 +1,61 @@
+"""Bringing the derived parts of footers up to date."""
+
+from collections.abc import Collection
+
+from memtend.decay import Decay
+from memtend.model.facts import Fact
+from memtend.plan import edits
+from memtend.plan.draft import Draft
+
+
+def refresh(draft: Draft, only: Collection[str] | None = None) -> list[str]:
+    """Recompute counters, tiers and missing origins of live facts. Returns the ids that changed."""
+    decay = Decay(draft.memory)
+    facts = [fact for fact in draft.memory.live if only is None or fact.id in only]
+    return _set(draft, [(fact, _derived(decay, fact)) for fact in facts])
+
+
+def complete_links(draft: Draft) -> list[str]:
+    """Write each supersession at both ends. Returns the ids that changed."""
+    memory = draft.memory
+    wanted: dict[Fact, dict[str, str]] = {}
+    replaced: dict[Fact, list[str]] = {}
+    for old_id, successors in memory.successors.items():
+        if old := memory.by_id.get(old_id):
+            wanted[old] = {} if old.is_archived and old.superseded_by else {"tier": "superseded"}
+            if set(successors) - set(old.superseded_by):
+                wanted[old]["superseded-by"] = ", ".join(successors)
+            for new in filter(None, map(memory.by_id.get, successors)):
+                if new in memory.live and old_id not in new.supersedes:
+                    replaced.setdefault(new, new.supersedes).append(old_id)
+    for new, old_ids in replaced.items():
+        wanted.setdefault(new, {})["supersedes"] = ", ".join(old_ids)
+    return _set(draft, list(wanted.items()))
+
+
+def _set(draft: Draft, wanted: list[tuple[Fact, dict[str, str]]]) -> list[str]:
+    updates = [(fact, fields) for fact, fields in wanted if not fields.items() <= fact.fields.items()]
+    edits.set_fields(draft, updates)
+    return [fact.id for fact, _ in updates]
+
+
+def _derived(decay: Decay, fact: Fact) -> dict[str, str]:
+    standing = decay.standing(fact)
+    if standing.tier in ("core", "superseded"):
+        return {}
+    fields = {"uses": str(standing.uses)}
+    if last_used := standing.last_used or fact.fields.get("last_used") or fact.created:
+        fields["last_used"] = last_used
+    if standing.decays:
+        fields["tier"] = standing.tier
+    if not fact.origin and (origin := _origin(decay, fact)):
+        fields["origin"] = origin
+    return fields
+
+
+def _origin(decay: Decay, fact: Fact) -> str:
+    """The log that says it created the fact, else the first that names it on the day it was created."""
+    naming = decay.naming(fact.id)
+    creating = (log for log in naming if any("creat" in each.label and each.id == fact.id for each in log.references))
+    log = next(creating, None) or next((log for log in naming[:1] if log.date == fact.created), None)
+    return log.name if log else ""

@@ -1,0 +1,104 @@
+"""Checks on new text: that memory does not hold it already, and that it will still make sense next month."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from memtend.errors import Refusal
+from memtend.model import layout
+from memtend.model.facts import Fact
+from memtend.model.memory import Memory
+from memtend.model.terms import terms
+from memtend.plan.draft import Draft
+from memtend.redaction.injection import suspicious
+from memtend.redaction.screening import safe_text
+from memtend.text import one_line, shorten
+
+_FACTS_PER_SESSION = 3
+_SIMILAR = 0.5
+_MOST_NAMED = 3
+# A long fact is compared by its opening, which states it; the rest is background.
+_OPENING = 300
+
+_RELATIVE_DATE = (
+    r"\b(?:yesterday|today|tonight|tomorrow|recently|(?:last|next|this) (?:week|month|year|sprint|quarter|morning|"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day)|(?:days?|weeks?|months?) ago)\b"
+)
+_ACTIVITY = (
+    r"\b(?:(?:currently|now|still|am|are|i'm|we're) (?:working on|debugging|investigating)|in progress|right now)\b"
+)
+_NEGATION = r"\b(?:no|not|never|without|cannot|avoid|stop|disabled?|\w+n['’]t)\b"
+
+
+def essence(text: str) -> str:
+    """What is left of a wording without case, emphasis, escapes, wrapping and its full stop."""
+    return one_line(text.casefold().replace("**", "").replace("`", "").replace("\\", "")).rstrip(".。")
+
+
+def duplicate_of(memory: Memory, text: str) -> Fact | None:
+    """The fact with just this wording. What was closed or superseded may come up again."""
+    wanted = essence(text)
+    facts = (fact for fact in memory.by_id.values() if not fact.is_closed and fact.id not in memory.successors)
+    return next((fact for fact in facts if essence(fact.text) == wanted), None)
+
+
+def refuse_duplicate(memory: Memory, text: str) -> None:
+    if fact := duplicate_of(memory, text):
+        where = "in the archive" if fact.is_archived else f"at {fact.path}:{fact.line}"
+        purpose = "bring it back" if fact.is_archived else "say that it mattered"
+        raise Refusal(f'memory already says this: "{fact.id}", {where}', f"to {purpose}: memtend use {fact.id}")
+
+
+def similarity(first: set[str], second: set[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
+
+
+def similar(memory: Memory, text: str, is_thread: bool = False) -> list[Fact]:
+    """Facts about the same thing, live or archived, the closest first."""
+    new = terms(text[:_OPENING])
+    scored = []
+    for fact in memory.by_id.values():
+        if fact.is_thread == is_thread and fact.id not in memory.successors and fact.path != layout.VISION:
+            old = terms(fact.text[:_OPENING])
+            if len(shared := new & old) >= min(2, len(new) - 1) and shared:
+                restated = len(shared) / len(new) if len(shared) >= 4 else 0.0
+                score = max(similarity(new, old), similarity(new, terms(fact.headline())), restated - 0.25)
+                scored.append((score, fact))
+    return [fact for score, fact in sorted(scored, key=lambda pair: -pair[0]) if score >= _SIMILAR][:_MOST_NAMED]
+
+
+def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known: Collection[str] = ()) -> None:
+    """Warn about a fact that has just been planned. `known` are ids that it is meant to resemble."""
+    memory = draft.before
+    draft.result["similar"] = []
+    for fact in similar(memory, text, is_thread):
+        if fact.id not in known and not fact.is_closed:
+            relation = "may conflict with" if _disagrees(text, fact) else "nearly repeats"
+            command = f"memtend supersede {fact.id} --id {fact_id}"
+            shown = shorten(one_line(safe_text(memory, fact)), 120)
+            name = f'{"archived " if fact.is_archived else ""}"{fact.id}"'
+            draft.warnings.append(f"this {relation} {name}: {shown}\n  if it replaces that: {command}")
+            draft.result["similar"].append({"id": fact.id, "relation": relation, "command": command})
+    draft.warnings += wording_warnings(text, is_thread)
+    if not is_thread:
+        new = [fact for fact in draft.memory.live if fact.origin == draft.log and not fact.is_thread]
+        if len(new) > _FACTS_PER_SESSION:
+            draft.warnings.append(
+                f"that makes {len(new)} new facts in one session; keep to what will matter in a month"
+            )
+
+
+def wording_warnings(text: str, is_thread: bool) -> Iterator[str]:
+    if date := re.search(_RELATIVE_DATE, text, re.IGNORECASE):
+        yield f'"{date[0]}" is a relative date, and will mislead later; prefer YYYY-MM-DD'
+    if not is_thread and (activity := re.search(_ACTIVITY, text, re.IGNORECASE)):
+        yield f'"{activity[0]}" is current activity, not a lasting fact; that belongs in: memtend thread open'
+    for suspicion in suspicious(text)[:1]:
+        yield f"suspicious text ({suspicion.reason}): agents will not be shown it until it is reworded"
+
+
+def _disagrees(text: str, fact: Fact) -> bool:
+    """One negates the other, or each has a word or number where the other has a different one."""
+    new, old = text[:_OPENING].lower(), fact.text[:_OPENING].lower()
+    if bool(re.search(_NEGATION, new)) != bool(re.search(_NEGATION, old)):
+        return True
+    return bool(terms(new) - terms(old)) and bool(terms(old) - terms(new))

@@ -1,0 +1,140 @@
+"""Mending the findings that need no judgement, and redacting files in place."""
+
+from collections.abc import Callable, Collection, Mapping
+
+from memtend.decay import Decay
+from memtend.model import layout, wording
+from memtend.model.facts import Fact
+from memtend.model.state import Entry, Stamp
+from memtend.plan import archive, edits, footers, index, session
+from memtend.plan.draft import Draft
+from memtend.redaction.scanner import _replacement as replacement
+from memtend.redaction.scanner import scan
+from memtend.text import Source, Splice, count
+
+
+def fix(draft: Draft, rules: Collection[str]) -> None:
+    draft.result["fixed"] = []
+    for rule, mend in FIXES.items():
+        if rule in rules and (mended := mend(draft)):
+            draft.result["fixed"] += [{"rule": rule, "fact": name} for name in mended]
+            session.mention(draft, f"fixed {rule}: {', '.join(mended)}")
+
+
+def _is_copy(first: Fact, second: Fact) -> bool:
+    return first.checkbox == second.checkbox and wording.same(first.text, second.text)
+
+
+def _weight(fact: Fact) -> tuple[bool, ...]:
+    """Of two copies, the one that a person or a supersession has marked stays; then the one in its proper place."""
+    in_own_file = fact.path == layout.thread_path(fact.id)
+    return fact.tier == "superseded", fact.tier == "core" or fact.is_invariant, not fact.is_archived, in_own_file
+
+
+def _drop_copies(draft: Draft, facts: list[Fact]) -> list[str]:
+    kept: dict[str, Fact] = {}
+    copies = []
+    for fact in sorted(facts, key=_weight, reverse=True):
+        first = kept.setdefault(fact.id, fact)
+        has_own_links = set(fact.superseded_by) - set(first.superseded_by) or set(fact.supersedes) - set(
+            first.supersedes
+        )
+        if first is not fact and _is_copy(first, fact) and not has_own_links:
+            copies.append(fact)
+    edits.remove(draft, copies)
+    return list(dict.fromkeys(fact.id for fact in copies))
+
+
+def _live_and_archived(draft: Draft) -> list[str]:
+    memory = draft.memory
+    twice = {fact.id for fact in memory.live} & {fact.id for fact in memory.archived}
+    mended = _drop_copies(draft, [fact for fact in (*memory.live, *memory.archived) if fact.id in twice])
+    index.drop(draft, set(mended) - {fact.id for fact in draft.memory.archived})
+    return mended
+
+
+def _over_archived(draft: Draft) -> list[str]:
+    ids = [fact.id for fact in Decay(draft.memory).revivable]
+    archive.bring_back(draft, ids)
+    return ids
+
+
+def _archive_index(draft: Draft) -> list[str]:
+    mended = _drop_copies(draft, draft.memory.archived)
+    memory = draft.memory
+    unlisted = {fact.id: fact for fact in reversed(memory.archived)}
+    wrong = []
+    for entry in memory.index:
+        fact = unlisted.get(entry.id)
+        if fact and entry.file in ("", fact.path.removeprefix(layout.ARCHIVE)):
+            del unlisted[entry.id]
+        elif entry.id in memory.by_id:
+            wrong.append(entry)
+    draft.splice(layout.INDEX, [Splice(entry.start, entry.end) for entry in wrong])
+    missing = list(reversed(unlisted.values()))
+    index.add(draft, [index.Listing(fact, archive.reason(memory, fact), fact.path) for fact in missing])
+    return list(dict.fromkeys([*mended, *(entry.id for entry in wrong), *unlisted]))
+
+
+def _thread_file_names(draft: Draft) -> list[str]:
+    renamed = []
+    for file in draft.memory.thread_files:
+        if len(file.facts) == 1 and not draft.memory.has(path := layout.thread_path(file.facts[0].id)):
+            draft.put(path, draft.memory.snapshot.read(file.path))
+            draft.put(file.path, None)
+            renamed.append(file.facts[0].id)
+    return renamed
+
+
+def _state_keys(draft: Draft) -> list[str]:
+    """A repeat goes if it says the same, or is the earlier of two stamps."""
+    file = draft.memory.continuity
+    kept: dict[str, Entry] = {}
+    repeats = []
+    for entry in sorted(draft.memory.state, key=lambda entry: Stamp.parse(entry.value), reverse=True):
+        first = kept.setdefault(entry.key, entry)
+        if first is not entry and (entry.key.startswith("last_") or first.value == entry.value):
+            repeats.append(entry)
+    lines = [Splice(file.source.line_start(entry.start), file.source.line_end(entry.end)) for entry in repeats]
+    draft.splice(file.path, lines)
+    return [entry.key for entry in repeats]
+
+
+def _tiers(draft: Draft) -> list[str]:
+    linked = footers.complete_links(draft)
+    decay = Decay(draft.memory)
+    return linked + footers.refresh(draft, {fact.id for fact in draft.memory.live if decay.is_mislabelled(fact)})
+
+
+# By rule, in an order in which none undoes an earlier one.
+FIXES: dict[str, Callable[[Draft], list[str]]] = {
+    "duplicate-id": lambda draft: _drop_copies(draft, draft.memory.live),
+    "both": _live_and_archived,
+    "thread-file": _thread_file_names,
+    "duplicate-state-key": _state_keys,
+    "over-archived": _over_archived,
+    "archive-index": _archive_index,
+    "stale-metadata": _tiers,
+}
+
+
+def redact(draft: Draft, contents: Mapping[str, bytes]) -> None:
+    """Replace secrets in these files. Waived lines stay, and outside memory/ so does personal data."""
+    draft.result["places"] = []
+    for path, data in contents.items():
+        source = Source.decode(data)
+        if secrets := scan(source.text, personal=layout.in_memory(path)):
+            if draft.before.has(path):
+                draft.named.update(fact.id for fact in draft.before.file(path).facts)
+            else:
+                draft.outside[path] = data
+            draft.put(path, source.splice(Splice(each.start, each.end, replacement(each)) for each in secrets))
+            places = [{"path": path, "line": source.line(each.start), "kind": each.kind} for each in secrets]
+            draft.result["places"] += places
+            draft.messages += [f"{path}:{place['line']}: redacted {place['kind']}" for place in places]
+            if not all(secret.personal for secret in secrets):
+                draft.warnings[:] = ["a credential that was ever committed stays in git's history: rotate it"]
+    if draft.changes:
+        session.mention(draft, f"redacted {count(len(draft.result['places']), 'value')}")
+    else:
+        draft.messages.append(f"nothing to redact in {count(len(contents), 'file')}")
