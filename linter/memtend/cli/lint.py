@@ -6,6 +6,7 @@ import click
 
 from memtend import __version__
 from memtend.cli.common import example, json_option, open_workspace, paint, root_option, say, say_json
+from memtend.cli.writing import agent_option, dry_run_option, report
 from memtend.errors import UsageError
 from memtend.lint import engine
 from memtend.lint.finding import Rule
@@ -30,6 +31,9 @@ def _complete_rule(_ctx: click.Context, _parameter: click.Parameter, incomplete:
 @click.option("--select", metavar="RULES", multiple=True, shell_complete=_complete_rule, help="Run only these rules.")
 @click.option("--ignore", metavar="RULES", multiple=True, shell_complete=_complete_rule, help="Skip these rules.")
 @click.option("--explain", metavar="RULE", shell_complete=_complete_rule, help="Describe a rule, with samples.")
+@click.option("--fix", is_flag=True, help="First mend the findings that need no judgement.")
+@dry_run_option
+@agent_option
 @click.option("--verbose", "-v", is_flag=True, help="List every note instead of counting repeats.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 @root_option
@@ -45,6 +49,9 @@ def lint(
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     explain: str | None,
+    fix: bool,
+    dry_run: bool,
+    agent: str | None,
     verbose: bool,
     no_cache: bool,
     root: str | None,
@@ -58,26 +65,40 @@ def lint(
 
         say(manual.explain(engine.rule_named(explain.strip("[]"))))
         return 0
-    if staged + scan_files + (base is not None) > 1:
-        raise UsageError("--staged, --range and --scan-files exclude each other", "give one of them")
+    if staged + scan_files + fix + (base is not None) > 1:
+        raise UsageError("--staged, --range, --scan-files and --fix exclude each other", "give one of them")
     if not scan_files and len(operands) > (base is not None):
         raise UsageError(
             f'unexpected argument "{operands[-1]}"', "name a repository with --root, files with --scan-files"
         )
     rules = engine.choose(_names(select), _names(ignore))
+    form = "json" if as_json else form or "text"
+    fixes = _fix(find_root(root), agent, dry_run, rules, form) if fix else {}
     if scan_files:
         if not operands:
             raise UsageError("--scan-files needs at least one file")
         outcome = checking.scan_files(find_project(root), operands, rules)
     else:
         outcome = _lint_memory(root, not no_cache, staged, None if base is None else [base, *operands], rules)
-    form = "json" if as_json else form or "text"
-    _print(outcome, form, not (verbose or select), None if scan_files else find_root(root))
+    if form == "json":
+        say_json(outcome.as_json() | fixes)
+    else:
+        _print(outcome, form, not (verbose or select), None if scan_files else find_root(root))
     return int(outcome.fails(strict or scan_files))
 
 
 def _names(lists: Sequence[str]) -> list[str]:
     return [name.strip("[]") for names in lists for name in names.replace(",", " ").split()]
+
+
+def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: str) -> dict[str, object]:
+    from memtend.plan import repairs
+    from memtend.workspace.writing import Writer
+
+    receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, [rule.id for rule in rules]))
+    if form != "json":
+        report(receipt, as_json=False, err=form != "text")
+    return {"fix": receipt.as_json()}
 
 
 def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | None, rules: list[Rule]) -> Outcome:
@@ -89,9 +110,6 @@ def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | 
 
 
 def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:
-    if form == "json":
-        say_json(outcome.as_json())
-        return
     if form == "text":
         text = "\n".join(describe(outcome.findings, fold, paint))
     else:

@@ -10,7 +10,22 @@ from memtend.errors import UsageError, did_you_mean
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
     "Read": {"show": "inspecting", "status": "inspecting"},
-    "Check": {"lint": "lint"},
+    "Record": {
+        "add": "recording",
+        "supersede": "recording",
+        "thread": "threads",
+        "note": "threads",
+        "use": "recording",
+        "log": "recording",
+    },
+    "Keep in order": {
+        "lint": "lint",
+        "review": "upkeep",
+        "archive": "upkeep",
+        "reactivate": "upkeep",
+        "redact": "upkeep",
+        "migrate": "upkeep",
+    },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

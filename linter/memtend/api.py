@@ -1,0 +1,77 @@
+"""The Python API. Each method does what the command of that name does, and returns what its `--json` prints."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from memtend.lint import engine
+from memtend.plan import facts, threads
+from memtend.store.root import find_root
+from memtend.workspace import checking, inspecting, upkeep
+from memtend.workspace.reading import Workspace
+from memtend.workspace.writing import Plan, Writer
+
+Json = dict[str, Any]
+
+
+def open_memory(
+    root: str | os.PathLike[str] | None = None, *, agent: str | None = None, dry_run: bool = False
+) -> "ProjectMemory":
+    """The memory in `root`, or the nearest one above the working directory. Writes are attributed to `agent`."""
+    return ProjectMemory(Writer(find_root(None if root is None else os.fspath(root)), agent, dry_run))
+
+
+class ProjectMemory:
+    """Every call sees the files as they are then. Expected failures raise `MemtendError`."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self.root = writer.root
+
+    def lint(self, *, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Json:
+        with Workspace(self.root) as workspace:
+            return checking.lint_work_tree(workspace, engine.choose(select, ignore)).as_json()
+
+    def status(self) -> Json:
+        with Workspace(self.root) as workspace:
+            return inspecting.status(workspace)
+
+    def show(self, id: str) -> Json:
+        with Workspace(self.root) as workspace:
+            return inspecting.show(workspace, id)
+
+    def threads(self, *, closed: bool = False) -> Json:
+        with Workspace(self.root) as workspace:
+            return {"threads": inspecting.list_threads(workspace, closed)}
+
+    def add(self, text: str, *, id: str | None = None, kind: str = "decision") -> Json:
+        return self._write(lambda draft: facts.add(draft, text, id, kind))
+
+    def supersede(self, old: str, text: str | None = None, *, id: str | None = None) -> Json:
+        return self._write(lambda draft: facts.supersede(draft, old, text, id))
+
+    def use(self, *ids: str) -> Json:
+        return self._write(lambda draft: facts.declare_use(draft, ids))
+
+    def open_thread(
+        self, text: str, *, id: str | None = None, blueprint: bool = False, serves: str | None = None
+    ) -> Json:
+        return self._write(lambda draft: threads.open_thread(draft, text, id, blueprint, serves))
+
+    def update_thread(self, id: str, text: str, *, blocked: bool = False) -> Json:
+        return self._write(lambda draft: threads.update(draft, id, text, blocked))
+
+    def close_thread(self, id: str, outcome: str, *, dropped: bool = False) -> Json:
+        return self._write(lambda draft: threads.close(draft, id, outcome, dropped))
+
+    def note(self, text: str, *, to: str | None = None) -> Json:
+        return self._write(lambda draft: threads.note(draft, text, to))
+
+    def log(self, summary: str, *, used: Sequence[str] = (), status: str | None = None) -> Json:
+        return upkeep.finish_log(self._writer, summary, used, status).as_json()
+
+    def review(self, *, if_due: bool = False) -> Json:
+        return upkeep.review(self._writer, if_due).as_json()
+
+    def _write(self, plan: Plan) -> Json:
+        return self._writer.write(plan).as_json()

@@ -1,0 +1,66 @@
+"""What the commands that write have in common: their options, their input and their report."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memtend.cli.common import json_option, root_option, say, say_json
+from memtend.model import limits
+from memtend.store.root import find_root
+
+if TYPE_CHECKING:
+    from memtend.workspace.writing import Receipt
+
+agent_option = click.option("--agent", metavar="NAME", help="Who is writing. By default MEMTEND_AGENT, or detected.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Print the diff, and write nothing.")
+
+
+class Text(click.ParamType[str]):
+    """A text argument, or "-" for standard input."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value != "-" or (ctx and ctx.resilient_parsing):
+            return value
+        return sys.stdin.buffer.read(4 * limits.TEXT_CHARACTERS + 4).decode("utf-8", "surrogateescape")
+
+
+TEXT = Text()
+
+
+def writes(command: Callable[..., "Receipt"]) -> Callable[..., None]:
+    """Give a command the writers' options. It takes a `Writer` first, and its receipt is printed."""
+
+    @wraps(command)
+    def run(root: str | None, agent: str | None, dry_run: bool, as_json: bool, **arguments: Any) -> None:
+        from memtend.workspace.writing import Writer
+
+        # A personal preference is the one write that needs no repository.
+        writer: Writer = Writer("" if arguments.get("personal") else find_root(root), agent, dry_run)
+        report(command(writer, **arguments), as_json)
+
+    for option in (root_option, json_option, dry_run_option, agent_option):
+        run = option(run)
+    return run
+
+
+def report(receipt: "Receipt", as_json: bool, err: bool = False) -> None:
+    if as_json:
+        say_json(receipt.as_json())
+        return
+    if receipt.diff:
+        say(receipt.diff, err)
+    if receipt.dry_run:
+        say("Dry run: nothing was written. Without --dry-run it would report:", err)
+    for message in receipt.messages:
+        say(message, err)
+    if receipt.redacted:
+        kinds = (kind if number == 1 else f"{kind} ({number})" for kind, number in Counter(receipt.redacted).items())
+        say(f"redacted from the text: {', '.join(kinds)}", err)
+    for warning in receipt.warnings:
+        say(f"warning: {warning}", err=True)
