@@ -36,6 +36,25 @@ def run(arguments: list[str], program: str = "memtend") -> int:
 
 
 def _dispatch(arguments: list[str], program: str) -> int:
+    """Hooks and the merge driver go round click, which is slow to import and exits 2 on bad usage."""
+    if program == "memtend" and not {"-h", "--help"} & set(arguments):
+        match arguments:
+            case ["hook", "pre-commit" | "post-commit", *_]:
+                from memtend.hooks import commit
+
+                return commit.run(arguments[1:])
+            case ["hook", "post-merge" | "post-rewrite", *_]:
+                from memtend.hooks import after_merge
+
+                return after_merge.run(arguments[1:])
+            case ["hook", *rest]:
+                from memtend.hooks import harness
+
+                return harness.run(rest)
+            case ["merge-file", *rest]:
+                from memtend.hooks import merge_driver
+
+                return merge_driver.run(rest)
     from memtend.cli.root import invoke
 
     return invoke(arguments, program)

@@ -1,0 +1,1 @@
+"""What git and agent harnesses run. These start on every commit and prompt, so they import little."""

@@ -1,0 +1,1 @@
+"""Wiring a repository up: seeds, pointers, hooks, adapters and CI jobs."""
