@@ -1,0 +1,1 @@
+"""What an agent is served: the brief, ranked search, and the fence around both."""
