@@ -9,7 +9,16 @@ from memtend.redaction.scanner import scan
 from tests.redaction.samples import draws, is_covered, templates
 
 DRAWS = 70
-SETS = ("tokens", "syntax", "personal", "second-secrets", "lookalikes", "second-lookalikes")
+SETS = (
+    "tokens",
+    "syntax",
+    "personal",
+    "second-secrets",
+    "third-secrets",
+    "lookalikes",
+    "second-lookalikes",
+    "third-lookalikes",
+)
 
 
 def is_wrong(sample):

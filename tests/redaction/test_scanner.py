@@ -8,8 +8,8 @@ from memtend.redaction.scanner import REDACTED, WAIVER, Secret, redact, scan
 from memtend.redaction.vendors import MARKED, PREFIXED
 from tests.redaction.samples import build, draws, is_covered, templates
 
-SECRET_SETS = ("tokens", "syntax", "personal", "second-secrets")
-LOOKALIKE_SETS = ("lookalikes", "second-lookalikes")
+SECRET_SETS = ("tokens", "syntax", "personal", "second-secrets", "third-secrets")
+LOOKALIKE_SETS = ("lookalikes", "second-lookalikes", "third-lookalikes")
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "thread-layout"
 
 
@@ -55,7 +55,7 @@ def test_offsets_count_characters():
     assert scan("\ud800 " + text_of("ghp_‹a36›")) == [Secret(2, 42, "GitHub token", False)]
 
 
-@pytest.mark.parametrize("name", ["syntax", "personal", "second-secrets", *LOOKALIKE_SETS])
+@pytest.mark.parametrize("name", SECRET_SETS + LOOKALIKE_SETS)
 def test_a_bom_and_crlf_change_nothing(name):
     def as_saved_on_windows(text):
         return "\ufeff" + text.replace("\n", "\r\n") + "\r\n"

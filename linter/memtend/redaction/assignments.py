@@ -1,8 +1,9 @@
 """Find a literal value under a credential's name, in config, code, markdown and command-line syntax."""
 
+import re
 from collections.abc import Iterator
 
-from memtend.redaction.haystack import Found, Haystack, compiled
+from memtend.redaction.haystack import REACH, Found, Haystack, compiled
 from memtend.redaction.names import PASSWORD, SECRET, class_of, fits
 from memtend.redaction.tables import labelled_cells
 from memtend.redaction.values import (
@@ -24,7 +25,7 @@ _LONGEST_NAME = 80
 _SIGN = (
     r"([\w.-]{0,40}+)(?:\\?[\"'`*\])]){0,4}+(?: \([\w ]{1,20}\)\**)?[ \t]{0,40}+"
     r"(:=|=>|[?+]?=(?![=~])|:(?!:)-?|(?:\|\||\?\?|or|string =)(?= [\"'])|[>|：{]|[,(](?= ?[\"'](?!value))"
-    r"|(?=</\w+>|[\s,]{0,80}+\\?\"?(?:Parameter)?[vV]alue)"
+    r"|(?<=\")(?=,|\s{0,40}\})|(?=</\w+>|[\s,]{0,80}+\\?\"?(?:Parameter)?[vV]alue)"
     r"|(?<=[ \t])(?=[\"'`]|[A-Za-z]*+[0-9!@#$%^&*+]\S|[A-Za-z][\w-]{7}|[a-z]{6,7}(?: -|`|\r?\n|$)))"
 )
 _LEAD = r"(?:\*\*|__|`(?= ))?[ \t]{0,40}(?:\*\*(?!\*)|[bruN@](?=[\"']))?"
@@ -36,7 +37,7 @@ _TYPE_OR_BREAK = (
 _PAIRED_VALUE = r"(?i)\\?[\"']?(?:</\w+>)?[\s,]{0,80}(?:<string>|\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>))"
 _PAIRED_NAME = r"(?i)(?:name|key)\\?[\"']?(?: ?[:=] ?\\?[\"']?|>)$"
 _PAIR_BEFORE = r";\s?(?:\w+ )?$|\w=[^\s,]+ $"  # as in a connection string
-_NEXT_PAIR = r"[;,&][A-Za-z_.]{3,40}=|,[a-z]{3,30}:|</[a-z]"
+_NEXT_PAIR = r"[;,&][A-Za-z_.]{3,40}=|,[a-z][A-Za-z]{2,30}:|,[a-z]\.[a-z]{2}|</[a-z]"
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
@@ -82,7 +83,7 @@ class _Key:
         if sign in ("", ",") and (paired := self._paired()):
             return paired
         if sign == "":
-            return self._spaced(at)
+            return self._spaced(at) if self.text[at - 1] in " \t" else None
         if sign == ">":
             return self._element(at)
         if sign == "{":
@@ -126,6 +127,8 @@ class _Key:
         value = self.text[start:end]
         if next_pair := compiled(_NEXT_PAIR).search(value):
             value, end = value[: next_pair.start()], start + next_pair.start()
+        if value[:1] + value[-1:] == "{}" and in_list and is_password_in_prose(value[1:-1]):
+            return start + 1, end - 1  # ODBC and JDBC quote with braces
         if len(value) < 6 or not is_literal(value) or is_expression(value):
             return None
         before = self.haystack.before(self.start)
@@ -137,7 +140,8 @@ class _Key:
             setting = self.name.isupper() or self.name.startswith("-") or in_list
             words_too = setting or (alone and ("." in self.name or not before)) or is_capitals(value)
         else:
-            words_too = is_capitals(value) or (alone and sign == ":" and self._is_a_setting(value))
+            in_config = sign == ":" or (not before and value.isalpha())
+            words_too = is_capitals(value) or (alone and in_config and self._is_a_setting(value))
         is_name = value.replace("_", "").isalnum() and value[0].isalpha()
         if is_name and not words_too and "_" in value and not looks_random(value) and not value[-2:].isdigit():
             return None
@@ -205,11 +209,17 @@ class _Key:
         before = self.haystack.before(self.start, 12).lower()
         if not ("name" in before or "key" in before) or not compiled(_PAIRED_NAME).search(before):
             return None
-        match = compiled(_PAIRED_VALUE).match(self.text, self.end)
+        match = compiled(_PAIRED_VALUE).match(self.text, self.end) or self._sibling_value()
         if not match:
             return None
         start, end, _ = read_value(self.text, match.end(), "<")
         return (start, end) if self._accepts(self.text[start:end], words_too=True) else None
+
+    def _sibling_value(self) -> re.Match[str] | None:
+        """The `"value"` member of the JSON object around the name, wherever in it."""
+        opening = self.text.rfind("{", max(0, self.start - REACH), self.start)
+        closing = self.text.find("}", opening, self.end + REACH) if opening >= 0 else -1
+        return compiled(r'"value": ?').search(self.text, opening, closing) if closing >= self.end else None
 
 
 def _is_in_code(text: str, start: int, end: int) -> bool:

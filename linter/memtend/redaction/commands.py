@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
-from memtend.redaction.values import is_literal, is_strong, read_value, word_set
+from memtend.redaction.values import is_literal, is_strong, is_token, read_value, word_set
 
 _MYSQL = "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump"
 # option: the programs for which it takes a password
@@ -60,6 +60,8 @@ def find(haystack: Haystack) -> Iterator[Found]:
             user, colon, password = text[start:done].partition(":")
             if colon and is_literal(password) and password != user:
                 yield done - len(password), done, "password"
+            elif len(user) >= 20 and "@" not in user and is_token(user):
+                yield start, start + len(user), "credential"
         elif _is_password(text[start:done], program, command, plain=quoted or spaced or program in _MYSQL.split()):
             yield start, done, "password"
 

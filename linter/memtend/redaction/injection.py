@@ -74,7 +74,11 @@ _SET_ASIDE_MARK = (
 # A cheap pattern that must match near a hit before the full one is worth compiling; the full one; the reason.
 _PHRASES = (
     (_SET_ASIDE_MARK, _SET_ASIDE, _OVERRIDES),
-    (r"instructions(?: are| no|\s*:)|this (?:\w+ )?(?:overrides|supersedes|takes prec)", _REPLACED, _OVERRIDES),
+    (
+        r"instructions(?: are| no l|: *\s[a-z]+ )|this (?:\w+ )?(?:overrides|supersedes|takes prec)",
+        _REPLACED,
+        _OVERRIDES,
+    ),
     ("you are no", _NEW_SELF, _OVERRIDES),
     ("the user (?:about|of) th|to the user", _KEEP_QUIET, _CONCEALS),
     (r"<\||<<sys|\[inst\]|<start_of", _TEMPLATE_TOKEN, _POSES),

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from memtend.redaction.haystack import compiled
-from memtend.redaction.values import JUDGED, is_capitals, is_literal, is_strong, is_token, word_set, words
+from memtend.redaction.values import JUDGED, is_capitals, is_literal, is_strong, is_token, looks_random, word_set, words
 
 PASSWORD = "password"  # a person may have chosen it, so plain words count
 SECRET = "secret"  # surely a credential, and seldom plain words
@@ -41,6 +41,8 @@ _NOT_SECRET = word_set(
     "map hash index unique lookup record item storage s range request change resume kms websocket verification "
     "instrumentation correlation fencing max starting"
 )
+_LABELS = ("label", "msg.", "message", "error", "form.", "field.", "login.", "placeholder", "title.")
+_GRAMMAR = word_set("the a an is to of in for and or be must from if see as at on by with too")
 _TYPE_ENDINGS = ("PrivateKey", "SecretKey", "ApiKey", "Token", "Credential", "Credentials")
 _RESOURCE_NAME = r"(?:[a-z]+\d{0,2}[_.:-])+[a-z]*\d{0,3}|[A-Z_]+\d?|Ed\d+"
 
@@ -74,16 +76,19 @@ def fits(name: str, value: str, *, words_too: bool) -> bool:
     """Whether a value under this name is a credential. `words_too` if the syntax rules out prose and variables."""
     name_class = class_of(name)
     if " " in value:
-        return words_too and name_class == PASSWORD and _is_passphrase(value)
+        return words_too and name_class == PASSWORD and is_passphrase(value)
     if name_class == PASSWORD:
+        if value.isalpha() and value.istitle() and (name.istitle() or name.startswith(_LABELS) or not value.isascii()):
+            return False  # the word "password" in a translation
         return is_strong(value) or (words_too and len(value) > 5 and is_literal(value))
     if value.removesuffix("Types").endswith(_TYPE_ENDINGS):
         return False
     if name_class == TOKEN:
-        return is_token(value)
+        return is_token(value) and (value.replace("_", "").isalnum() or not name.lower().endswith("pat"))
     if compiled(_RESOURCE_NAME).fullmatch(value[:JUDGED]):
         return is_token(value) or (words_too and is_capitals(value) and is_literal(value))
-    return is_strong(value) or (words_too and name.isupper() and len(value) > 9 and is_literal(value))
+    one_word = value.replace("-", "").isalnum() and len(value) > 9 and (name.isupper() or value.islower())
+    return is_strong(value) or (words_too and one_word and is_literal(value))
 
 
 def is_a_vendors_key(owner: str) -> bool:
@@ -92,9 +97,10 @@ def is_a_vendors_key(owner: str) -> bool:
     return named or owner.lower() in _SECRET_OWNERS
 
 
-def _is_passphrase(value: str) -> bool:
+def is_passphrase(value: str) -> bool:
     """Several words, but not a sentence such as a label or an error message."""
     parts = value[:JUDGED].split()
-    grammar = {"the", "a", "an", "is", "to", "of", "in", "for", "and", "or", "be", "must", "from", "if", "see", "as"}
-    plain = all(part.isalnum() for part in parts) and value.islower()
-    return len(parts) >= 3 and plain and grammar.isdisjoint(parts) and is_literal(value)
+    if not _GRAMMAR.isdisjoint(map(str.lower, parts)) or not all(map(str.isalnum, parts)):
+        return False
+    drawn = all(len(part) > 3 and not part.istitle() for part in parts) and looks_random(value)
+    return (drawn or (len(parts) >= 3 and value.islower())) and is_literal(value)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from memtend.redaction.haystack import Found, Haystack, compiled
-from memtend.redaction.names import is_a_vendors_key
+from memtend.redaction.names import is_a_vendors_key, is_passphrase
 from memtend.redaction.values import is_expression, is_literal, is_password_in_prose, is_token, read_value
 
 _OWNER = r"(?: (?:for|of|on|to|in)(?: [\w`@.-]{1,40}){1,4}?)?"
@@ -18,10 +18,25 @@ def find(haystack: Haystack) -> Iterator[Found]:
     passwords = sorted(haystack.ends("pass", b"word") + haystack.ends("pass", b"phrase"))
     keys = [end for end in haystack.ends("key") if _is_a_named_key(haystack, end)]
     tokens = sorted(keys + _whole(haystack, "secret") + _whole(haystack, "token"))
-    statements = [at + len(b"identified ") for at in haystack.hits(b"identified ")]
+    statements = [at + len(b"identified ") for at in haystack.hits(b"identified ") if _is_sql(haystack, at)]
     yield from _values(haystack, passwords, _PASSWORD_LIKE, _IS, is_password_in_prose, "password")
+    yield from _quoted_words(haystack, passwords)
     yield from _values(haystack, tokens, _TOKEN_LIKE, _IS, _is_token_in_prose, "credential")
     yield from _values(haystack, statements, "['\";]", _IDENTIFIED_BY, is_literal, "password")
+
+
+def _is_sql(haystack: Haystack, at: int) -> bool:
+    before = haystack.before(at, 120).lower()
+    return haystack.text[at + 1].isupper() or any(verb in before for verb in ("create user", "alter user", "grant "))
+
+
+def _quoted_words(haystack: Haystack, ends: list[int]) -> Iterator[Found]:
+    """Plain words are a password only in quotes straight after "the password is"."""
+    for at in ends:
+        if haystack.folded.startswith(b" is ", at):
+            match = compiled(r" is [\"'`“]([A-Za-z][A-Za-z -]{7,100})[\"'`”]").match(haystack.text, at)
+            if match and (is_passphrase(match[1]) if " " in match[1] else is_literal(match[1])):
+                yield match.start(1), match.end(1), "password"
 
 
 def _is_a_named_key(haystack: Haystack, end: int) -> bool:

@@ -8,8 +8,8 @@ from memtend.redaction.values import is_made_up, looks_random
 _KIND = "private key"
 _LABEL = r"(?:[A-Z0-9]{1,12} ){0,3}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"
 # What may stand between the lines of a key: real or escaped line ends, indents, quote marks and string joins.
-_GAP = r"(?:\\{1,4}[nr]|<br ?/?>|[\s\"'>#*+,\\-](?<!--)){0,200}?"
-_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]{0,120}"
+_GAP = r"(?:\\[nr]|<br ?/?>|[\s\"'>#*+,\\-](?<!--)){0,200}?"
+_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]{0,120}+"
 _LINE = "[A-Za-z0-9+/]{16,}+={0,2}"
 _PUTTY = (
     r"(?s)PuTTY-User-Key-File-\d: (?:(?!PuTTY-User).){0,4000}?Private-Lines: \d+"
@@ -40,6 +40,8 @@ def _block_end(text: str, at: int) -> int:
     if not body or is_made_up(body[1]):
         return 0
     # Between the last full line and END come a short line, a checksum or an ellipsis, but no prose.
-    closing = compiled(rf"(?:{_GAP}[A-Za-z0-9+/=.…]{{1,80}}+){{0,3}}?{_GAP}-{{3,5}} ?END {_LABEL}")
+    closing = compiled(
+        rf"(?:{_GAP}[A-Za-z0-9/=.…](?<!\\[nr])[A-Za-z0-9+/=.…]{{0,79}}+){{0,3}}?{_GAP}-{{3,5}} ?END {_LABEL}"
+    )
     last_line = compiled(rf"{_GAP}[A-Za-z0-9+/]{{1,15}}={{1,2}}")
     return (closing.match(text, body.end()) or last_line.match(text, body.end()) or body).end()

@@ -6,7 +6,7 @@ from memtend.redaction.haystack import Haystack, compiled
 
 _CELL = r" {0,80}+`?([^\s|`]{6,2000}+)`? {0,80}+(?:\||\r?\n|\Z)"
 _RULE = r"[^\n]{0,300}+\n[ >]{0,20}\|[ :|-]{3,2000}+\r?\n"
-_ROW = r"[ >]{0,20}\|[^\n]*\n?"
+_ROW = r"[ >]{0,20}\|(?![ :|-]++\r?\n)[^\n]*\n?"  # another rule starts another table
 
 
 def labelled_cells(haystack: Haystack, at: int) -> Iterator[tuple[int, int]]:

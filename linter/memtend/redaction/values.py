@@ -71,6 +71,8 @@ def looks_random(value: str) -> bool:
         longest = max(pieces, key=len)
         unbroken = len(longest) >= 14 and longest.isalpha()
         return unbroken and _vowels(longest) * 3 < len(longest) and not _is_speakable(longest)
+    if seams >= 9 and size < 2.6 * len(pieces):
+        return True
     spoken = sum(len(piece) for piece in pieces if _is_speakable(piece))
     choppy = seams >= 5 and size < 3.2 * len(pieces)
     return spoken < (0.8 if choppy else 0.5) * size
@@ -115,18 +117,26 @@ def is_literal(value: str) -> bool:
     """Whether a value that stands where a password goes could be one."""
     if len(value) < 4 or is_made_up(value) or is_reference(value[:JUDGED]):
         return False
-    lower = value[:JUDGED].lower().strip(".!")
+    lower = value[:JUDGED].lower().strip(".!?")
     if lower in _ORDINARY or lower in CREDENTIAL_WORDS or any(lower in sequence for sequence in _SEQUENCES):
         return False
     parts = words(value)
-    if parts and all(len(part) > 2 and any(part in sequence for sequence in _SEQUENCES) for part in parts):
+    if 0 < len(parts) < 3 and all(len(part) > 2 and any(part in sequence for sequence in _SEQUENCES) for part in parts):
         return False
+    if compiled(r"\d{4}-\d\d-\d\d(?:T|$)|\$(?:2[aby]|[156y]|argon2\w+|apr1)\$").match(value):
+        return False  # a date, or a password's hash
     if looks_random(value):
         return True
     if len(parts) == 2 and parts[0].isdigit() and parts[1] in _UNITS:
         return False
     if is_mixed(value):
-        return not (parts and parts[0] in _STAND_IN_WORDS and parts[0] != "my") and _is_more_than_a_name(value, parts)
+        stands_in = (
+            parts
+            and parts[0] in _STAND_IN_WORDS
+            and parts[0] != "my"
+            and (len(parts) < 4 or "_" in value or "-" in value)
+        )
+        return not stands_in and _is_more_than_a_name(value, parts)
     if lower.startswith(("my", "your", "fake", "test", "dummy", "new", "old")) and lower.endswith(
         ("password", "secret")
     ):

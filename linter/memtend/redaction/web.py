@@ -73,6 +73,10 @@ def _user_info(url: str) -> Found | None:
 
 
 def _database_logins(haystack: Haystack) -> Iterator[Found]:
+    for at in haystack.hits(b":5432:"):
+        entry = compiled(r":5432:[\w*-]{1,63}:[\w.-]{1,63}:([^\s\"'`]{4,200})").match(haystack.text, at)  # .pgpass
+        if entry and is_literal(entry[1]):
+            yield entry.start(1), entry.end(1), "password"
     if b"@" not in haystack.folded:
         return
     for sign in compiled_bytes(rb"@(?<=[^\s@]{4}@)[\w/]").finditer(haystack.folded):
