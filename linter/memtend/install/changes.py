@@ -1,0 +1,100 @@
+"""Edits to the files under one folder, gathered before any is written, and what to tell the user."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from memtend.errors import Refusal
+from memtend.model.snapshot import blob_id
+from memtend.store import files, local, transaction
+from memtend.text import Source
+
+BACKUPS = f"{local.FOLDER}/replaced"
+
+
+class Changes:
+    """`notes` are for information. `todo` is what only a person can finish."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.before: dict[str, bytes | None] = {}
+        self.after: dict[str, bytes | None] = {}
+        self.executable: set[str] = set()
+        self.notes: list[str] = []
+        self.todo: list[str] = []
+
+    def read(self, path: str) -> bytes | None:
+        """The file as these changes leave it. Refuses a link."""
+        if path not in self.before:
+            self.before[path] = files.read_optional(self.root, path)
+        return self.after.get(path, self.before[path])
+
+    def source(self, path: str) -> Source:
+        """A text file that we mean to edit; empty if it is absent."""
+        if b"\0" in (data := self.read(path) or b""):
+            raise Refusal(f"{path} is not UTF-8 text", "save it as UTF-8")
+        return Source.decode(data)
+
+    def peek(self, path: str) -> str:
+        """The text of a file that we only want to recognise; "" for anything that cannot be read."""
+        with suppress(Refusal):
+            return Source.decode(self.read(path) or b"").text
+        return ""
+
+    def exists(self, path: str) -> bool:
+        return self.after[path] is not None if path in self.after else os.path.lexists(os.path.join(self.root, path))
+
+    def is_linked(self, path: str) -> bool:
+        """Whether the path is a link, or lies beyond one."""
+        with suppress(Refusal):
+            return not files.locate(self.root, path)
+        return True
+
+    def is_executable(self, path: str) -> bool:
+        return os.access(os.path.join(self.root, path), os.X_OK)
+
+    def names(self, folder: str) -> list[str]:
+        """What is or will be in a folder. One that is reached through a link counts as empty."""
+        planned = (path.removeprefix(f"{folder}/") for path in self.after if path.startswith(f"{folder}/"))
+        found = {path.partition("/")[0] for path in planned}
+        with suppress(Refusal, FileNotFoundError, NotADirectoryError):
+            found.update(os.listdir(files.locate(self.root, folder)))
+        return sorted(found)
+
+    def put(self, path: str, data: bytes | None, executable: bool = False) -> None:
+        self.read(path)
+        self.after[path] = data
+        if executable:
+            self.executable.add(path)
+        if data == self.before[path] and not (executable and not self.is_executable(path)):
+            del self.after[path]
+
+    def back_up(self, path: str) -> None:
+        """Keep a copy of a file that we did not write, in case git has none."""
+        self.put(f"{BACKUPS}/{path}", self.read(path))
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """A part that cannot be done, say for a link in its way, becomes a task and stops nothing else."""
+        try:
+            yield
+        except Refusal as error:
+            task = f"{error.message}; {error.help}" if error.help else error.message
+            self.todo += [task] if task not in self.todo else []
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted(path for path in self.after if not path.startswith(f"{BACKUPS}/"))
+
+    def commit(self) -> None:
+        """Write to a work tree, under `transaction.locked`. Deletions come last, so that a crash loses nothing."""
+        if not self.after:
+            return
+        order = sorted(self.after, key=lambda path: (self.after[path] is None, not path.startswith(BACKUPS), path))
+        steps = [transaction.Step(path, self.after[path], path in self.executable) for path in order]
+        expected = {path: "" if (data := self.before[path]) is None else blob_id(data) for path in order}
+        transaction.commit(self.root, steps, expected)
+        for path in order:
+            with suppress(OSError):
+                while self.after.get(path) is None and (path := path.rpartition("/")[0]):
+                    os.rmdir(os.path.join(self.root, path))
