@@ -81,7 +81,7 @@ def parse(source: Source) -> list[Any]:
         name,
         text.lstrip().startswith("#"),
         bool(spans),
-        f"\n{UNFINISHED}\n" in text[:2000] or "auto-stub" in name,
+        f"\n{UNFINISHED}\n" in text,
         bool(reviews),
         " ".join(sorted(names)),
         " ".join(_WORD.findall(" ".join(held))),

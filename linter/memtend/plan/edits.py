@@ -13,9 +13,10 @@ from memtend.model.markdown import Span
 from memtend.plan.draft import Draft
 from memtend.text import Splice
 
+_NOTHING = r"(?:none|empty|nothing|no \w+ (?:yet|archived))(?: (?:is|has|been|archived|recorded|here|yet))*+"
+# A line that stands in for a list with nothing in it. Only in parentheses may it go on to explain itself.
 PLACEHOLDER = re.compile(
-    r"^[ \t]*+(?:[-*+|][ \t]++)?[(_*]*+(?:none|empty|nothing (?:\w+ ){0,2}(?:archived|here|recorded)|nothing|no \w+"
-    r"(?: \w+)? (?:yet|archived))(?: recorded)?(?: yet)?(?: ?[—–;,-] [^\n]*[)_*])?[.)_*| \t]*+(?:\n|\Z)",
+    rf"^[ \t]*+(?:[-*+|][ \t]++)?[_*]*+(?:\({_NOTHING}(?: ?[—–;,.-][^()\n]*)?\)|{_NOTHING})[._*| \t]*+(?:\n|\Z)",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -8,8 +8,7 @@ from memtend.model.facts import Fact
 from memtend.model.state import Entry, Stamp
 from memtend.plan import archive, edits, footers, index, session
 from memtend.plan.draft import Draft
-from memtend.redaction.scanner import _replacement as replacement
-from memtend.redaction.scanner import scan
+from memtend.redaction.scanner import replacement, scan
 from memtend.text import Source, Splice, count
 
 

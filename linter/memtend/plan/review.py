@@ -38,7 +38,6 @@ def review(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     _ask_about_stalled(draft)
     result["refreshed"] = list(dict.fromkeys([*linked, *footers.refresh(draft)]))
     _archive(draft, worked_on)
-    result["for_a_person"] = _questions(draft)
 
     if has_new_logs or draft.changes:
         result["reviewed"] = True
@@ -52,6 +51,7 @@ def review(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
             session.finish(draft, "Reviewed the memory.")
     else:
         draft.messages.append("nothing to do: no log follows the last review, and nothing moves")
+    result["for_a_person"] = _questions(draft)
     if result["for_a_person"]:
         draft.messages += ["For a person:", *(f"  {question}" for question in result["for_a_person"])]
 

@@ -65,7 +65,7 @@ def narrate(draft: Draft, text: str) -> None:
     path = layout.log_path(begin(draft))
     start, _ = _references(draft, path)
     at = draft.memory.source(path).line_start(start)
-    draft.splice(path, [Splice(at, at, f"{text}\n\n")])
+    draft.splice(path, [Splice(at, at, f"{_unmarked(text)}\n\n")])
 
 
 def mention(draft: Draft, text: str) -> None:
@@ -79,8 +79,12 @@ def finish(draft: Draft, summary: str) -> None:
     """`summary` is quoted text."""
     path = layout.log_path(begin(draft))
     at = draft.memory.source(path).text.index(f"\n{logs.UNFINISHED}\n") + 1
-    # The marker itself, as a summary, would leave the log open.
-    draft.splice(path, [Splice(at, at + len(logs.UNFINISHED), summary.replace(logs.UNFINISHED, logs.UNFINISHED[:-1]))])
+    draft.splice(path, [Splice(at, at + len(logs.UNFINISHED), _unmarked(summary))])
+
+
+def _unmarked(text: str) -> str:
+    """Text that repeated the marker would leave the log open."""
+    return text.replace(logs.UNFINISHED, logs.UNFINISHED[:-1])
 
 
 def _references(draft: Draft, path: str) -> tuple[int, int]:

@@ -83,14 +83,14 @@ def _unwaived(text: str, secrets: list[Secret]) -> list[Secret]:
     return kept
 
 
-def _replacement(secret: Secret) -> str:
+def replacement(secret: Secret) -> str:
     return "~" if secret.kind == people.HOME else REDACTED
 
 
 def _replaced(text: str, secrets: list[Secret]) -> str:
     pieces, kept_from = [], 0
     for secret in secrets:
-        pieces += [text[kept_from : secret.start], _replacement(secret)]
+        pieces += [text[kept_from : secret.start], replacement(secret)]
         kept_from = secret.end
     return "".join(pieces) + text[kept_from:]
 
@@ -103,7 +103,7 @@ def _in_original(later: list[Secret], replaced: list[Secret]) -> list[Secret]:
         nonlocal passed, shift
         while passed < len(replaced) and replaced[passed].start < offset + shift:
             secret = replaced[passed]
-            shift += secret.end - secret.start - len(_replacement(secret))
+            shift += secret.end - secret.start - len(replacement(secret))
             passed += 1
         return max(offset + shift, replaced[passed - 1].start if passed else 0)
 

@@ -1,5 +1,6 @@
 """The scanners applied to a memory's files, and what may be passed on from them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.model.facts import Block
@@ -50,13 +51,19 @@ def scrubbed(memory: Memory, path: str, text: str) -> str:
     """Text taken from this file, without the file's secrets, even where the cut lost what gave one away."""
     if not leaks(memory, path):
         return text
-    from memtend.redaction.scanner import redact, scan
+    from memtend.redaction.scanner import REDACTED, redact
 
-    whole = memory.source(path).text
     text = redact(text, waivers=True)[0]
-    for value in sorted({whole[each.start : each.end] for each in scan(whole)}, key=len, reverse=True):
-        text = text.replace(value, "(REDACTED)").replace(value.lower(), "(REDACTED)")
+    for value in _secret_values(memory.source(path)):
+        text = text.replace(value, REDACTED).replace(value.lower(), REDACTED)
     return text
+
+
+@lru_cache(maxsize=16)
+def _secret_values(source: Source) -> list[str]:
+    from memtend.redaction.scanner import scan
+
+    return sorted({source.text[each.start : each.end] for each in scan(source.text)}, key=len, reverse=True)
 
 
 def safe_text(memory: Memory, block: Block) -> str:

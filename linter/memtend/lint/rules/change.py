@@ -6,6 +6,7 @@ from memtend.lint.finding import WARNING, Finding, about, rule
 from memtend.lint.subject import Subject
 from memtend.model import layout, wording
 from memtend.model.facts import Fact
+from memtend.model.logs import Log
 from memtend.model.memory import Memory
 from memtend.text import count
 
@@ -69,12 +70,17 @@ def log_rewritten(subject: Subject) -> Iterator[Finding]:
             continue
         if not memory.has(path):
             yield Finding(path, 1, "log was removed")
-        elif path != paths[-1] and not before.log(path).is_unfinished:
+        elif path != paths[-1] and not _awaits_its_author(before.log(path)):
             old, new = before.source(path).text, memory.source(path).text
             if not (_is_redaction(old, new) or before.fault(path)):
                 pairs = enumerate(zip(old.split("\n"), new.split("\n"), strict=False), 1)
                 line = next((number for number, (was, now) in pairs if was != now), old.count("\n") + 1)
                 yield Finding(path, line, "past log was changed other than by redaction")
+
+
+def _awaits_its_author(log: Log) -> bool:
+    """An open log, or a stub that the reference's hook left to be filled in."""
+    return log.is_unfinished or "auto-stub" in log.agent
 
 
 def _is_redaction(old: str, new: str) -> bool:

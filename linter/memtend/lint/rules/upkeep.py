@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memtend.lint.finding import NOTE, WARNING, Finding, about, rule
 from memtend.lint.subject import Subject
 from memtend.model import layout
+from memtend.model.footer import TIERS
 from memtend.text import count
 
 _REVIEW = "run: memtend review"
@@ -37,9 +38,10 @@ def overdue(subject: Subject) -> Iterator[Finding]:
 def stale_metadata(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
     for fact in filter(decay.is_mislabelled, subject.memory.live):
-        standing = decay.standing(fact)
-        message = f'"{fact.id}" is labelled {fact.tier or "nothing"} but is {standing.tier}: {standing.reason}'
-        yield about(fact, message, level=_level(subject))
+        if fact.tier in TIERS:  # anything else is a footer error
+            standing = decay.standing(fact)
+            message = f'"{fact.id}" is labelled {fact.tier} but is {standing.tier}: {standing.reason}'
+            yield about(fact, message, level=_level(subject))
 
 
 @rule(
