@@ -1,0 +1,50 @@
+"""What a log says was done, and why. Logs are free text, so this picks paragraphs and never rewrites one."""
+
+import re
+from collections.abc import Iterator
+
+from memtend.model import logs, markdown, wording
+from memtend.text import Source, one_line
+
+_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.*)$", re.MULTILINE)
+_ITEM = re.compile(r"^(?:[-*+]|\d+[.)])[ \t]+", re.MULTILINE)
+# A line about the session itself, such as "**User:** fix the build".
+_PREAMBLE = re.compile(r"[*_]{2}(?:user|date|branch|model|author|duration)[*_]*:[*_]*", re.IGNORECASE)
+_REASONS = ("why", "rationale", "reason", "motivation", "decision")
+_REASON_LABEL = re.compile(r"(?:^|(?<=[.!] ))[*_]*(?:Why|Rationale|Reason|Motivation)[*_]*:[*_]* ")
+
+
+def what(text: str) -> str:
+    """The opening paragraph of a log's summary, on one line, or "" if it has none."""
+    opening = [
+        _REASON_LABEL.split(passage)[0].strip()
+        for title, passage in _passages(text)
+        if not title.startswith((*_REASONS, logs.REVIEW.lower())) and passage != logs.UNFINISHED
+    ]
+    told = [passage for passage in opening if passage and not _PREAMBLE.match(passage)]
+    if told and told[0].rstrip("*_").endswith(":"):
+        return " ".join(told[:2])
+    return next(iter(told or opening), "")
+
+
+def why(text: str) -> list[str]:
+    """What stands under a heading such as Why or Decisions Made, or after a label such as "Why:"."""
+    found = []
+    for title, passage in _passages(text):
+        found += [passage] if title.startswith(_REASONS) else _REASON_LABEL.split(passage, maxsplit=1)[1:]
+    return [reason for reason in found if reason.lower().strip("()*_.") not in ("", "none")]
+
+
+def gist(document: str) -> str:
+    """The first paragraph of a document such as the vision. A quotation above it is usually about the file."""
+    passages = [passage for _, passage in _passages(document)]
+    return next((passage for passage in passages if not passage.startswith(">")), " ".join(passages[:1]).lstrip("> "))
+
+
+def _passages(text: str) -> Iterator[tuple[str, str]]:
+    """Each paragraph and top-level list item, with the title above it in lower case. Code blocks are left out."""
+    parts = _HEADING.split(wording.without_comments(logs.visible(logs.summary(Source(text)))))
+    for title, body in zip(["", *parts[1::2]], parts[::2], strict=True):
+        plain = markdown.plain_title(title)
+        for paragraph in re.split(r"\n[ \t]*\n", body):
+            yield from ((plain, one_line(item)) for item in _ITEM.split(paragraph) if item.strip(" \n-*_="))

@@ -1,0 +1,101 @@
+"""What needs a person, the most urgent first."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.decay import INVARIANTS_THREAD
+from memtend.report.catalogue import Catalogue, Row
+from memtend.text import count
+from memtend.workspace.surveying import Survey
+
+URGENT, DECISION, UPKEEP = "urgent", "decision", "upkeep"
+
+# Warnings that cannot wait, each with its heading.
+_URGENT_RULES = {
+    "secret-material": "Secrets or personal data are in the memory",
+    "suspicious-instruction": "Text reads like an attempt to steer an agent",
+}
+# Warnings that a review clears, or that have an entry of their own.
+_COVERED_RULES = ("overdue", "stale-metadata", "review-overdue", "thread-stale", "invariants-due")
+_DISPUTE = re.compile(r"[*_(\s]*(?:contradiction|drift)[*_]*[:)]", re.IGNORECASE)
+
+
+class Concern(NamedTuple):
+    """`action` may hold code in backticks. `view` is the part of the page that says more."""
+
+    level: str
+    title: str
+    action: str
+    facts: tuple[str, ...] = ()
+    findings: tuple[Row, ...] = ()
+    view: str = ""
+
+
+def concerns(survey: Survey, catalogue: Catalogue) -> list[Concern]:
+    found = [*_from_lint(survey), *_decisions(survey, catalogue), *_review(survey)]
+    return sorted(found, key=lambda concern: (URGENT, DECISION, UPKEEP).index(concern.level))
+
+
+def verdict(found: list[Concern]) -> tuple[str, str]:
+    """The level of the worst concern, or "good", and the sentence that opens the page."""
+    levels = [concern.level for concern in found]
+    if number := levels.count(URGENT):
+        return URGENT, f"{count(number, 'problem')} to mend now"
+    if number := levels.count(DECISION):
+        return DECISION, f"No errors; {count(number, 'decision')} for a person"
+    return (UPKEEP, "No errors; some upkeep is due") if found else ("good", "Healthy; nothing needs a person")
+
+
+def _from_lint(survey: Survey) -> Iterator[Concern]:
+    findings = [each for each in survey.findings if each["level"] != "note"]
+    if errors := tuple(each for each in findings if each["level"] == "error"):
+        action = "Agents may misread the memory until then. Run `memtend lint`."
+        yield Concern(URGENT, f"{count(len(errors), 'lint error')} to mend", action, findings=errors)
+    for rule, title in _URGENT_RULES.items():
+        if found := tuple(each for each in findings if each["rule"] == rule):
+            action = f"This page withholds it. Run `memtend lint --explain {rule}`."
+            yield Concern(URGENT, title, action, findings=found)
+    listed = (*_URGENT_RULES, *_COVERED_RULES)
+    if rest := tuple(each for each in findings if each["level"] == "warning" and each["rule"] not in listed):
+        yield Concern(UPKEEP, f"{count(len(rest), 'lint warning')} to look at", "", findings=rest)
+
+
+def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:
+    threads = [fact for fact in catalogue.facts.values() if fact["status"] in ("open", "blocked")]
+    checks = [fact["id"] for fact in threads if INVARIANTS_THREAD in fact["id"]]
+    groups = (
+        (
+            [fact["id"] for fact in threads if _DISPUTE.match(fact["text"])],
+            ("Settle", "contradiction or drift thread"),
+            "No agent picks the winner. Record yours with `memtend supersede`, then close the thread.",
+        ),
+        (
+            [fact["id"] for fact in threads if fact["status"] == "blocked"],
+            ("Unblock", "thread"),
+            "Once it can go on: `memtend thread update ID TEXT`",
+        ),
+        (
+            survey.stalled,
+            ("Close or reaffirm", "stalled thread"),
+            "Either `memtend thread close ID OUTCOME` or `memtend use ID`",
+        ),
+        (
+            list(survey.review["held_back"]),
+            ("Keep or archive", "faded fact"),
+            "Recent commits touched the files that it cites. Either `memtend use ID` or `memtend archive ID`",
+        ),
+    )
+    for ids, (verb, noun), action in groups:
+        if ids:
+            yield Concern(DECISION, f"{verb} {count(len(ids), noun)}", action, tuple(ids))
+    if checks or any(each["rule"] == "invariants-due" for each in survey.findings):
+        action = "They never decay, so only a person can say that they still hold."
+        yield Concern(DECISION, "Reconfirm the core facts and the vision", action, tuple(checks))
+
+
+def _review(survey: Survey) -> Iterator[Concern]:
+    if reason := survey.status["review"]["reason"]:
+        yield Concern(
+            UPKEEP, "A review is due", f"{reason[0].upper()}{reason[1:]}. Run `memtend review`.", view="review"
+        )

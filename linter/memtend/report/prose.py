@@ -1,0 +1,70 @@
+"""Memory text as HTML. It can style words and link to the web or to a fact, and can do nothing else."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import quote
+
+import mistune
+from markupsafe import Markup, escape
+
+_WEB_LINK = re.compile(r"(?:https?://|mailto:)", re.IGNORECASE)
+# Past this many characters, text is shown as it was typed, so that the parser's time stays bounded.
+_LONGEST_RENDERED = 40_000
+
+
+def anchor(kind: str, name: str) -> str:
+    """The id of the element for a fact, a session or the like, which is also its URL fragment."""
+    return f"{kind}-{quote(name, safe='', errors='replace')}"
+
+
+def with_code(line: str) -> Markup:
+    """A line that may have been cut anywhere, of whose markdown only code is honoured."""
+    parts = re.split(r"`([^`]+)`", line)
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+
+
+class Prose:
+    """`ids` are the facts that text may link to."""
+
+    def __init__(self, ids: Collection[str]) -> None:
+        self._parser = mistune.create_markdown(renderer=_Renderer(ids), plugins=["table", "strikethrough", "url"])
+        self._parser.inline.register("wiki_link", r"\[\[(?P<wiki_id>[\w.-]{1,200})\]\]", _wiki_link, before="link")
+
+    def __call__(self, text: str) -> Markup:
+        if len(text) > _LONGEST_RENDERED:
+            return Markup('<pre class="typed">{}</pre>').format(text)
+        return Markup(self._parser(text))
+
+
+def _wiki_link(_: mistune.InlineParser, match: re.Match[str], state: mistune.InlineState) -> int:
+    state.append_token({"type": "codespan", "raw": match["wiki_id"]})
+    return match.end()
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def __init__(self, ids: Collection[str]) -> None:
+        super().__init__(escape=True)
+        self._ids = ids
+
+    def codespan(self, text: str) -> str:
+        code = super().codespan(text)
+        return f'<a href="#{anchor("fact", text)}">{code}</a>' if text in self._ids else code
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """A relative link would lead nowhere from a page that travels alone."""
+        return f'<a href="{escape(url)}" rel="noreferrer">{text}</a>' if _WEB_LINK.match(url) else text
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return self.link(f"[image: {text}]" if text else "[image]", url)
+
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        """The page's outline is the page's own."""
+        return f'<p class="title">{text}</p>\n'
+
+    def block_code(self, code: str, info: str | None = None) -> str:
+        return super().block_code(code)
+
+    def table_cell(self, text: str, align: str | None = None, head: bool = False) -> str:
+        """Without the style attribute for alignment, which the page's security policy forbids."""
+        return f"<th>{text}</th>" if head else f"<td>{text}</td>"
