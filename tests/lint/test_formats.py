@@ -37,7 +37,8 @@ def test_gitlab(mixed, shared):
 
 def test_github_keeps_text_as_text():
     assert forges.github([HOSTILE]) == (
-        "::warning file=a%2Cb%3Ac;d]%25.md,line=3,col=1,title=footer::100%25%0A::error::x ##vso[y]\ufffd[2J [footer]%0Ahelp: h"
+        "::warning file=a%2Cb%3Ac;d]%25.md,line=3,col=1,title=footer::"
+        "100%25%0A::error::x ##vso[y]\ufffd[2J [footer]%0Ahelp: h"
     )
 
 

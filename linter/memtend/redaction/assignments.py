@@ -37,6 +37,7 @@ _TYPE_OR_BREAK = (
 _PAIRED_VALUE = r"(?i)\\?[\"']?(?:</\w+>)?[\s,]{0,80}(?:<string>|\\?[\"'<]?(?:parameter)?value\\?[\"']?(?: ?[:=] ?|>))"
 _PAIRED_NAME = r"(?i)(?:name|key)\\?[\"']?(?: ?[:=] ?\\?[\"']?|>)$"
 _PAIR_BEFORE = r";\s?(?:\w+ )?$|\w=[^\s,]+ $"  # as in a connection string
+_NETRC_BEFORE = r"\bmachine \S+ login \S+ $"
 _NEXT_PAIR = r"[;,&][A-Za-z_.]{3,40}=|,[a-z][A-Za-z]{2,30}:|,[a-z]\.[a-z]{2}|</[a-z]"
 
 
@@ -161,7 +162,8 @@ class _Key:
     def _spaced(self, at: int) -> tuple[int, int] | None:
         """`--password value`, `ENV TOKEN value`, `requirepass value`, `PASSWORD 'value'`"""
         flag = self.name.startswith("-")
-        if not flag and self.text[at : at + 40].partition(" ")[0].isalpha():
+        in_netrc = self.name == "password" and compiled(_NETRC_BEFORE).search(self.haystack.before(self.start))
+        if not (flag or in_netrc) and self.text[at : at + 40].partition(" ")[0].isalpha():
             return None  # the next word of a sentence
         start, end, quoted = read_value(self.text, at)
         if end - start > JUDGED:
@@ -174,7 +176,7 @@ class _Key:
             ends = quoted or self.haystack.after(end, 4).lstrip()[:1] in ("", "-", "`", "\\")
             ends = ends and not self.haystack.before(self.start, 8).endswith((" the ", " and ", " or ", " a "))
             accepted = self._accepts(value, words_too=ends and not _is_metavariable(value, self.name))
-        elif self.name in ("PASSWORD", "password") and self.text[at] == "'":
+        elif in_netrc or (self.name in ("PASSWORD", "password") and self.text[at] == "'"):
             accepted = " " not in value and is_literal(value)
         elif self.name_class == PASSWORD:
             accepted = is_password_in_prose(value)

@@ -9,12 +9,10 @@ HOME = "home folder"
 
 _LOCAL_PART = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._%+-"
 _DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,6}([A-Za-z]{2,24})(?![\w(-]|\.\w|:[\w~/])"
-# These stand in for an account in a path, but at a real domain they are someone's address.
-_SAMPLE_NAMES = word_set("jane john jdoe janedoe johndoe jane.doe john.doe alice bob me")
-_STAND_INS = _SAMPLE_NAMES | word_set(
+_STAND_INS = word_set(
     "user username you your yourname your-name your_name your.name youruser myuser myname name someone somebody "
     "foo bar test example first.last firstname.lastname "
-    "email x xxx u myself testuser yourusername user1 user2 someuser"
+    "me email x xxx u myself testuser yourusername user1 user2 someuser"
 )
 _ROLES = word_set(
     "git hg root ubuntu ec2-user admin support info security help hello contact sales team dev ops bot ci action "
@@ -39,7 +37,12 @@ _NUMBER_SHAPE = rb"DDD(?:[ s](?:DDDD(?![Da])|DD[ s]DDDD(?!D)|DDD[ s]DDD|D{6})|D{
 _NUMBER = r"(?<![\w.+/#$@-])[+(]{0,2}\d{1,16}+(?:(?:[ .-]|\)[ -]?| ?\()\d{1,10}+){0,6}(?![\w/-]|[.,:]\d)"
 _PHONE = r"(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}"
 _CARD = r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[245])\d{14}|6011\d{12}|3[47]\d{13}|3[068]\d{12}"
-_TEST_CARDS = ("400000", "401288", "400005", "378282", "371449", "378734", "555555", "510510", "520082", "601100")
+# Numbers that are published for tests and fiction. They pass only where the line says that they are used so.
+_SAMPLE_NUMBER = (
+    r"123456789|.*(?:55501\d\d|1234567|4567890)"
+    r"|(?:424242|411111|400000|401288|400005|378282|371449|378734|555555|510510|520082|601100)\d{8,}"
+)
+_SAMPLE_WORDS = ("test", "sample", "example", "e.g.", "fake", "dummy", "mock", "sandbox", "placeholder", "fixture")
 _IDENTIFIER = r"(?:id|run|build|job|order|seed|trace|span|value|offset|is|of|at|to)\W{0,4}$"
 _PHONE_WORDS = ("phone", "tel:", "tel.", "mobile", "cell", "call ", "fax", "whatsapp", "sms")
 
@@ -75,7 +78,7 @@ def _follows_ssh(lead: str) -> bool:
 
 
 def _is_a_person(local: str, domain: str) -> bool:
-    if local in _ROLES or "reply" in local or (local in _STAND_INS and local not in _SAMPLE_NAMES):
+    if local in _ROLES or "reply" in local or local in _STAND_INS:
         return False
     if domain.rpartition(".")[2] in _NOT_DOMAINS or domain in ("openssh.com", "libssh.org", "domain.com"):
         return False
@@ -126,8 +129,14 @@ def _numbers(haystack: Haystack) -> Iterator[Found]:
             number, at = match[0], match.start()
             if number[0] == "(" and (")" not in number or number[1] in "(+"):
                 number, at = number[1:], at + 1
-            if kind := _kind_of_number(number, haystack.before(at, 30).lower()):
+            kind = _kind_of_number(number, haystack.before(at, 30).lower())
+            if kind and not _is_sample(number, haystack.before(at) + haystack.after(at)):
                 yield at, at + len(number), kind
+
+
+def _is_sample(number: str, line: str) -> bool:
+    said = any(word in line.lower() for word in _SAMPLE_WORDS)
+    return said and bool(compiled(_SAMPLE_NUMBER).fullmatch("".join(filter(str.isdigit, number))))
 
 
 def _kind_of_number(number: str, before: str) -> str:
@@ -139,8 +148,8 @@ def _kind_of_number(number: str, before: str) -> str:
         return "social security number" if shaped and _is_issued(digits) else ""
     if len(digits) >= 14 and number[0] != "+":
         return "payment card number" if _is_card(number, digits, before) else ""
-    if digits[-7:-2] == "55501" or digits.endswith(("1234567", "4567890")) or len(set(digits[1:])) < 3:
-        return ""  # reserved for fiction, or made up
+    if len(set(digits[1:])) < 3:
+        return ""  # made up
     if number[0] == "+":
         is_phone = (
             digits[0] != "0"
@@ -158,11 +167,11 @@ def _kind_of_number(number: str, before: str) -> str:
 def _is_issued(digits: str) -> bool:
     area = digits[:3]
     unissued = area in ("000", "666") or area >= "900" or digits[3:5] == "00" or digits[5:] == "0000"
-    return not unissued and digits != "123456789" and len(set(digits)) > 1
+    return not unissued and len(set(digits)) > 1
 
 
 def _is_card(number: str, digits: str, before: str) -> bool:
-    if not compiled(_CARD).fullmatch(digits) or digits.startswith(_TEST_CARDS) or len(set(digits)) < 4:
+    if not compiled(_CARD).fullmatch(digits):
         return False
     named = any(word in before for word in ("card", "visa", "amex", "pan", "cc", "pay", "paid"))
     in_prose = compiled(r"(?:^|[a-z]:? )`?$").search(before) and not compiled(_IDENTIFIER).search(before)

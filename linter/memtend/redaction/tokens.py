@@ -100,7 +100,7 @@ def _marked(text: str, start: int, run: str) -> Iterator[Found]:
 def _is_real(body: str) -> bool:
     """Behind a vendor's prefix, one long word that no person would write is enough."""
     long_words = compiled("[A-Za-z0-9]{16,}").findall(body[:JUDGED])
-    return (any(map(_is_jumbled, long_words)) or looks_random(body)) and not is_made_up(body)
+    return (any(map(_is_jumbled, long_words)) or looks_random(body)) and not is_made_up(body, variety=2)
 
 
 def _is_jumbled(word: str) -> bool:

@@ -88,10 +88,17 @@ def _is_speakable(piece: str) -> bool:
     return not compiled("[^aeiouy]{6}|q[^ul]|[jvwxz][^aeiouyhnpctlrs]").search(piece.lower())
 
 
-def is_made_up(value: str) -> bool:
-    """Whether something shaped like a token is a manual's example or has been blanked out."""
+def is_made_up(value: str, variety: int = 4) -> bool:
+    """Whether something shaped like a token is a manual's example or has been blanked out.
+
+    `variety` is how many different characters a real one has at the least.
+    """
     lower = value[:JUDGED].lower()
-    return len(set(lower)) < 4 or any(mark in lower for mark in _MADE_UP) or any(part in value for part in _DOCUMENTED)
+    return (
+        len(set(lower)) < variety
+        or any(mark in lower for mark in _MADE_UP)
+        or any(part in value for part in _DOCUMENTED)
+    )
 
 
 def is_reference(value: str) -> bool:
