@@ -1,46 +1,125 @@
-"""Serving a memory to an agent: the brief, search, and the facts that bear on a prompt."""
+"""Serving a memory to an agent: the brief, search, and the facts that bear on a prompt.
 
+A prompt hook comes here, so each job imports only what it needs.
+"""
+
+import os
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
-from memtend.model import wording
+from memtend.errors import Unreadable, UsageError
 from memtend.model.facts import Fact
-from memtend.model.terms import terms
+from memtend.recall import entries
+from memtend.recall.budget import HEADLINE, WHOLE, Sheet, lines, size
+from memtend.recall.entries import Brief, Gone
 from memtend.recall.fence import fenced
-from memtend.redaction.screening import safe_text
+from memtend.recall.screen import Screens
 from memtend.workspace.reading import Workspace
 
+__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]
 
-class Brief(NamedTuple):
-    text: str
-    shown: list[str]
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict()
+BUDGET = 8000
+_STEERED = 5
+_WARNINGS = 10
 
 
-def brief(workspace: Workspace, budget: int = 8000, task: str = "", agent: str = "") -> Brief:
-    return _listed(workspace, workspace.memory.current, budget)
+def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str = "") -> Brief:
+    """What an agent needs at the start. `agent` is the reader, whose hand-off notes are given in full."""
+    from memtend.decay import Decay
+    from memtend.recall.brief import Request, compose
+    from memtend.store.branch import changed_paths
+
+    memory = workspace.memory
+    screens, decay = Screens(memory), Decay(memory)
+    steered: list[Fact] = []
+    if task.strip():
+        from memtend.recall import query, search
+
+        hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _STEERED)
+        steered += [hit.fact for hit in hits if hit.fact and hit.fact.id not in memory.successors]
+    if memory.current and (changed := changed_paths(workspace.root)):
+        from memtend.recall.steering import for_changes
+
+        steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
+    return compose(screens, decay, Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens)))
 
 
 def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = 10) -> list[dict[str, Any]]:
-    memory = workspace.memory
-    return [
-        {"id": f.id, "kind": "fact", "path": f.path, "line": f.line, "text": safe_text(memory, f), "score": shared}
-        for f in memory.by_id.values()
-        if (shared := len(terms(query) & terms(f.text)))
-    ][:limit]
+    """The best matches among these kinds, or among all of them."""
+    from memtend.decay import Decay
+    from memtend.recall import results, search
+    from memtend.recall.passages import KINDS
+    from memtend.recall.query import parse
+
+    if not query.strip():
+        raise UsageError("the query is empty", 'give some words, such as: memtend recall "retry backoff"')
+    if unknown := [kind for kind in kinds if kind not in KINDS]:
+        raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
+    if limit < 1:
+        raise UsageError("the limit must be at least 1")
+    asked, screens = parse(query), Screens(workspace.memory)
+    hits = search.search(screens, Decay(workspace.memory), _cache_root(workspace), asked, kinds or KINDS, limit)
+    return results.describe(screens, hits, asked.words, _gone(workspace, screens))
+
+
+def unsearched(workspace: Workspace) -> list[str]:
+    """The files that a search could not read properly, so that finding nothing is not taken for proof."""
+    from memtend.recall.passages import kind_of
+
+    screens = Screens(workspace.memory)
+    faults = [fault for fault in workspace.memory.faults if kind_of(fault.path)]
+    return [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults[:_WARNINGS]]
 
 
 def relevant(
     workspace: Workspace, prompt: str, exclude: Collection[str] = (), limit: int = 5, budget: int = 2000
 ) -> Brief:
-    facts = [f for f in workspace.memory.current if f.id not in exclude and len(terms(prompt) & terms(f.text)) > 1]
-    return _listed(workspace, facts[:limit], budget) if facts else Brief("", [])
+    """Current facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
+    from memtend.recall.steering import for_prompt
+
+    screens = Screens(workspace.memory)
+    # Excluded facts still set the bar, so that weaker ones do not take their place.
+    facts = [fact for fact in for_prompt(workspace.memory.current, prompt) if fact.id not in exclude][:limit]
+    gone = _gone(workspace, screens)
+    page = [entries.of_block(screens, fact, "", "fact", gone, ["open thread"] * fact.is_open) for fact in facts]
+    hint = "These facts share words with the prompt. `memtend show ID` gives a whole one."
+    sheet = Sheet(budget - size(fenced("")) - size(hint))
+    sheet.grow(page, HEADLINE)
+    sheet.grow(page, WHOLE)
+    shown = [entry.id for entry in page if entry.level]
+    return Brief("\n".join([fenced("\n".join(lines(page))), hint]) if shown else "", shown)
 
 
-def _listed(workspace: Workspace, facts: Sequence[Fact], budget: int) -> Brief:
-    lines = [f"- {fact.id}: {wording.headline(safe_text(workspace.memory, fact))}" for fact in facts]
-    while lines and len(fenced("\n".join(lines)).encode()) > budget:
-        lines.pop()
-    return Brief(fenced("\n".join(lines)), [fact.id for fact in facts[: len(lines)]])
+def _cache_root(workspace: Workspace) -> str | None:
+    return workspace.root if workspace.cache else None
+
+
+def _gone(workspace: Workspace, screens: Screens) -> Gone:
+    """Git is asked only once a fact that is being shown cites something that is not on disk."""
+    memory = screens.memory
+    known = cache(lambda: workspace.gone(memory))
+
+    def gone(fact: Fact) -> list[str]:
+        cited = memory.mentions(fact).paths if not fact.is_archived else []
+        absent = [path for path in cited if not os.path.lexists(os.path.join(workspace.root, path))]
+        return [screens[fact.path].clean(path) for path in absent if path in known()]
+
+    return gone
+
+
+def _preferences(workspace: Workspace) -> list[str]:
+    """A person's own preferences, screened as a memory of one file."""
+    from memtend.model.memory import Memory
+    from memtend.model.snapshot import Overlay
+    from memtend.store import personal
+
+    if not os.path.exists(personal.location()):
+        return []
+    try:
+        data = personal.read().source.text.encode(errors="replace")
+    except Unreadable as error:
+        return [f"(not shown: the preferences file {error.message})"]
+    path = "memory/preferences.md"
+    screens = Screens(Memory(Overlay({path: data}), workspace.memory.memo))
+    return [screens[path].wording(bullet) for bullet in screens.memory.file(path).bullets]

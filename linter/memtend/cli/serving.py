@@ -1,0 +1,85 @@
+"""`memtend brief`, `memtend recall` and `memtend mcp`."""
+
+import sys
+
+import click
+
+from memtend.cli.common import example, json_option, open_workspace, root_option, say, say_json
+from memtend.errors import Refusal
+from memtend.recall.query import LIMIT
+from memtend.workspace import serving
+
+
+@click.command(epilog=example("memtend brief", 'memtend brief --task "cap the retry delay" --budget 4000'))
+@click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    default=serving.BUDGET,
+    show_default=True,
+    metavar="BYTES",
+    help="The most to print.",
+)
+@click.option("--task", default="", metavar="TEXT", help="The work in hand, which steers the choice of facts.")
+@click.option("--agent", default="", metavar="NAME", help="The reader. Notes left for others are then shortened first.")
+@json_option
+@root_option
+def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -> None:
+    """Print what an agent needs at the start of a session."""
+    with open_workspace(root) as workspace:
+        result = serving.brief(workspace, budget, _text(task), agent)
+    if as_json:
+        say_json(result.as_json())
+    elif result.text:
+        say(result.text)
+
+
+@click.command(epilog=example("memtend recall retry backoff", "memtend recall --in logs --limit 3 src/queue.py"))
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option(
+    "--in",
+    "kinds",
+    multiple=True,
+    type=click.Choice(["facts", "logs", "skills", "notes"]),
+    help="Search only these; may be repeated. Facts include threads and the archive. "
+    "Notes are the instructions, the vision and bullets with no footer.",
+)
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="Most results.")
+@json_option
+@root_option
+def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None) -> None:
+    """Search facts, threads, the archive, logs, skills and notes."""
+    from memtend.recall.results import as_text
+
+    with open_workspace(root) as workspace:
+        results = serving.recall(workspace, _text(" ".join(words)), kinds, limit)
+        warnings = serving.unsearched(workspace)
+    for warning in warnings:
+        say(f"warning: {warning}", err=True)
+    if as_json:
+        say_json({"results": results, "warnings": warnings})
+    elif results:
+        say(as_text(results))
+    else:
+        say("nothing in memory matches", err=True)
+
+
+@click.command(epilog=example("memtend mcp --root /path/to/project"))
+@root_option
+def mcp(root: str | None) -> None:
+    """Serve the memory, read-only, to an MCP client on standard input and output."""
+    try:
+        from memtend.mcp.server import serve
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] != "mcp":
+            raise
+        cure = 'install memtend with its extra: pip install "PATH[mcp]" or pip install "memtend[mcp] @ git+URL"'
+        raise Refusal(
+            "the MCP server needs version 2 of the mcp package, which is not installed",
+            f"{cure}, where PATH or URL is memtend's repository",
+        ) from None
+    serve(root)
+
+
+def _text(given: str) -> str:
+    """Standard input for "-", read only as far as is needed to tell that it is too long."""
+    return sys.stdin.buffer.read(4 * LIMIT + 8).decode("utf-8-sig", "replace") if given == "-" else given

@@ -1,0 +1,1 @@
+"""The read-only MCP server. It needs the `mcp` extra."""

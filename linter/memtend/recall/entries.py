@@ -1,0 +1,82 @@
+"""A fact, thread or bullet as an entry of a brief: its id, then its headline, then its whole text."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from memtend.model import footer, threads, wording
+from memtend.model.facts import Block, Fact
+from memtend.recall import headlines
+from memtend.recall.budget import HEADLINE, NAME, Entry
+from memtend.recall.screen import Screens
+from memtend.redaction.screening import WITHHELD
+from memtend.text import shorten
+
+_NAME = 70
+_HEADLINE = 110
+_GONE_NAMED = 2
+# Without a list, heading, table, quotation or code, line breaks are only wrapping.
+_STRUCTURE = r"\n(?: {4}| *+(?:[-*+>] |#{1,6} |\d{1,9}[.)] |\||```|~~~))"
+
+# The paths that a fact cites and that are gone.
+Gone = Callable[[Fact], list[str]]
+
+
+class Brief(NamedTuple):
+    """`text` is within its budget with a newline added. `shown` are the ids in it, and `left_out` counts the rest."""
+
+    text: str
+    shown: list[str]
+    left_out: dict[str, int] = {}  # noqa: RUF012 (never changed)
+    withheld: Sequence[str] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"withheld": list(self.withheld), "bytes": len(self.text.encode())}
+
+
+def of_block(screens: Screens, block: Block, heading: str, noun: str, gone: Gone, marks: Sequence[str] = ()) -> Entry:
+    screen = screens[block.path]
+    fact_id = screens.id(block) if isinstance(block, Fact) else ""
+
+    def form(level: int) -> str:
+        if fact_id and level == NAME:
+            return f"- {fact_id}"
+        text = screen.wording(block)
+        if text == WITHHELD:
+            return f"- {fact_id or f'{screen.name}:{block.line}'}: {text}"
+        if level == NAME:
+            return f"- {headlines.headline(text, _NAME)}"
+        body = headline(text) if level == HEADLINE else whole(text)
+        noted = ", ".join([*_marks(block, gone), *marks])
+        label = " ".join(filter(None, [fact_id, noted and f"({noted})"]))
+        return f"- {label}: {body}" if label else f"- {body}"
+
+    return Entry(heading, form, noun, fact_id)
+
+
+def whole(text: str) -> str:
+    """All of a text, indented, so that no line of it can pass for a heading or an entry."""
+    text = wording.without_comments(text)
+    if not re.search(_STRUCTURE, text):
+        return headlines.plain(text)
+    return "\n  ".join(line for line in text.splitlines() if line.strip())
+
+
+def headline(text: str) -> str:
+    """A thread's latest entry says where it stands."""
+    latest = threads.latest(text)
+    if not latest:
+        return headlines.headline(text, _HEADLINE)
+    first = threads.ENTRY.split(text, maxsplit=1)[0]
+    return f"{headlines.headline(first, _HEADLINE)} {shorten(headlines.plain(latest), _HEADLINE)}"
+
+
+def _marks(block: Block, gone: Gone) -> list[str]:
+    marks = []
+    if isinstance(block, Fact):
+        marks += [block.created] * footer.is_date(block.created) + ["archived"] * block.is_archived
+        marks += [f"cited file gone: {path}" for path in gone(block)[:_GONE_NAMED]]
+    if block.is_thread:
+        state = threads.state(block)
+        marks += [threads.BLUEPRINT] * threads.is_blueprint(block) + [state] * (state != "open")
+    return marks

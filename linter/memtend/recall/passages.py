@@ -1,0 +1,85 @@
+"""Cutting a memory's files into the pieces that a search can return."""
+
+import re
+from collections.abc import Iterator
+
+from memtend.model import layout, logs, markdown, wording
+from memtend.model.markdown import Span
+from memtend.model.memory import Memory
+from memtend.recall.screen import Screen
+from memtend.recall.words import aliases
+from memtend.store.search_index import Passage
+from memtend.text import one_line
+
+FACTS, LOGS, SKILLS, NOTES = KINDS = ("facts", "logs", "skills", "notes")
+
+# About the length of a typical fact, so that scores compare across kinds.
+_PASSAGE = 800
+_BREAK = re.compile(r"\n(?:[ \t>]*+\n)++|\n(?=[-*+] |\d{1,9}[.)] |#{1,6} )")
+_HEADING = re.compile(r"#{1,6} .*")
+_LOG_HEADER = re.compile(r"^(?:# Session\b|\*\*Agent:\*\*|## Summary$).*", re.MULTILINE)
+
+
+def kind_of(path: str) -> str:
+    """How a file is read, or "" if it is not searched. A file of facts yields notes too."""
+    if layout.is_log(path) or (path.startswith(layout.IMPORTED) and path.endswith((".md", ".txt"))):
+        return LOGS
+    if path == layout.CONTINUITY or layout.is_page(path, layout.THREADS) or layout.is_page(path, layout.ARCHIVE):
+        return FACTS
+    if path in (layout.INSTRUCTIONS, layout.VISION):
+        return NOTES
+    return SKILLS if layout.is_skill(path) else ""
+
+
+def passages(memory: Memory, path: str) -> Iterator[Passage]:
+    """They are already redacted, and depend only on the file's kind and content."""
+    screen, kind, source = Screen(memory, path), kind_of(path), memory.source(path)
+    text = source.text
+    if kind == FACTS:
+        file = memory.file(path)
+        for place, fact in enumerate(file.facts):
+            body = screen.clean(fact.text)
+            title = f"{screen.clean(fact.id)} {wording.headline(body)}"
+            yield Passage(FACTS, place, fact.line, screen.is_suspect(*fact.span), title, body, aliases(body))
+        hidden = [fact.span for fact in file.facts]
+    elif kind == LOGS:
+        # Lists of ids say nothing to a reader. Ranking counts them as uses instead.
+        shown = logs.visible(text)
+        hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in logs.sections(shown, logs.REFERENCES)]
+        hidden += [match.span() for match in _LOG_HEADER.finditer(text, 0, 300)]
+    else:
+        hidden = [fact.footer_span for fact in memory.file(path).facts] if kind == NOTES else []
+    prose = markdown.blanked(text, hidden)
+    for start, end in _pieces(prose, join=kind != FACTS):
+        body = one_line(screen.excerpt(prose, start, end))
+        if any(map(str.isalnum, body)):
+            found = NOTES if kind == FACTS else kind
+            yield Passage(found, 0, source.line(start), screen.is_suspect(start, end), "", body, aliases(body))
+
+
+def _pieces(text: str, join: bool) -> list[Span]:
+    """Paragraphs and bullets. With `join`, short ones under one heading go together; without, headings are left out."""
+    pieces: list[Span] = []
+    for start, end in _paragraphs(text):
+        heading = _HEADING.match(text, start, end)
+        if not join and heading:
+            start = heading.end() + 1
+        if join and pieces and not heading and end - pieces[-1][0] <= _PASSAGE:
+            start = pieces.pop()[0]
+        while end - start > 2 * _PASSAGE:
+            gap = text.rfind(" ", start + _PASSAGE // 2, start + _PASSAGE)
+            cut = gap if gap >= 0 else start + _PASSAGE
+            pieces.append((start, cut))
+            start = cut
+        pieces.append((start, end))
+    return pieces
+
+
+def _paragraphs(text: str) -> Iterator[Span]:
+    start = 0
+    for gap in _BREAK.finditer(text + "\n\n"):
+        paragraph = text[start : gap.start()]
+        if words := paragraph.strip():
+            start += len(paragraph) - len(paragraph.lstrip())
+            yield start, start + len(words)
+        start = gap.end()

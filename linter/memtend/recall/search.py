@@ -1,0 +1,145 @@
+"""One ranked list over facts, threads, the archive, logs, skills and notes."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+from memtend.decay import Decay
+from memtend.model import layout
+from memtend.model.facts import Fact
+from memtend.model.memory import Memory
+from memtend.model.terms import terms
+from memtend.recall import headlines, ranking
+from memtend.recall.passages import FACTS, LOGS, NOTES, kind_of, passages
+from memtend.recall.query import Query
+from memtend.recall.screen import Screens
+from memtend.redaction.screening import WITHHELD
+from memtend.store.search_index import Match, SearchIndex
+
+# The share of words that two texts have in common when one is a near-duplicate of the other.
+_ALIKE = 0.85
+# Each hit is compared with this many before it, which keeps a long list linear.
+_COMPARED = 50
+
+
+class Hit(NamedTuple):
+    """`text` is whole and screened. `replaces` names the superseded facts that led here."""
+
+    score: float
+    kind: str
+    path: str
+    line: int
+    text: str
+    fact: Fact | None = None
+    replaces: tuple[Fact, ...] = ()
+
+
+def search(
+    screens: Screens, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
+) -> list[Hit]:
+    memory = screens.memory
+    paths = _searched(memory)
+    with closing(SearchIndex(cache_root, paths, lambda key: passages(memory, paths[key]))) as index:
+        matches: list[Match] = []
+        for expression in query.attempts:
+            matches = index.search(expression, ranking.TITLE)
+            if any(match.kind in kinds for match in matches):
+                break
+        facts, prose = _best_of_each(memory, paths, matches)
+        if facts and FACTS in kinds:
+            logs = {path: match.score for path, match in prose if match.kind == LOGS}
+            facts = ranking.blend(facts, logs, ranking.Usage(decay), len(query.words))
+        ranked = _fact_hits(screens, facts if FACTS in kinds else {}, _named(memory, query, kinds))
+        for path, match in prose:
+            if match.kind in kinds and not (path == layout.VISION and any(hit.path == path for hit, _ in ranked[:9])):
+                weight = ranking.LOG if match.kind == LOGS else 1
+                ranked.append((Hit(match.score * weight, match.kind, path, match.line, ""), match))
+        ranked.sort(key=lambda each: -each[0].score)
+        return _distinct((_with_text(screens, index, *each) for each in ranked), terms(" ".join(query.words)), limit)
+
+
+def _searched(memory: Memory) -> dict[str, str]:
+    """The path of each key. A key holds no name, since a name can be a secret; of identical files the last stands."""
+    keyed = ((kind, memory.digest(path), path) for path in memory.paths if (kind := kind_of(path)))
+    return {f"{kind} {digest}": path for kind, digest, path in keyed if digest}
+
+
+def _best_of_each(
+    memory: Memory, paths: dict[str, str], matches: list[Match]
+) -> tuple[dict[Fact, float], list[tuple[str, Match]]]:
+    """The score of each id, and the other passages: one a log or skill. Ties never depend on the index's history."""
+    facts: dict[Fact, float] = {}
+    prose: dict[tuple[str, int], tuple[str, Match]] = {}
+    matches.sort(key=lambda match: (paths[match.key], -match.line, -match.place), reverse=True)
+    matches.sort(key=lambda match: -match.score)
+    for match in matches:
+        path = paths[match.key]
+        if match.kind == FACTS:
+            facts.setdefault(memory.by_id[memory.file(path).facts[match.place].id], match.score)
+        else:
+            apart = match.kind == NOTES or path.startswith(layout.IMPORTED)
+            prose.setdefault((path, match.line if apart else 0), (path, match))
+    return facts, list(prose.values())
+
+
+def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
+    by_name = {fact_id.lower(): fact for fact_id, fact in memory.by_id.items()}
+    facts = [by_name[name] for name in dict.fromkeys(query.names) if name in by_name]
+    return [fact for fact in facts if _kind(fact) in kinds]
+
+
+def _kind(fact: Fact) -> str:
+    return NOTES if fact.path == layout.VISION else FACTS
+
+
+def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -> list[tuple[Hit, Match | None]]:
+    """Named facts come first. Any other superseded fact gives its place to what replaced it."""
+    hits: dict[Fact, Hit] = {}
+    for fact in (*named, *sorted(scores, key=lambda fact: -scores[fact])):
+        score = float("inf") if fact in named else scores[fact]
+        heirs = _heirs(screens.memory, fact)
+        for each in [fact, *heirs] if fact in named or not heirs else heirs:
+            hit = hits.setdefault(each, Hit(score, _kind(each), each.path, each.line, "", each))
+            if each is not fact and fact not in hit.replaces:
+                hits[each] = hit._replace(replaces=(*hit.replaces, fact))
+    return [(hit, None) for hit in hits.values()]
+
+
+def _heirs(memory: Memory, fact: Fact) -> list[Fact]:
+    """The facts at the end of its chain of supersession. A chain may fork, loop or lead nowhere."""
+    chain, seen = [fact.id], {fact.id}
+    for fact_id in chain:
+        chain += [new for new in memory.successors.get(fact_id, ()) if new not in seen]
+        seen.update(memory.successors.get(fact_id, ()))
+    return [memory.by_id[each] for each in chain[1:] if each in memory.by_id and each not in memory.successors]
+
+
+def _with_text(screens: Screens, index: SearchIndex, hit: Hit, match: Match | None) -> Hit:
+    if match:
+        return hit._replace(text=WITHHELD if match.withheld else index.text(match))
+    assert hit.fact
+    return hit._replace(text=headlines.vision(screens) if hit.kind == NOTES else screens[hit.path].wording(hit.fact))
+
+
+def _distinct(hits: Iterator[Hit], asked: set[str], limit: int) -> list[Hit]:
+    kept: list[tuple[Hit, set[str]]] = []
+    for hit in hits:
+        words = terms(hit.text) | ({"not", "no"} & set(hit.text.lower().split()))
+        if not any(_repeats(hit, words, *earlier, asked) for earlier in kept[-_COMPARED:]):
+            kept.append((hit, words))
+            if len(kept) == limit:
+                break
+    return [hit for hit, _ in kept]
+
+
+def _repeats(hit: Hit, words: set[str], earlier: Hit, known: set[str], asked: set[str]) -> bool:
+    new = words - known
+    if hit.text == WITHHELD or new & asked or hit.score == float("inf"):
+        return False
+    if not hit.fact:
+        return len(new) <= (1 - _ALIKE) * len(words)
+    # One word can make two facts disagree, and then the reader needs both. A lesser copy never hides a live one.
+    if not earlier.fact or hit.replaces or (earlier.fact.is_archived and not hit.fact.is_archived):
+        return False
+    denied = {"not", "no", "never"} & (known - words)
+    return not new and not denied and len(words) >= _ALIKE * len(known) and earlier.fact.checkbox == hit.fact.checkbox
