@@ -1,17 +1,22 @@
 """The entry points, and the one error boundary."""
 
+import gc
 import os
 import sys
 
 from memtend.errors import MemtendError
 
 
-def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+def main(program: str = "memtend") -> None:
+    # A short run makes many small objects and few cycles; collecting often, and again at exit, is a tenth of it.
+    gc.set_threshold(100_000)
+    code = run(sys.argv[1:], program)
+    gc.freeze()
+    sys.exit(code)
 
 
 def lint_main() -> None:
-    sys.exit(run(sys.argv[1:], "memory-lint"))
+    main("memory-lint")
 
 
 def run(arguments: list[str], program: str = "memtend") -> int:
@@ -55,6 +60,11 @@ def _dispatch(arguments: list[str], program: str) -> int:
                 from memtend.hooks import merge_driver
 
                 return merge_driver.run(rest)
+    if program == "memory-lint" or arguments[:1] == ["lint"]:
+        from memtend.cli import plain_lint
+
+        if (code := plain_lint.run(arguments if program == "memory-lint" else arguments[1:])) is not None:
+            return code
     from memtend.cli.root import invoke
 
     return invoke(arguments, program)

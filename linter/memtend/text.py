@@ -6,8 +6,8 @@ so every byte outside it survives.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 _BOM = "\ufeff"
@@ -72,6 +72,11 @@ class Source:
             parts += [self._saved[done:start], splice.text.replace("\n", self.newline)]
             done = end
         return "".join([*parts, self._saved[done:]]).encode("utf-8", "surrogateescape")
+
+
+def pattern(expression: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
+    """A pattern that is compiled on first use. A run that finds its results cached needs few of them."""
+    return cache(partial(re.compile, expression, flags))
 
 
 def unix_newlines(text: str) -> str:

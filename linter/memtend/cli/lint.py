@@ -10,7 +10,7 @@ from memtend.cli.writing import agent_option, dry_run_option, report
 from memtend.errors import UsageError
 from memtend.lint import engine
 from memtend.lint.finding import Rule
-from memtend.lint.outcome import Outcome, describe, inert
+from memtend.lint.outcome import Outcome
 from memtend.store import git
 from memtend.store.root import find_project, find_root
 from memtend.workspace import checking
@@ -111,14 +111,12 @@ def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | 
 
 def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:
     if form == "text":
-        text = "\n".join(describe(outcome.findings, fold, paint))
-    else:
-        from memtend.lint.forges import FORMATS
+        click.echo(outcome.as_text(fold, paint))
+        return
+    from memtend.lint.forges import FORMATS
 
-        # Forges want paths from the top of the repository, and the memory may be in a sub-folder.
-        prefix = git.line(root, "rev-parse", "--show-prefix") if root else ""
-        text = FORMATS[form]([found._replace(path=prefix + found.path) for found in outcome.findings])
-    if text:
+    # Forges want paths from the top of the repository, and the memory may be in a sub-folder.
+    prefix = git.line(root, "rev-parse", "--show-prefix") if root else ""
+    if text := FORMATS[form]([found._replace(path=prefix + found.path) for found in outcome.findings]):
         click.echo(text)
-    for line in (*outcome.all_notices, outcome.summary):
-        click.echo(inert(line), err=form in ("gitlab", "sarif"))
+    click.echo(outcome.closing, err=form in ("gitlab", "sarif"))

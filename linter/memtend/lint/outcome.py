@@ -14,6 +14,10 @@ Paint = Callable[[str, str], str]
 _NOTES_SHOWN = 3
 
 
+def unpainted(text: str, _role: str) -> str:
+    return text
+
+
 class Outcome(NamedTuple):
     """`notices` are said once per run. `scanned` is set when files were scanned instead of a memory."""
 
@@ -44,16 +48,19 @@ class Outcome(NamedTuple):
             "notices": self.all_notices,
         }
 
+    def as_text(self, fold: bool = True, paint: Paint = unpainted) -> str:
+        return "\n".join([*describe(self.findings, fold, paint), self.closing])
+
+    @property
+    def closing(self) -> str:
+        return "\n".join(map(inert, [*self.all_notices, self.summary]))
+
     @property
     def summary(self) -> str:
         tallies = [count(self.tally(level), level) for level in LEVELS if level != NOTE or self.tally(NOTE)]
         if self.scanned is not None:
             return f"{count(self.scanned, 'file')} scanned: {', '.join(tallies)}"
         return f"{self.live} live, {self.archived} archived, {count(self.sessions, 'session')}: {', '.join(tallies)}"
-
-
-def unpainted(text: str, _role: str) -> str:
-    return text
 
 
 def describe(findings: Sequence[Finding], fold: bool = True, paint: Paint = unpainted) -> Iterator[str]:

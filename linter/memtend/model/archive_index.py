@@ -4,15 +4,15 @@ import re
 from typing import NamedTuple
 
 from memtend.model import markdown
-from memtend.text import Source
+from memtend.text import Source, pattern
 
-_ENTRY = re.compile(
+_ENTRY = pattern(
     r"^[ \t]*+(?:[-*+][ \t]++|(\|)[ \t]*+)[`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+(?:\([^()\n]*\))?"
     r"[ \t]*+(?:[—–|:]|--?[ \t]|$).*\n?",
     re.MULTILINE,
 )
-_TABLE_RULE = re.compile(r"[ \t]*\|[ \t:]*-[-|: \t]*$", re.MULTILINE)
-_FILE = re.compile(r"\d{4}-Q\d\b")
+_TABLE_RULE = pattern(r"[ \t]*\|[ \t:]*-[-|: \t]*$", re.MULTILINE)
+_FILE = pattern(r"\d{4}-Q\d\b")
 
 
 class IndexEntry(NamedTuple):
@@ -29,9 +29,9 @@ class IndexEntry(NamedTuple):
 def parse(source: Source) -> list[IndexEntry]:
     text = markdown.blanked(source.text, markdown.fences(source.text))
     entries = []
-    for match in _ENTRY.finditer(text):
-        if not (match[1] and _TABLE_RULE.match(text, match.end())):
-            files = _FILE.findall(match[0])
+    for match in _ENTRY().finditer(text):
+        if not (match[1] and _TABLE_RULE().match(text, match.end())):
+            files = _FILE().findall(match[0])
             file = f"{files[-1]}.md" if files else ""
             entries.append(IndexEntry(match[2], file, source.line(match.start()), *match.span(), bool(match[1])))
     return entries
@@ -39,7 +39,7 @@ def parse(source: Source) -> list[IndexEntry]:
 
 def table_columns(source: Source) -> tuple[list[str], int]:
     """The header cells of the last table, in lower case, and the offset where its rows start."""
-    rules = list(_TABLE_RULE.finditer(source.text))
+    rules = list(_TABLE_RULE().finditer(source.text))
     if not rules or not rules[-1].start():
         return [], 0
     header = source.text[source.line_start(rules[-1].start() - 1) : rules[-1].start()]

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from memtend.text import shorten
+from memtend.text import pattern, shorten
 
 TIERS = ("core", "active", "working", "archive-candidate", "archived", "superseded")
 REQUIRED = ("id", "created", "last_used", "uses", "tier")
 SHAPE = "<!-- id: ID | created: YYYY-MM-DD | last_used: YYYY-MM-DD | uses: N | tier: TIER -->"
 
 # An editor's automatic dashes are matched too, so that they are reported rather than read as prose.
-_OPENING = re.compile(r"<![-–—]{1,3}\s*(?=(?:id|created|last_used|uses|tier)[ \t]*:)", re.IGNORECASE)
+_OPENING = pattern(r"<![-–—]{1,3}\s*(?=(?:id|created|last_used|uses|tier)[ \t]*:)", re.IGNORECASE)
 # A wrapped footer goes on until it closes, or until a line that cannot be part of it.
-_ENDING = re.compile(r"-->|<!|\n[ \t>]*(?:\n|[-*+] |\d{1,9}[.)] |#)|\Z")
-_FIELD = re.compile(r"[\s>]*([\w-]+)[ \t]*:[\s>]*")
-_ID = re.compile(r"\w(?:[\w.-]{0,198}\w)?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+_ENDING = pattern(r"-->|<!|\n[ \t>]*(?:\n|[-*+] |\d{1,9}[.)] |#)|\Z")
+_FIELD = pattern(r"[\s>]*([\w-]+)[ \t]*:[\s>]*")
+_ID = pattern(r"\w(?:[\w.-]{0,198}\w)?")
+_DATE = pattern(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
 class Footer(NamedTuple):
@@ -29,8 +29,8 @@ class Footer(NamedTuple):
 
 def find(text: str) -> Iterator[Footer]:
     """Everything shaped like a footer, wherever it stands."""
-    for opening in _OPENING.finditer(text):
-        ending = _ENDING.search(text, opening.end())
+    for opening in _OPENING().finditer(text):
+        ending = _ENDING().search(text, opening.end())
         assert ending
         closed = ending[0] == "-->"
         stop = ending.start()
@@ -55,7 +55,7 @@ def updated(footer: str, changes: Mapping[str, str | None]) -> str:
     pending = dict(changes)
     parts = []
     for part in footer[4:-3].split("|"):
-        field = _FIELD.match(part)
+        field = _FIELD().match(part)
         if field and field[1].lower() in pending:
             value = pending.pop(field[1].lower())
             if value is None:
@@ -73,12 +73,12 @@ def linked_ids(value: str) -> list[str]:
 
 
 def is_id(word: str) -> bool:
-    return _ID.fullmatch(word) is not None and ".." not in word
+    return _ID().fullmatch(word) is not None and ".." not in word
 
 
 def is_date(word: str) -> bool:
     try:
-        return _DATE.fullmatch(word) is not None and bool(date.fromisoformat(word))
+        return _DATE().fullmatch(word) is not None and bool(date.fromisoformat(word))
     except ValueError:
         return False
 
@@ -87,7 +87,7 @@ def _read_fields(body: str) -> tuple[dict[str, str], list[str]]:
     fields: dict[str, str] = {}
     faults = []
     for part in body.split("|"):
-        if field := _FIELD.match(part):
+        if field := _FIELD().match(part):
             key = field[1].lower()
             if key in fields and key in REQUIRED:
                 faults.append(f"gives {key} twice")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from memtend.model import layout, markdown
 from memtend.model.markdown import Span
-from memtend.text import Source
+from memtend.text import Source, pattern
 
 REFERENCES = "Memory References"
 REVIEW = "Memory Review"
@@ -14,15 +14,15 @@ HELD_BACK = "Held back"
 # The summary of a log that has been opened and not yet finished.
 UNFINISHED = "Work in progress; no summary yet."
 
-_HEADING = re.compile(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
-_AGENT = re.compile(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)
-_WORD = re.compile(r"\w++(?:[.-]\w++)*+")
-_LABEL = re.compile(r"[ \t]*+(?:(?:[-*+]|\d+[.)])[ \t]++)?(?:[*_]*+([A-Za-z][^:`\[\n]{0,50}):[*_]*+)?")
-_ENTRY = re.compile(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
-_ASIDE = re.compile(r"\([^()]*\)")
-_SEPARATOR = re.compile(r"[,;|+&→]|->|=>|\sand\s")
-_MARKED = re.compile(r"(?:`|\[\[)(\w+)(?:`|\]\])")
-_LISTED = re.compile(r"[\s`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+\s*+(?:\.?\s*+$|[—–:]|-\s)")
+_HEADING = pattern(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
+_AGENT = pattern(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)
+_WORD = pattern(r"\w++(?:[.-]\w++)*+")
+_LABEL = pattern(r"[ \t]*+(?:(?:[-*+]|\d+[.)])[ \t]++)?(?:[*_]*+([A-Za-z][^:`\[\n]{0,50}):[*_]*+)?")
+_ENTRY = pattern(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
+_ASIDE = pattern(r"\([^()]*\)")
+_SEPARATOR = pattern(r"[,;|+&→]|->|=>|\sand\s")
+_MARKED = pattern(r"(?:`|\[\[)(\w+)(?:`|\]\])")
+_LISTED = pattern(r"[\s`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+\s*+(?:\.?\s*+$|[—–:]|-\s)")
 
 
 class Reference(NamedTuple):
@@ -63,19 +63,20 @@ class Log:
 def parse(source: Source) -> list[Any]:
     """A log as plain data for `Log`."""
     text = visible(source.text)
-    spans = sections(text, REFERENCES)
+    found = _sections(text)
+    spans = found[REFERENCES]
     references = [reference for span in spans for reference in _listed(text, span)]
     names = {reference.id.lower() for reference in references}
     for start, end in spans:
         section = text[start:end].lower()
-        names.update(_MARKED.findall(section))
-        for word in _WORD.findall(section):
+        names.update(_MARKED().findall(section))
+        for word in _WORD().findall(section):
             if "-" in word or "." in word or "_" in word:
                 bare = word.strip("_").removesuffix(".md")
                 names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
-    reviews = [text[start:end] for start, end in sections(text, REVIEW)]
+    reviews = [text[start:end] for start, end in found[REVIEW]]
     held = [line.partition(":")[2] for review in reviews for line in review.split("\n") if HELD_BACK in line[:16]]
-    agent = _AGENT.search("\n" + text[:2000])
+    agent = _AGENT().search("\n" + text[:2000])
     name = agent[1].strip()[:200] if agent else ""
     return [
         name,
@@ -84,7 +85,7 @@ def parse(source: Source) -> list[Any]:
         f"\n{UNFINISHED}\n" in text,
         bool(reviews),
         " ".join(sorted(names)),
-        " ".join(_WORD.findall(" ".join(held))),
+        " ".join(_WORD().findall(" ".join(held))),
         references,
     ]
 
@@ -95,20 +96,29 @@ def visible(text: str) -> str:
 
 
 def sections(text: str, title: str) -> list[Span]:
-    """The bodies of the sections with this title, in `visible` text."""
-    found = []
-    start = level = 0
+    """The bodies of the sections titled `REFERENCES` or `REVIEW`, in `visible` text."""
+    return _sections(text)[title]
+
+
+def _sections(text: str) -> dict[str, list[Span]]:
+    found: dict[str, list[Span]] = {REFERENCES: [], REVIEW: []}
+    current, start, level = "", 0, 0
     # The leading newline lets the pattern skip from line to line, and shifts offsets by one.
-    for heading in _HEADING.finditer("\n" + text):
-        words = (heading[2] or heading[3] or "").lower()
-        ours = "memory" in words and markdown.plain_title(words).startswith("memory re")
-        depth = len(heading[1] or "######")
-        if level and (depth <= level or ours):
-            found.append((start, heading.start()))
-            level = 0
-        if ours and markdown.plain_title(words).startswith(title.lower().removesuffix("s")):
-            start, level = heading.end() - 1, depth
-    return [*found, (start, len(text))] if level else found
+    for heading in _HEADING().finditer("\n" + text):
+        title, depth = _known_title(heading[2] or heading[3] or ""), len(heading[1] or "######")
+        if current and (depth <= level or title):
+            found[current].append((start, heading.start()))
+            current = ""
+        if title:
+            current, start, level = title, heading.end() - 1, depth
+    if current:
+        found[current].append((start, len(text)))
+    return found
+
+
+def _known_title(heading: str) -> str:
+    words = markdown.plain_title(heading) if "memory" in heading.lower() else ""
+    return REFERENCES if words.startswith("memory reference") else REVIEW if words.startswith("memory review") else ""
 
 
 def summary(source: Source) -> str:
@@ -117,23 +127,23 @@ def summary(source: Source) -> str:
     shown = visible(text)
     hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in sections(shown, REFERENCES)]
     body = "\n" + markdown.blanked(text, hidden).strip()
-    body = _AGENT.sub("", re.sub(r"\A\n# .*", "", body), count=1)
+    body = _AGENT().sub("", re.sub(r"\A\n# .*", "", body), count=1)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in body.split("\n"))).strip()
 
 
 def _listed(text: str, span: Span) -> Iterator[Reference]:
     """Words that make up a whole item of a list, leaving out remarks in parentheses."""
     line = text.count("\n", 0, span[0]) + 1
-    for entry in _ENTRY.split(text[span[0] : span[1]]):
-        label = _LABEL.match(entry)
+    for entry in _ENTRY().split(text[span[0] : span[1]]):
+        label = _LABEL().match(entry)
         assert label
         name, rest = (label[1] or "").strip(" *_").lower(), entry[label.end() :]
         for _ in range(3):
             if "(" in rest:
-                rest = _ASIDE.sub(lambda aside: "\n" * aside[0].count("\n"), rest)
+                rest = _ASIDE().sub(lambda aside: "\n" * aside[0].count("\n"), rest)
         at = line
-        for item in _SEPARATOR.split(rest):
-            if word := _LISTED.match(item):
+        for item in _SEPARATOR().split(rest):
+            if word := _LISTED().match(item):
                 yield Reference(name, word[1], at + item.count("\n", 0, word.start(1)))
             at += item.count("\n")
         line += entry.count("\n") + 1

@@ -11,13 +11,13 @@ from typing import Any
 from memtend.model import footer, limits, markdown
 from memtend.model.footer import Footer
 from memtend.model.markdown import Item, Span, Structure
-from memtend.text import Source
+from memtend.text import Source, pattern
 
 Outline = dict[str, list[Any]]
 
 MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]*(?:\[([ xX\xa0])\](?![(\[])[ \t]*)?")
-_COMMENT_LINE = re.compile(r"[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.DOTALL)
-_GAP = re.compile(r"(?:[ \t>]|<!--(?:(?!-->|<!--).)*-->[ \t]*\n?)*", re.DOTALL)
+_COMMENT_LINE = pattern(r"[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.DOTALL)
+_GAP = pattern(r"(?:[ \t>]|<!--(?:(?!-->|<!--).)*-->[ \t]*\n?)*", re.DOTALL)
 
 
 def outline(source: Source) -> Outline:
@@ -90,7 +90,7 @@ def _ancestry(items: list[Item], position: int) -> list[int]:
 def _directly_below(text: str, item: Item, each: Footer) -> bool:
     ends_in_blank_line = not text[text.rfind("\n", 0, item.end - 1) + 1 : item.end].strip(" \t\n>")
     near = each.start - item.end < 1000
-    return near and not ends_in_blank_line and _GAP.fullmatch(text, item.end, each.start) is not None
+    return near and not ends_in_blank_line and _GAP().fullmatch(text, item.end, each.start) is not None
 
 
 def _lift_to_threads(text: str, items: list[Item], owners: list[int]) -> list[int]:
@@ -125,7 +125,7 @@ def _block(source: Source, items: list[Item], each: Footer, owner: int) -> Span:
     """The lines that move with a fact: its item, its footer, and comments right after that."""
     start, end = _lines(source, items[owner]) if owner >= 0 else (source.line_start(each.start), 0)
     end = max(end, source.line_end(each.end - 1))
-    while (comment := _COMMENT_LINE.match(source.text, end)) and not any(footer.find(comment[0])):
+    while (comment := _COMMENT_LINE().match(source.text, end)) and not any(footer.find(comment[0])):
         end = comment.end()
     return start, end
 

@@ -7,7 +7,7 @@ from memtend.model.facts import Block
 from memtend.model.memory import Memory
 from memtend.text import Source
 
-SECRETS = "secrets"
+SECRETS, SUSPECTS = "secrets", "suspects"
 WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
 
 
@@ -40,7 +40,7 @@ def leaks(memory: Memory, path: str) -> list[Leak]:
 
 
 def suspects(memory: Memory, path: str) -> list[Suspect]:
-    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
+    return [Suspect(*row) for row in memory.derive(SUSPECTS, path, locate_suspects)]
 
 
 def is_suspect(memory: Memory, block: Block) -> bool:
@@ -71,7 +71,7 @@ def safe_text(memory: Memory, block: Block) -> str:
     return WITHHELD if is_suspect(memory, block) else scrubbed(memory, block.path, block.text)
 
 
-def _locate_suspects(source: Source) -> list[Suspect]:
+def locate_suspects(source: Source) -> list[Suspect]:
     from memtend.redaction.injection import suspicious
 
     found = suspicious(source.text)

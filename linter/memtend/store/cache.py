@@ -43,7 +43,7 @@ class Cache(Memo):
         super().__init__()
         self._location = os.path.join(cache_folder(root), "files.json")
         self._version = code_version()
-        self._added = False
+        self._added: dict[str, Source] = {}
         stored = self._load()
         self.results = stored.get("results", {})
         self.signatures: dict[str, str] = stored.get("signatures", {})
@@ -52,18 +52,18 @@ class Cache(Memo):
 
     def add(self, digest: str, kind: str, value: object, source: Source) -> None:
         super().add(digest, kind, value, source)
-        known = self.results[digest]
-        is_new = len(known) == 1 and (kind == SECRETS or SECRETS not in known)
-        if SECRETS not in known:
-            known[SECRETS] = locate_secrets(source)
-        self._added = self._added or is_new or not known[SECRETS]
+        if kind == SECRETS or not self.results[digest].get(SECRETS):
+            self._added[digest] = source
 
     @property
     def has_news(self) -> bool:
-        return self._added or self._loaded != (self.signatures, self.notes)
+        return bool(self._added) or self._loaded != (self.signatures, self.notes)
 
     def save(self, current: dict[str, str]) -> None:
         """`current` maps the paths in use to their digests; results for other content are kept while they are few."""
+        for digest, source in self._added.items():
+            if SECRETS not in self.results[digest]:
+                self.results[digest][SECRETS] = locate_secrets(source)
         wanted = set(current.values())
         spare = [digest for digest in self.results if digest not in wanted]
         dropped = set(spare[:-_SPARE_ENTRIES])

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.errors import Refusal
+from memtend.errors import Refusal, Unreadable
 from memtend.model import layout, limits
 from memtend.store import files, git
 
@@ -78,7 +78,10 @@ class GitTree:
         return cls(objects, entries)
 
     def read(self, path: str) -> bytes:
-        return self._objects.read(self.digest(path))
+        try:
+            return self._objects.read(self.digest(path))
+        except Unreadable as error:
+            raise Refusal(f"{path} {error.message}", error.help) from None
 
     def digest(self, path: str) -> str:
         mode, blob = self._entries[path]

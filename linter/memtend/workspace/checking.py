@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from fnmatch import fnmatchcase
 
 from memtend.errors import Unreadable, UsageError
@@ -9,6 +10,7 @@ from memtend.lint import engine
 from memtend.lint.finding import Rule
 from memtend.lint.outcome import Outcome
 from memtend.lint.rules.facts import stale_citation
+from memtend.lint.rules.safety import secret_material
 from memtend.lint.subject import Change, Subject
 from memtend.model import layout
 from memtend.model.memory import Memory
@@ -16,6 +18,7 @@ from memtend.model.snapshot import Overlay
 from memtend.store import files, git, git_tree
 from memtend.store.git_tree import Changed
 from memtend.text import Source, count
+from memtend.workspace.parallel import screening_ahead
 from memtend.workspace.reading import Workspace, cited
 
 ALL = tuple(engine.RULES.values())
@@ -23,7 +26,10 @@ ALL = tuple(engine.RULES.values())
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     memory = workspace.memory
-    return outcome(Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ()), rules)
+    with screening_ahead(memory) if secret_material in rules else nullcontext():
+        subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
+        subject.load()
+    return outcome(subject, rules)
 
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
