@@ -1,0 +1,37 @@
+"""The manual of `memtend hook`. Real calls never get here: `__main__` routes them before click is imported."""
+
+import click
+
+from memtend.cli.common import example, root_option
+from memtend.model.dialects import WIRED
+
+
+@click.command(epilog=example("""echo '{"session_id": "s1"}' | memtend hook start --harness claude"""))
+@click.argument("event")
+@click.option("--harness", type=click.Choice(list(WIRED)), help="The harness in whose settings this call stands.")
+@root_option
+def hook(event: str, harness: str | None, root: str | None) -> int:
+    """Handle an event from git or from an agent harness.
+
+    memtend init wires these. Harness events read JSON on standard input, and always exit 0.
+
+    \b
+    Harness events:
+      start         Give the agent the brief, and any checkpoint
+      prompt        Give it the facts that bear on the prompt
+      tool          Capture a command or an edit; show a known failure's fix
+      tool-failure  The same, for a harness that reports failures apart
+      compact       Save a checkpoint for the next start
+      stop          Remind the agent, once, of work that no log covers
+      end           Mine what was captured for lessons
+
+    \b
+    Git events:
+      pre-commit    Check what is staged, and block secrets
+      post-commit   Write a stub log for work that has none; refresh skill adapters
+      post-merge    Check the memory that a merge has left
+      post-rewrite  The same, after a rebase
+    """
+    from memtend.hooks.harness import run
+
+    return run([event, *(["--harness", harness] if harness else []), *(["--root", root] if root else [])])

@@ -1,0 +1,167 @@
+"""What memtend does at each event of a session. The tool event is by far the commonest, and imports the least."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from zlib import crc32
+
+from memtend.errors import MemtendError, Refusal
+from memtend.model.dialects import Dialect, means_compaction
+from memtend.model.events import COMPACT, END, FAILURE, PROMPT, START, STOP, TOOL, Event
+from memtend.store import clearance, spool, visits
+from memtend.store.visits import Visit
+
+# The smallest cap that a harness puts on injected text leaves this much room.
+CONTEXT_BYTES = 8000
+
+
+def respond(
+    root: str, dialect: Dialect, settings: str, event: Event, now: float, complain: Callable[[MemtendError], None]
+) -> str:
+    """What to tell the agent, if anything. `settings` names the harness in whose settings the hook stands."""
+    beat = _Beat(root, dialect, event, now)
+    try:
+        beat.captures = clearance.captures(root)
+        if beat.is_echo(settings):
+            return ""
+    except (Refusal, OSError) as error:
+        # Memory can still be read. What must happen only once cannot happen, since nothing can be remembered.
+        complain(error if isinstance(error, Refusal) else Refusal(f"cannot write in .memtend/: {error.strerror}"))
+        beat.has_state = beat.captures = False
+        if event.kind not in (START, TOOL, FAILURE):
+            return ""
+    return _BEATS[event.kind](beat)
+
+
+class _Beat:
+    def __init__(self, root: str, dialect: Dialect, event: Event, now: float) -> None:
+        self.root, self.dialect, self.event, self.now = root, dialect, event, now
+        self.name = visits.name_of(event.session or f"{dialect.name} {now // 86400}")
+        self.has_state, self.captures = True, False
+        self.known = Visit({})  # the session's state as this event found it
+        self.kept = None
+        if event.call:
+            from memtend.learn import capture
+
+            self.kept = capture.record(event.call, root, now)
+
+    @contextmanager
+    def visit(self) -> Iterator[Visit]:
+        if self.has_state:
+            with visits.opened(self.root, self.name) as visit:
+                yield visit
+        else:
+            yield self.known
+
+    def is_echo(self, settings: str) -> bool:
+        """Claim the event, and capture it in the same turn of the lock."""
+        event = self.event
+        content = ascii((event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
+        with self.visit() as self.known:
+            if self.known.is_echo(
+                f"{crc32(content.encode()):08x}", settings, visits.name_of(event.mark) if event.mark else "", self.now
+            ):
+                return True
+            if event.kind in (START, PROMPT):
+                self.known.started = self.known.started or self.now
+            if self.kept and self.captures:
+                from memtend.learn.capture import stored
+
+                spool.append(self.root, self.name, stored(self.kept))
+        return False
+
+    def start(self) -> str:
+        self.mine()
+        return self.briefing(CONTEXT_BYTES, any_session=self.event.cause != "clear")
+
+    def briefing(self, budget: int, any_session: bool = False) -> str:
+        from memtend.workspace import serving
+        from memtend.workspace.reading import Workspace
+
+        restored = ""
+        if self.has_state:
+            saved, is_own = visits.take_checkpoint(self.root, self.name, self.now, any_session)
+            whose = "this session's" if is_own else "an earlier session's"
+            restored = saved and f"\n\nCheckpoint from before {whose} compaction:\n{saved}"
+        with Workspace(self.root) as workspace:
+            brief = serving.brief(workspace, budget - len(restored.encode()), agent=self.dialect.agent)
+        with self.visit() as visit:
+            visit.briefed, visit.compacted = list(dict.fromkeys([*visit.briefed, *brief.shown])), False
+        return brief.text + restored
+
+    def prompt(self) -> str:
+        from memtend.workspace import serving
+        from memtend.workspace.reading import Workspace
+
+        if not self.event.prompt:
+            return ""
+        with Workspace(self.root) as workspace:
+            found = serving.relevant(workspace, self.event.prompt, {*self.known.briefed, *self.known.recalled})
+        return self.tell(found.text, found.shown)
+
+    def tool(self) -> str:
+        if self.kept and self.kept.errors:
+            from memtend.learn import capture, recorded
+
+            signatures = capture.signatures(self.kept)
+            if any(recorded.mentioning(self.root, signatures)):
+                from memtend.workspace.recurrence import recorded_fix
+
+                return self.tell(*recorded_fix(self.root, signatures))
+        return self.tell("", [])
+
+    def tell(self, text: str, shown: list[str]) -> str:
+        """This text and any that is owed; or, where the agent would not hear it, a debt for a later event."""
+        if not (text or self.known.owed or self.known.compacted):
+            return ""
+        kind = self.event.kind
+        with self.visit() as visit:
+            visit.recalled = list(dict.fromkeys([*visit.recalled, *shown]))
+            if kind not in self.dialect.hears:
+                visit.owed |= {kind: text} if text else {}
+                # Some versions do pass on what is said of a failure, and a fix is worth hearing twice.
+                return text if kind == FAILURE else ""
+            texts, visit.owed = list(dict.fromkeys(filter(None, [*visit.owed.values(), text]))), {}
+            compacted, visit.compacted = visit.compacted, False
+        if compacted:
+            texts.insert(0, self.briefing(CONTEXT_BYTES - sum(len(each.encode()) + 2 for each in texts)))
+        return "\n\n".join(texts)
+
+    def compact(self) -> str:
+        from memtend.hooks.bookends import checkpoint
+
+        if text := checkpoint(self.root, self.known, spool.read(self.root, self.name)):
+            visits.save_checkpoint(self.root, self.name, text, self.now)
+        with self.visit() as visit:
+            # Most harnesses send no start afterwards, so the next event that can brings the brief back.
+            visit.compacted = visit.compacted or means_compaction(self.dialect, COMPACT, self.event.cause)
+        return ""
+
+    def stop(self) -> str:
+        from memtend.hooks.bookends import reminder
+
+        self.mine()
+        if not self.event.may_continue or self.known.reminded:
+            return ""
+        if not (text := reminder(self.root, self.known, self.dialect.agent)):
+            return ""
+        with self.visit() as visit:
+            already, visit.reminded = visit.reminded, True
+        return "" if already else text
+
+    def mine(self) -> str:
+        from memtend.learn import ledger
+
+        if self.has_state:
+            ledger.update(self.root, self.now)
+        return ""
+
+
+_BEATS: dict[str, Callable[[_Beat], str]] = {
+    START: _Beat.start,
+    PROMPT: _Beat.prompt,
+    TOOL: _Beat.tool,
+    FAILURE: _Beat.tool,
+    COMPACT: _Beat.compact,
+    STOP: _Beat.stop,
+    END: _Beat.mine,
+}

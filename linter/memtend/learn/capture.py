@@ -1,0 +1,119 @@
+"""What is kept of a tool call. Everything that reaches the spool or the ledger comes through `record`."""
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from memtend.learn import roles, shell
+from memtend.learn.shell import Part
+from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
+from memtend.text import printable
+
+COMMAND_CHARACTERS = 600
+_LONGEST_READ = 200_000
+_MOST_PATHS = 30
+
+
+class Record(NamedTuple):
+    """A command line as run from the root, with the lines that explain its failure; or an edit of `paths`."""
+
+    time: int
+    command: str = ""
+    outcome: str = PASSED
+    errors: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+
+def record(call: Call, root: str, now: float) -> Record:
+    """Redacted, with paths relative to the root, and without prompts, file contents or ordinary output."""
+    if not call.command:
+        paths = (_relative(os.path.join(call.cwd, path), root) for path in call.paths[:_MOST_PATHS])
+        return Record(int(now), paths=tuple(_safe(path, COMMAND_CHARACTERS) for path in paths))
+    if len(call.command) > _LONGEST_READ:
+        return Record(int(now), shell.ELIDED, UNFINISHED)
+    line = shell.parts(_local(call.command, root, call.cwd), _relative(call.cwd, root))
+    writes = any(part.writes or "tee" in part.words[:2] for part in line)
+    line = [roles.without_content(part, writes) for part in line]
+    outcome, errors = _diagnosis(call, line)
+    errors = [_safe(_local(each, root, root), 200) for each in errors]
+    return Record(int(now), _safe(shell.rendered(line), COMMAND_CHARACTERS), outcome, tuple(errors))
+
+
+def working(line: list[Part]) -> list[Part]:
+    """The parts of a line that can fail in a way worth learning from."""
+    return [part for part in line if part.words and roles.role(part) in (roles.CHECK, roles.ACT)]
+
+
+def signatures(kept: Record) -> list[str]:
+    """One for each line that explains a failure, the best first."""
+    from memtend.learn.symptoms import signature
+
+    name = next((roles.program(part)[0] for part in reversed(working(shell.parts(kept.command)))), "")
+    name = "" if "." in name else name  # a script may move or be renamed
+    return [signature(line, name) for line in kept.errors]
+
+
+def stored(kept: Record) -> dict[str, Any]:
+    return {name: value for name, value in kept._replace(errors=kept.errors[:3])._asdict().items() if value}
+
+
+def restored(rows: list[dict[str, Any]]) -> list[Record]:
+    """Rows of another shape are left out."""
+    records = []
+    for row in rows:
+        match {"command": "", "errors": [], "paths": [], **row}:
+            case {"time": int(at), "command": str(line), "outcome": str(end), "errors": [*errors], "paths": [*paths]}:
+                records.append(Record(at, line, end, tuple(map(str, errors)), tuple(map(str, paths))))
+    return records
+
+
+def _diagnosis(call: Call, line: list[Part]) -> tuple[str, list[str]]:
+    work = working(line)
+    # The status of `tests | tail` is tail's.
+    hidden = bool(work) and work[-1] is not line[-1] and work[-1].joint != "&&"
+    unsure = call.outcome == UNKNOWN or (call.outcome == PASSED and hidden)
+    if not work or not call.output or not (unsure or call.outcome == FAILED):
+        return PASSED if unsure else call.outcome, []
+    from memtend.learn import symptoms
+
+    errors = symptoms.error_lines(call.output)
+    if _prints_files(line):
+        errors = [each for each in errors if not unsure and symptoms.shows_failure([each])]
+    elif not unsure:
+        errors = errors or symptoms.last_words(call.output)
+    if not unsure:
+        return FAILED, errors
+    if symptoms.shows_failure(errors):
+        return FAILED, errors
+    return (UNKNOWN, errors) if errors and symptoms.blames_setting(errors[0]) else (PASSED, [])
+
+
+def _prints_files(line: list[Part]) -> bool:
+    """If so, what looks like an error in the output may be a file's text."""
+    fed = [False, *(part.joint == "|" for part in line)]
+    readers = ("cat", "head", "tail", "sed", "grep", "rg", "nl", "awk", "jq")
+    return any(part.words[0] in readers and not piped for part, piped in zip(line, fed, strict=False) if part.words)
+
+
+def _relative(path: str, root: str) -> str:
+    full = os.path.normpath(os.path.join(root, path))
+    for each, base in ((full, root), (os.path.realpath(full), os.path.realpath(root))):
+        if each == base or each.startswith(base + os.sep):
+            return each[len(base) + 1 :].replace(os.sep, "/")
+    return full.replace(os.sep, "/")
+
+
+def _local(text: str, root: str, cwd: str) -> str:
+    """Text in which the root is named as from `cwd`, so that it means the same in every clone."""
+    if root not in text or root == os.path.dirname(root):
+        return text
+    up = os.path.relpath(root, cwd or root).replace(os.sep, "/")
+    return re.sub(rf"(?<![\w./-]){re.escape(root)}(?![\w.-])", lambda _: up, text)
+
+
+def _safe(text: str, limit: int) -> str:
+    """Redacted before it is cut, since half a secret is no longer recognised as one."""
+    from memtend.redaction.scanner import redact
+
+    text = printable(redact(text.encode(errors="replace").decode())[0])
+    return text if len(text) <= limit else text[: limit - 1] + shell.ELIDED

@@ -1,0 +1,160 @@
+"""What a command is for, and what kind of file a path names."""
+
+from memtend.learn.shell import ELIDED, Part, inside, unquoted
+
+# Changes nothing that could mend a failure; edits files that it names; rewrites code in ways that cannot be seen;
+# tests or lints; anything else.
+LOOK, EDIT, REWRITE, CHECK, ACT = "look", "edit", "rewrite", "check", "act"
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_WRAPPERS = _set("sudo env timeout nohup nice command exec xargs npx bunx uvx")
+_RUNNERS = _set("uv poetry pipenv pdm hatch bundle pnpm yarn npm bun")
+_INTERPRETERS = _set("python py node ruby perl php deno")
+_LOOKS = _set(
+    "ls ll dir cat bat head tail less more grep egrep fgrep rg ag ack find fd tree wc sort uniq cut tr awk sed jq yq "
+    "diff cmp comm file stat du df pwd echo printf which whereis type whoami id uname hostname date printenv ps pgrep "
+    "top lsof netstat ss sleep wait true false : test [ [[ nl od xxd strings realpath readlink basename dirname man "
+    "ping dig nslookup free uptime nproc ldd sha256sum md5sum column seq set popd exit clear history jobs read for fi "
+    "done } case esac tee journalctl pg_isready nc memtend memory-lint get-content get-childitem select-string"
+)
+_QUERIES = _set(
+    "list ls ps show view info status logs log inspect describe get images version help outdated freeze why search "
+    "tree top diff doctor which whoami policy env"
+)
+_QUERIED = _set(
+    "npm pnpm yarn pip uv poetry conda gem bundle cargo go docker podman docker-compose kubectl helm gh brew apt "
+    "apt-cache systemctl terraform rustup composer dotnet flutter nvm pyenv"
+)
+_GIT_ACTS = _set("submodule lfs config clone init clean tag push fetch commit worktree update-index sparse-checkout")
+_GIT_REWRITES = _set("checkout switch restore reset stash revert pull merge rebase cherry-pick apply am mv rm bisect")
+_CHECKS = _set(
+    "test tests t check lint vet clippy typecheck type-check e2e verify pytest unittest tox nox jest vitest mocha "
+    "rspec phpunit ctest mypy pyright tsc eslint flake8 pylint ruff rubocop shellcheck golangci-lint pre-commit"
+)
+_FORMATTERS = _set("fmt format fix black isort prettier gofmt goimports rustfmt clang-format spotlessapply patch")
+_REWRITING_FLAGS = _set("--fix --write --autocorrect --update-snapshots --updateSnapshot --snapshot-update")
+_FILE_COMMANDS = _set("cp mv rm touch")
+_CODE = _set(
+    "py pyi js jsx mjs cjs ts tsx vue svelte rs go java kt scala c h cc cpp hpp cs fs rb php swift m dart ex exs erl "
+    "hs ml clj lua r jl zig sh bash sql css scss html erb md rst snap proto tf ipynb"
+)
+_CODE_AS_CONFIG = (".config.", "rc.", "conftest.py", "setup.py", "settings.py", "build.rs", "mix.exs", "package.swift")
+_TEST_FOLDERS = _set("test tests spec __tests__ testdata fixtures __snapshots__")
+_TOOL_FOLDERS = _set("node_modules build dist target .venv vendor")
+
+
+def program(part: Part) -> list[str]:
+    """A part's words from the program that does the work, which is in lower case and has no folder or version."""
+    words = [unquoted(word) for word in part.words]
+    while words:
+        name = words[0].replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+        name = plain if (plain := name.rstrip("0123456789.")) in ("python", "pip") else name
+        if name in _WRAPPERS and words[1:2] != ["-v"]:
+            words = words[1:]
+            while words and (words[0].startswith("-") or words[0][:1].isdigit() or "=" in words[0]):
+                del words[0]
+        elif len(words) > 2 and (
+            (words[1] == "-m" and name == "python") or (words[1] in ("run", "exec") and name in _RUNNERS)
+        ):
+            words = words[2:]
+        else:
+            return [name, *words[1:]]
+    return []
+
+
+def role(part: Part) -> str:
+    name, *rest = program(part) or [""]
+    if name == "git":
+        return _git_role(rest)
+    verbs = [word.lower() for word in rest if not word.startswith("-")][:2]
+    if edited(part):
+        return EDIT
+    if not name:
+        return ACT if part.settings else LOOK
+    if name in ("sed", "perl") and _in_place(rest):
+        return REWRITE
+    if _only_looks(name, rest, verbs):
+        return LOOK
+    if is_inline_script(part):
+        return REWRITE
+    # A package may have any name.
+    about = {piece for word in (name, *verbs) for piece in word.split(":")}
+    if about & {"install", "add", "i"}:
+        return ACT
+    if about & _FORMATTERS or _REWRITING_FLAGS.intersection(rest) or (about & _CHECKS and "-u" in rest):
+        return CHECK if {"--check", "check"} & {*rest, *about} and "--fix" not in rest else REWRITE
+    takes_verbs = name not in _FILE_COMMANDS and name not in ("mkdir", "chmod", "ln", "createdb", "export")
+    return CHECK if takes_verbs and about & _CHECKS and not about & {"prepare", "setup", "db"} else ACT
+
+
+def edited(part: Part) -> list[str]:
+    """The files that a part writes text into, and the code that it moves or removes."""
+    name, *rest = program(part) or [""]
+    operands = [word for word in rest if not word.startswith(("-", "<"))]
+    paths = list(part.writes) if name in _LOOKS or not name else []
+    if name in ("sed", "perl") and _in_place(rest):
+        paths += operands[1:][-1:]
+    elif name == "tee":
+        paths += operands
+    elif name in _FILE_COMMANDS and not any(".example" in word or ".sample" in word for word in operands):
+        paths += [path for path in operands if is_code(path) and "." in path.rpartition("/")[2]]
+    return [inside(part.folder, path) for path in paths if not is_scratch(unquoted(path))]
+
+
+def without_content(part: Part, line_writes: bool) -> Part:
+    """The part without text that is bound for a file, or is itself a program."""
+    name, *rest = program(part) or [""]
+    kept = part.words[: len(part.words) - len(rest)]
+    if name in ("echo", "printf", "set-content", "add-content") and (line_writes or "-" in name):
+        return part._replace(words=(*kept, ELIDED))
+    if name in ("sed", "perl") and _in_place(rest):
+        return part._replace(words=(*kept, "-i", ELIDED, *part.words[-1:]))
+    if is_inline_script(part):
+        return part._replace(words=(*kept, "-c", ELIDED))
+    return part._replace(words=tuple(ELIDED if "\n" in word else word for word in part.words))
+
+
+def is_inline_script(part: Part) -> bool:
+    name, *rest = program(part) or [""]
+    return name in _INTERPRETERS and any(word in ("-c", "-e", "-p", "-r", "-") or word[:2] == "<<" for word in rest[:1])
+
+
+def is_code(path: str) -> bool:
+    """Code, tests and prose, as against what sets a project up: manifests, build files and configuration."""
+    *folders, name = path.lower().split("/")
+    if _TOOL_FOLDERS.intersection(folders) or (any(mark in name for mark in _CODE_AS_CONFIG) and "src." not in name):
+        return False
+    return name.rpartition(".")[2] in _CODE or bool(_TEST_FOLDERS.intersection(folders))
+
+
+def is_scratch(path: str) -> bool:
+    return path.startswith(("/tmp/", "/var/folders/", "memory/")) or path.endswith((".log", ".out")) or path == ELIDED
+
+
+def _only_looks(name: str, rest: list[str], verbs: list[str]) -> bool:
+    if name == "find":
+        return "-delete" not in rest and not {"rm", "chmod"}.intersection(rest)
+    if name in ("curl", "wget"):
+        return (name == "curl" and not {"-o", "-O", "-X", "-d", "-LO", "-Lo"}.intersection(rest)) or "/dev/null" in rest
+    asks = {"--version", "-version", "--help", "--dry-run"}.intersection(rest) or rest in (["-v"], ["-V"], ["-h"])
+    queries = name in _QUERIED and _QUERIES.intersection(verbs) and not {"install", "add", "run"}.intersection(verbs)
+    changes = len(verbs) > 1 and (name, verbs[0]) in (("go", "get"), ("npm", "version"), ("poetry", "version"))
+    return name in _LOOKS or name == "command" or bool(asks) or (bool(queries) and not changes)
+
+
+def _git_role(rest: list[str]) -> str:
+    while rest and rest[0].startswith("-"):
+        rest = rest[2 if rest[0] in ("-C", "-c") else 1 :]
+    verb, *options = rest or [""]
+    lists = {"list", "status", "--list", "-l", "--get", "show"}.intersection(options)
+    if lists or (verb == "tag" and not options) or (verb == "config" and sum(w[:1] != "-" for w in options) < 2):
+        return LOOK
+    return ACT if verb in _GIT_ACTS else REWRITE if verb in _GIT_REWRITES else LOOK
+
+
+def _in_place(options: list[str]) -> bool:
+    return any(word.startswith(("-i", "-pi", "-Ei", "-ri", "-0pi", "--in-place")) for word in options)

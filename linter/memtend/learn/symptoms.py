@@ -1,0 +1,162 @@
+"""The line of an output that says what went wrong, and the signature by which that failure is known again.
+
+Signatures are committed in facts. A change to `normal` or `signature` makes recorded lessons unrecognisable.
+"""
+
+import re
+from zlib import crc32
+
+LINE_CHARACTERS = 200
+_LONGEST_READ = 1000
+_MOST_LINES = 8
+
+# Something that the work needs is absent, stale or shut: the fault is in the setting, not in the code.
+_SETTING = (
+    "not found|no such file|no module named|cannot find module|cannot find package|could not find|couldn't find|"
+    "can't find|unable to find|unable to locate|cannot open|can't open|could not open|cannot load|could not load|"
+    "could not resolve|cannot resolve|can't resolve|failed to resolve|unable to resolve|not installed|not recognized|"
+    "permission denied|access denied|eacces|enoent|eaddrinuse|econnrefused|connection refused|cannot connect|"
+    "can't connect|could not connect|already in use|already allocated|not running|does not exist|doesn't exist|"
+    "no such table|no such column|does not contain|missing|is not set|not configured|improperlyconfigured|"
+    "environment variable|must be set|is required|requires |required,|not supported|unsupported|incompatible|"
+    "out of date|outdated|out of sync|not in sync|stale|pending|please run|did not initialize|not initialized|"
+    "out of memory|no space left|too many open files|credential|unauthorized|authentication|certificate|"
+    "lock file|lockfile|is locked|no rule to make|outside a module|externally-managed|dubious ownership|who you are|"
+    "unbound variable|bad interpreter|undefined reference|different node.js version"
+)
+# A test or a compiler objects to the code.
+_CODE = (
+    "assert|expected|expect(|--- fail|tomatch|nameerror|typeerror|attributeerror|referenceerror|nullpointer|"
+    "in this scope|cannot find symbol|not assignable|mismatched types|undefined:|undeclared|would reformat|"
+    "missing return|positional argument|missing field|missing semicolon|unused"
+)
+# It would have passed on another try.
+_PASSING = (
+    "timed out|timeout|etimedout|econnreset|connection reset|temporar|try again|rate limit|too many requests|"
+    "service unavailable|bad gateway|eai_again|socket hang up|deadline exceeded|unexpected eof"
+)
+_ERROR = "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |denied|invalid|refus|abort|err!"
+# Lines that only say that something else failed.
+_SUMMARY = (
+    "make: ***|]: ***|exit code|exit status|exited with|elifecycle|build failed|build failure|traceback (most|"
+    "see above|complete log|re-run |rerun |for more information|errors occurred|could not compile|while importing|"
+    "npm error code|npm err! code|short test summary|error collecting|failed in |error in |errors in |aborted!"
+)
+_ASIDES = ("warn", "npm warn", "[warn", "note:", "hint:", "help:", "info", "[info", "debug", "ok ", "pass", "✓", "✔")
+_QUOTED_CODE = (
+    "at ",
+    'file "',
+    "raise ",
+    "throw ",
+    "from ",
+    "import ",
+    "return ",
+    "if ",
+    ">",
+    "|",
+    "#",
+    "//",
+    "+",
+    "-",
+)
+# Without an exit status, only a line like one of these shows that a command failed.
+_VERDICT = (
+    r"^(?:E +)?(?:[\w.]*(?:Error|Exception)\b[^\n:]{0,40}:|(?:error|ERROR|fatal|FATAL|panic)(?:\[\w+\])?:"
+    r"|\[ERROR\]|npm (?:ERR!|error)|(?:--- )?FAIL|CMake Error|make\S{0,5}: \*\*\*|BUILD FAIL)"
+    r"|: (?:fatal )?error\b|: (?:command )?not found$|: Permission denied$|: No such file or directory$"
+    r"|: No module named |\b[1-9]\d{0,5} failed\b"
+)
+_PREFIX = r"^(?:e +|npm (?:err!|error) |\[?error\]?:? |\S*sh: (?:(?:line )?\d+: )?)+"
+_FILE = r"[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|c|cpp|cs|rb|php|sh|json|ya?ml|toml|ini|cfg|conf|txt|csv|db|lock)"
+# Once its path is masked, such a line could be about anything.
+_VAGUE = ("no such file", "permission denied", "cannot find module", "not found", "does not exist", "can't open")
+
+
+def error_lines(output: str) -> list[str]:
+    """The lines that best explain a failure, the best first. Lines that quote source code are left out."""
+    ranked = []
+    lines = _plain(output).splitlines()
+    quoted = False
+    for line in lines:
+        text = line.strip()
+        is_code, quoted = quoted and line[:1] == " ", text.startswith('File "') or ": in " in text[-60:]
+        if len(text) <= _LONGEST_READ and not is_code and (rank := _rank(text.lower())):
+            ranked.append((rank, " ".join(text.split())))
+    best = [text for _, text in sorted(ranked, key=lambda pair: -pair[0])]
+    return list(dict.fromkeys(best))[:_MOST_LINES]
+
+
+def last_words(output: str) -> list[str]:
+    """For a failure that is worded in no usual way: its last line, if that is a sentence."""
+    last = _plain(output).rstrip().rpartition("\n")[2]
+    return [" ".join(last.split())] if len(last) <= _LONGEST_READ and " " in last.strip() and last[0] != " " else []
+
+
+def shows_failure(lines: list[str]) -> bool:
+    return any(re.search(_VERDICT, line) for line in lines)
+
+
+def blames_setting(line: str) -> bool:
+    return _has(line.lower(), _SETTING) and not blames_code(line)
+
+
+def blames_code(line: str) -> bool:
+    return _has(line.lower().replace("unexpected", ""), _CODE)
+
+
+def is_transient(line: str) -> bool:
+    return _has(line.lower(), _PASSING)
+
+
+def signature(line: str, program: str) -> str:
+    """The same for the same failure with other numbers or paths. A vague line counts only from the same program."""
+    text = normal(line)
+    lower = line.lower()
+    named = len(re.findall(r"[a-z]{2,}", text)) > 2 and not ("§" in text and any(each in lower for each in _VAGUE))
+    return key("f", text if named and not _has(lower, _SUMMARY) else f"{program} {text}")
+
+
+def key(letter: str, text: str) -> str:
+    data = text.encode(errors="replace")
+    return f"{letter}{crc32(data):08x}{crc32(data[::-1]) & 0xF:x}"
+
+
+def normal(line: str) -> str:
+    """Paths become § and numbers 0. The names of packages, headers and libraries stay, since they decide the fix."""
+    text = re.sub(_PREFIX, "", line[:LINE_CHARACTERS].lower()).replace("command not found", "not found")
+    words = [_masked(word) for word in re.split(r"""[\s'"`‘’“”()\[\],;=]+""", text)]
+    return " ".join(filter(None, words))
+
+
+def _masked(word: str) -> str:
+    word = word.strip(":.")
+    name = word.partition(":")[0]
+    is_name = name.startswith("@") or word.endswith((".h", ".hpp"))
+    if not is_name and ("/" in word or "\\" in word or ("." in name and re.fullmatch(_FILE, name))):
+        return "§"
+    if len(word) > 6 and not word.strip("0123456789abcdefx-"):
+        return "0"
+    return re.sub(r"\d[\d.:]*", "0", word)
+
+
+def _rank(lower: str) -> int:
+    if not _has(lower, _ERROR) and not _has(lower, _SETTING):
+        return 0
+    if (lower.startswith(_QUOTED_CODE) and lower[:8] != "--- fail") or lower.partition("|")[0].strip().isdigit():
+        return 0
+    if (lower.startswith(_ASIDES) and not lower.startswith("password")) or "warning:" in lower or " " not in lower:
+        return 0
+    if _has(lower, _SUMMARY) and "no rule to make" not in lower:
+        return 1
+    return 3 if _has(lower, _SETTING) and not lower.endswith(("passed", "... ok")) else 2
+
+
+def _has(lower: str, phrases: str) -> bool:
+    return any(map(lower.__contains__, _SPLIT[phrases]))
+
+
+def _plain(output: str) -> str:
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output) if "\x1b" in output else output
+
+
+_SPLIT = {phrases: phrases.split("|") for phrases in (_SETTING, _CODE, _PASSING, _ERROR, _SUMMARY)}

@@ -1,0 +1,155 @@
+"""Every harness that memtend speaks to, one row each. docs/harnesses.md has the recipe for adding one."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from memtend.model.events import COMPACT, END, FAILURE, KINDS, PROMPT, START, STOP, TOOL
+
+# Stand-ins, in the shape of an answer, for its text and for the harness's name of the event.
+TEXT, EVENT = "<text>", "<event>"
+
+
+class Dialect(NamedTuple):
+    name: str
+    agent: str  # as logs name it
+    events: Mapping[str, str]  # the harness's name for each event that it has
+    # Answers. What the agent cannot be told at an event is kept for the next one at which it can.
+    hears: tuple[str, ...]
+    context: Mapping[str, Any] = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+    reminder: Mapping[str, Any] = {"decision": "block", "reason": TEXT}
+    compacts_on: tuple[str, ...] = ()  # if not every compact event means a compaction, the causes that do
+    # Telling its payloads from those of a harness whose settings it also runs.
+    borrows: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()  # has one of these keys,
+    lacks: tuple[str, ...] = ()  # and none of these
+    # Wiring.
+    signs: tuple[str, ...] = ()  # files and folders that show a repository uses it
+    settings: str = ""
+    preamble: Mapping[str, Any] = {}
+    grouped: bool = True  # handlers stand in groups, which hold the matcher
+    matcher: str = ""
+    handler: Mapping[str, Any] = {"type": "command", "timeout": 10}
+    handler_at: Mapping[str, Mapping[str, Any]] = {}
+    servers: tuple[tuple[str, str, Mapping[str, Any]], ...] = ()  # the MCP server's file, table and entry
+    trust: str = ""  # what the user must do before hooks run
+
+
+def _events(names: str) -> dict[str, str]:
+    return {kind: name for kind, name in zip(KINDS, names.split(), strict=True) if name != "-"}
+
+
+_SERVER = {"command": "memtend", "args": ["mcp"]}
+_STDIO = {"type": "stdio", **_SERVER}
+# An editor may start a server outside the project.
+_IN_EDITOR = {**_STDIO, "args": ["mcp", "--root", "${workspaceFolder}"]}
+
+_ROWS = (
+    Dialect(
+        "claude",
+        "Claude Code",
+        _events("SessionStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"),
+        hears=(START, PROMPT, TOOL, FAILURE),
+        signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
+        settings=".claude/settings.json",
+        matcher="Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        servers=((".mcp.json", "mcpServers", _STDIO),),
+    ),
+    Dialect(
+        "codex",
+        "Codex",
+        _events("SessionStart UserPromptSubmit PostToolUse - PreCompact Stop SessionEnd"),
+        hears=(START, PROMPT, TOOL),
+        marks=("turn_id",),
+        signs=(".codex", "AGENTS.override.md"),
+        settings=".codex/hooks.json",
+        matcher="Bash|apply_patch",
+        handler_at={END: {"timeout": 3}},
+        servers=((".codex/config.toml", "mcp_servers", _SERVER),),
+        trust="Codex runs the hooks once you trust the project and approve them with /hooks",
+    ),
+    Dialect(
+        "gemini",
+        "Gemini CLI",
+        _events("SessionStart BeforeAgent AfterTool - PreCompress AfterAgent SessionEnd"),
+        hears=(START, PROMPT, TOOL),
+        compacts_on=("manual",),
+        signs=(".gemini", "GEMINI.md"),
+        settings=".gemini/settings.json",
+        matcher="run_shell_command|write_file|replace",
+        handler={"name": "memtend", "type": "command", "timeout": 10000},
+        servers=((".gemini/settings.json", "mcpServers", _SERVER),),
+    ),
+    Dialect(
+        "cursor",
+        "Cursor",
+        _events("sessionStart beforeSubmitPrompt postToolUse postToolUseFailure preCompact stop sessionEnd"),
+        hears=(START, TOOL),
+        context={"additional_context": TEXT},
+        reminder={"followup_message": TEXT},
+        borrows=("claude",),
+        marks=("cursor_version", "workspace_roots"),
+        signs=(".cursor", ".cursorrules"),
+        settings=".cursor/hooks.json",
+        preamble={"version": 1},
+        grouped=False,
+        handler={"timeout": 10},
+        handler_at={STOP: {"loop_limit": 1}},
+        servers=((".cursor/mcp.json", "mcpServers", _IN_EDITOR),),
+    ),
+    # VS Code's own agent has no settings here: it runs Copilot's, and sends payloads of its own.
+    Dialect(
+        "vscode",
+        "GitHub Copilot",
+        _events("SessionStart UserPromptSubmit PostToolUse - PreCompact Stop -"),
+        hears=(START, TOOL),
+        reminder={"hookSpecificOutput": {"hookEventName": EVENT, "decision": "block", "reason": TEXT}},
+        borrows=("claude", "copilot"),
+        marks=("hookEventName", "timestamp transcript_path"),
+        lacks=("permission_mode", "stop_reason", "custom_instructions", "tool_result"),
+    ),
+    Dialect(
+        "copilot",
+        "GitHub Copilot",
+        _events("sessionStart userPromptSubmitted postToolUse postToolUseFailure preCompact agentStop sessionEnd"),
+        hears=(START, TOOL),
+        context={"additionalContext": TEXT},
+        borrows=("claude",),
+        marks=("timestamp",),
+        lacks=("permission_mode",),
+        signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks", ".github/copilot"),
+        settings=".github/hooks/memtend.json",
+        preamble={"version": 1},
+        grouped=False,
+        handler={"type": "command", "timeoutSec": 10},
+        servers=((".mcp.json", "mcpServers", _STDIO), (".vscode/mcp.json", "servers", _IN_EDITOR)),
+    ),
+)
+DIALECTS = {row.name: row for row in _ROWS}
+WIRED = {row.name: row for row in _ROWS if row.settings}
+
+
+def caller(payload: Mapping[str, Any], registered: str, kind: str) -> Dialect:
+    """Who sent a payload. `registered` names the settings that the hook stands in, which others may run too."""
+    if not registered:
+        named = [row for row in _ROWS if row.events.get(kind, "") == payload.get("hook_event_name")]
+        if len(named) == 1:
+            return named[0]
+    for row in _ROWS:
+        marked = any(all(key in payload for key in keys.split()) for keys in row.marks)
+        if marked and (not registered or registered in row.borrows) and payload.keys().isdisjoint(row.lacks):
+            return row
+    return DIALECTS[registered or _ROWS[0].name]
+
+
+def answer(dialect: Dialect, kind: str, text: str) -> dict[str, Any]:
+    """What a hook prints so that the agent reads `text`."""
+    values = {TEXT: text, EVENT: dialect.events.get(kind) or dialect.events[TOOL]}
+
+    def filled(shape: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: filled(each) if isinstance(each, dict) else values.get(each, each) for key, each in shape.items()}
+
+    return filled(dialect.reminder if kind == STOP else dialect.context)
+
+
+def means_compaction(dialect: Dialect, kind: str, cause: str) -> bool:
+    return kind == COMPACT and (not dialect.compacts_on or cause in dialect.compacts_on)

@@ -1,0 +1,98 @@
+"""What the hooks remember between the events of one agent session, and the checkpoints that compaction leaves."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from zlib import adler32, crc32
+
+from memtend.store import files, local, spool
+
+_FOLDER = "visits"
+_CHECKPOINTS = "checkpoints.json"
+_KEPT = 100
+_CHECKPOINT_SECONDS = 12 * 3600
+# Two sets of settings fire for one event within this time.
+_ECHO_SECONDS = 30
+
+
+def name_of(session: str) -> str:
+    """A file name for a harness's session id, which may hold anything."""
+    data = session.encode(errors="replace")
+    return f"{crc32(data):08x}{adler32(data):08x}"
+
+
+class Visit:
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.started = 0.0  # 0 if the session's start was not seen
+        self.briefed: list[str] = []
+        self.recalled: list[str] = []  # ids shown for a prompt or a failure
+        self.owed: dict[str, str] = {}  # text that the agent could not be told yet, by the kind of its event
+        self.compacted = False
+        self.reminded = False
+        self.recent: list[list[Any]] = []
+        vars(self).update(
+            {key: stored[key] for key, empty in vars(self).items() if type(stored.get(key)) is type(empty)}
+        )
+
+    def is_echo(self, event: str, settings: str, mark: str, now: float) -> bool:
+        """Whether this event has been handled: for other settings, or under the same mark of the harness's."""
+        self.recent = [row for row in self.recent[-30:] if abs(now - row[3]) < _ECHO_SECONDS]
+        for known, fired, known_mark, _ in self.recent:
+            if known == event and (settings not in fired or (mark and mark == known_mark)):
+                fired.append(settings)
+                return True
+        self.recent.append([event, [settings], mark, now])
+        return False
+
+
+@contextmanager
+def opened(root: str, name: str) -> Iterator[Visit]:
+    """The session's state under the capture lock, saved on the way out. The folder must have been prepared."""
+    path = f"{_FOLDER}/{name}.json"
+    with spool.lock(root):
+        stored = local.load(root, path)
+        if not stored:
+            _make_room(files.locate(root, f"{local.FOLDER}/{_FOLDER}"))
+        visit = Visit(stored)
+        yield visit
+        local.save(root, path, vars(visit))
+
+
+def save_checkpoint(root: str, name: str, text: str, now: float) -> None:
+    with spool.lock(root):
+        local.save(root, _CHECKPOINTS, {**_checkpoints(root, now), name: [now, text, False]})
+
+
+def take_checkpoint(root: str, name: str, now: float, any_session: bool) -> tuple[str, bool]:
+    """The session's own checkpoint, else the latest that nobody has had; and whether it is the session's own."""
+    with spool.lock(root):
+        saved = _checkpoints(root, now)
+        others = [other for other in saved if any_session and not saved[other][2]]
+        if name in saved:
+            found = str(saved.pop(name)[1]), True
+        elif others:
+            latest = saved[max(others, key=lambda other: saved[other][0])]
+            found = str(latest[1]), False
+            for other in others:
+                saved[other][2] = True  # its own session may still come for it
+        else:
+            return "", False
+        local.save(root, _CHECKPOINTS, saved)
+    return found
+
+
+def _checkpoints(root: str, now: float) -> dict[str, list[Any]]:
+    recent = {}
+    for name, row in local.load(root, _CHECKPOINTS).items():
+        match row:
+            case [float(saved), str(), bool()] if now - saved < _CHECKPOINT_SECONDS:
+                recent[name] = row
+    return recent
+
+
+def _make_room(folder: str) -> None:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in sorted(entries, key=lambda entry: entry.stat(follow_symlinks=False).st_mtime)[:-_KEPT]:
+            os.unlink(entry.path)
