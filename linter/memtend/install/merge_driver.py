@@ -1,8 +1,6 @@
 """Telling git about the merge driver: attributes that are committed, and a setting that each clone needs."""
 
 import os
-import shlex
-import sys
 
 from memtend.errors import Refusal
 from memtend.model import footer, layout
@@ -14,11 +12,12 @@ ATTRIBUTES: tuple[str, ...] = tuple(
 )
 
 _SETTING = f"merge.{NAME}.driver"
-_CALL = "memtend merge-file %O %A %B --path %P --marker-size %L"
+_TOOL = "memtend.path"  # where init last ran from, for editors that start git with a short PATH
+_FIND = f"command -v memtend || git config --get {_TOOL} || echo memtend"
 # When a driver fails, git keeps our side and adds no markers. Python exits 1 when it cannot even start, so
 # that status counts as a clash only if the file was rewritten; any other failure is merged again as text.
-_GUARDED = (
-    f"cp %A %A.ours; {_CALL}; s=$?; "
+COMMAND = (
+    f'cp %A %A.ours; "$({_FIND})" merge-file %O %A %B --path %P --marker-size %L; s=$?; '
     'if [ $s != 0 ] && { [ $s != 1 ] || [ ! -s %A ] || [ "$(cat %A)" = "$(cat %A.ours)" ]; }; then '
     "echo memtend did not merge %P, so git merges it as text >&2; cp %A.ours %A; s=0; "
     "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || s=1; "
@@ -27,21 +26,13 @@ _GUARDED = (
 _ACTIVATE = "run: memtend init"
 
 
-def command() -> str:
-    """The folder that memtend runs from now is searched last, for editors that start git with a short PATH."""
-    folder = os.path.dirname(sys.executable)
-    if os.pathsep != ":" or not os.path.isfile(os.path.join(folder, "memtend")):
-        return _GUARDED
-    return f'PATH="$PATH":{shlex.quote(folder).replace("%", "%%")}; {_GUARDED}'
-
-
 def is_active(root: str) -> bool:
-    return git.line(root, "config", "--get", _SETTING).endswith(_GUARDED)
+    return git.line(root, "config", "--get", _SETTING) == COMMAND
 
 
 def activate(root: str) -> None:
     # No `name` is set: git refuses every merge if that is ever left without its `driver`.
-    git.run(root, "config", "--local", "--replace-all", _SETTING, command())
+    git.run(root, "config", "--local", "--replace-all", _SETTING, COMMAND)
 
 
 def deactivate(root: str) -> None:
@@ -60,12 +51,12 @@ def probe(root: str) -> str:
             if value == "unspecified":
                 return f".gitattributes does not give {pattern} to the merge driver; {_ACTIVATE}"
             return f"{pattern} has merge={value}; delete that line from .gitattributes, or put merge={NAME} below it"
-    if not _merges_two_additions(driver):
+    if not _merges_two_additions(driver, git.line(root, "config", "--get", _TOOL)):
         return f"git could not run the merge driver, and would merge memory as text; put memtend on PATH, {_ACTIVATE}"
     return ""
 
 
-def _merges_two_additions(driver: str) -> bool:
+def _merges_two_additions(driver: str, tool: str) -> bool:
     """Have git merge, in a scratch repository, two facts added at one line: as text that is a conflict."""
     import subprocess
     import tempfile
@@ -73,7 +64,7 @@ def _merges_two_additions(driver: str) -> bool:
     # Variables such as GIT_DIR would point these commands at the user's repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    settings = ("user.name=memtend", "user.email=memtend@example.com", f"{_SETTING}={driver}")
+    settings = ("user.name=memtend", "user.email=memtend@example.com", f"{_SETTING}={driver}", f"{_TOOL}={tool}")
     options = [word for setting in settings for word in ("-c", setting)]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         location = os.path.join(folder, layout.CONTINUITY)

@@ -41,7 +41,7 @@ class Arrangement:
             merged = _merge_order(*(children.get(parent, []) for children in self._children))
             own = [key for key in merged if self.parents[key] == parent]
             # What a section holds itself must stay above its sub-sections.
-            waiting += reversed(sorted(own, key=lambda key: self.pieces[key].kind == HEADING))
+            waiting += sorted(own, key=lambda key: self.pieces[key].kind == HEADING)[::-1]
         return found[1:]
 
     def headings_above(self, keys: Collection[Key]) -> set[Key]:

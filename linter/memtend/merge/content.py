@@ -37,6 +37,8 @@ def survivor(base: Piece, kept: Piece, successors: Mapping[str, set[str]]) -> st
     if base.fact and kept.fact:
         if change := _decision(base.fact, kept.fact, successors) or _edit(base, kept):
             raise Disagreement(REMOVAL, f"was {change} on one side, and archived or removed on the other")
+        if kept.fact.is_archived and kept.parent != base.parent:
+            return kept.text  # archived anew, so this side may hold it nowhere else; a spare copy is easy to mend
     elif _is_stamp(kept):
         return kept.text if kept.text != base.text and kept.name != "last_session" else ""
     elif kept.kind != pieces.ENTRY and not wording.same(base.text, kept.text):

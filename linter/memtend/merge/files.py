@@ -46,7 +46,8 @@ def merge(
         written.append(part)
         line += part.count("\n")
     text = "".join(written)
-    if not (clashes or pick(*(source.text[-1:] in "\n" for source in sources))):
+    ends_in_newline = pick(*(source.text[-1:] in "\n" for source in sources))
+    if not (clashes or ends_in_newline):
         text = text.removesuffix("\n")
     newline = pick(*(source.newline for source in sources))
     data = saved_like(sources[1] if sources[1].newline == newline else sources[2], text)

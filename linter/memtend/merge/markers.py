@@ -31,3 +31,8 @@ def sides(text: str) -> Conflict | None:
         if inside in ("", "="):
             theirs.append(line)
     return None if inside else Conflict("".join(ours), "".join(theirs))
+
+
+def count(text: str) -> int:
+    """How many lines open or close a conflict."""
+    return len(re.findall(r"(?m)^([<>])\1{6,}(?: |$)", text))

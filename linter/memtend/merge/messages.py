@@ -1,6 +1,5 @@
 """Telling a person what clashed, and what to do. No secret's value is shown."""
 
-from os.path import commonprefix
 from typing import Any
 
 from memtend.merge.clash import FIELD, REMOVAL, STATE, SUPERSESSION, TEXT, WORDING, Clash
@@ -54,7 +53,9 @@ def _excerpts(clash: Clash) -> list[str]:
     removed = clash.base if clash.kind == REMOVAL else None
     sides = clash.ours, clash.theirs
     words = [_shown(piece or removed, clash.kind).split() for piece in sides]
-    start = max(0, len(commonprefix(words)) - _WORDS_BEFORE)
+    pairs = enumerate(zip(*words, strict=False))
+    alike = next((at for at, (one, other) in pairs if one != other), min(map(len, words)))
+    start = max(0, alike - _WORDS_BEFORE)
     return [
         ("…" if start else "") + shorten(" ".join(each[start:]), _EXCERPT) if piece and piece.text else "(removed)"
         for piece, each in zip(sides, words, strict=True)

@@ -1,0 +1,90 @@
+"""The versions from which each conflicted file is redone, given what a person has done to it since git stopped."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.errors import Refusal
+from memtend.merge import markers
+from memtend.merge.files import merge
+from memtend.model import layout
+from memtend.model.memory import Memory
+from memtend.store import files, git, git_tree
+from memtend.store.conflicts import Index, Stages
+from memtend.text import Source
+from memtend.workspace.reading import Workspace
+
+_BY_HAND = "settle it by hand, or start again with: memtend resolve --force"
+
+
+class Unmerged(NamedTuple):
+    """`stages` is what git holds. `sides` is what to merge, or None where a person has settled the file."""
+
+    path: str
+    stages: Stages
+    sides: Stages | None
+
+
+def find(workspace: Workspace, index: Index, force: bool) -> Iterator[Unmerged | tuple[str, Refusal]]:
+    """The archive comes first, since it decides what a removal from another file meant."""
+    commits = _commits(workspace)
+    crossed = False
+    for path in sorted(index.unmerged, key=lambda path: not path.startswith(layout.ARCHIVE)):
+        try:
+            stages = staged = index.stages(path)
+            # Git takes a thread that went into a new archive file for a rename, and mixes the two files' versions.
+            if commits and _differ(staged, true := _versions(commits, path)):
+                stages, crossed = true, True
+            yield Unmerged(path, stages, stages if force else _sides(workspace.root, index, path, staged, stages))
+        except Refusal as error:
+            yield path, error
+    if crossed:
+        yield from _carried_off(commits, index)
+
+
+def _commits(workspace: Workspace) -> list[Memory]:
+    """The base, ours and theirs; none for a stash or a squash, which leave no record of theirs."""
+    git_dir, head = git.position(workspace.root)
+    incoming = git_tree.incoming_commits(workspace.root, git_dir)
+    return [workspace.at(commit) for commit in (incoming[0][0], head, incoming[0][1])] if incoming else []
+
+
+def _versions(commits: list[Memory], path: str) -> Stages:
+    return Stages(*(memory.snapshot.read(path) if memory.has(path) else None for memory in commits))
+
+
+def _differ(staged: Stages, true: Stages) -> bool:
+    """With several merge bases git makes up one, so the base's content is not compared."""
+    return staged[1:] != true[1:] or (staged.base is not None and true.base is None)
+
+
+def _carried_off(commits: list[Memory], index: Index) -> Iterator[Unmerged]:
+    """Thread files that a side wrote, and that a supposed rename took out of the index."""
+    base, ours, theirs = commits
+    for path in sorted({*ours.paths, *theirs.paths} - set(index.paths)):
+        changed = any(side.digest(path) not in ("", base.digest(path)) for side in (ours, theirs))
+        if changed and layout.is_page(path, layout.THREADS):
+            yield Unmerged(path, stages := _versions(commits, path), stages)
+
+
+def _sides(root: str, index: Index, path: str, staged: Stages, stages: Stages) -> Stages | None:
+    """A file that was edited but still has markers is read as two sides, each with the edits. So those survive."""
+    current = files.read_optional(root, path)
+    if current is None:
+        return stages if staged[1:] == (None, None) else None
+    text = Source.decode(current).text
+    if staged.ours is None or staged.theirs is None:
+        return stages if text == _text(staged.ours or staged.theirs) else None
+    if text == _text(index.as_git_left_it(path)):
+        return stages
+    if markers.count(text) <= max(markers.count(_text(side)) for side in staged[1:]):
+        return None
+    base, ours, theirs = (side or b"" for side in stages)
+    if text == _text(merge(path, base, ours, theirs).data):
+        return stages
+    if not (sides := markers.sides(text)):
+        raise Refusal("has a conflict that has lost one of its markers", _BY_HAND)
+    return Stages(stages.base, *(side.encode(errors="surrogateescape") for side in (sides.ours, sides.theirs)))
+
+
+def _text(data: bytes | None) -> str:
+    return Source.decode(data or b"").text
