@@ -33,7 +33,7 @@ class Concern(NamedTuple):
 
 
 def concerns(survey: Survey, catalogue: Catalogue) -> list[Concern]:
-    found = [*_from_lint(survey), *_decisions(survey, catalogue), *_review(survey)]
+    found = [*_review(survey), *_from_lint(survey), *_decisions(survey, catalogue)]
     return sorted(found, key=lambda concern: (URGENT, DECISION, UPKEEP).index(concern.level))
 
 

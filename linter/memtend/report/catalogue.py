@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from memtend.model.provenance import UNKNOWN
+
 Row = dict[str, Any]
 
 # What has become of a fact, in one word, in the order of the list.
@@ -100,7 +102,8 @@ class Catalogue:
         by_agent: dict[str, list[Row]] = {}
         for session in self.sessions.values():
             by_agent.setdefault(session["agent"], []).append(session)
-        return sorted((self._agent(*each) for each in by_agent.items()), key=lambda agent: -agent.sessions)
+        agents = (self._agent(*each) for each in by_agent.items())
+        return sorted(agents, key=lambda agent: (agent.name == UNKNOWN, -agent.sessions))
 
     def _agent(self, name: str, sessions: list[Row]) -> Agent:
         used = {

@@ -14,8 +14,8 @@ _TITLES = {"promoted": "Made core", "demoted": "No longer core", "reactivated": 
 # Forges cap a description, the strictest at a few thousand characters, and reviewers stop reading sooner.
 _MOST_LISTED = 15
 _PASSAGE = 500
-# What a forge would act on or link: mentions, issue and request numbers, addresses, emoji and maths.
-_LIVE_WORD = re.compile(r"@|[#!&%~$^][\w\"]|://|www\.|\bGH-\d|:\w+:", re.IGNORECASE)
+# What a forge would act on or link: mentions, issue and request numbers, addresses and emoji.
+_LIVE_WORD = re.compile(r"@|[#!&%$]\d|://|www\.|\bGH-\d|:\w+:", re.IGNORECASE)
 _WORD = re.compile(r"(?:`[^`]+`|\S)+")
 _CODE_IN_WORD = re.compile(r"([^`]*)`([^`]+)`([^`]*)")
 
@@ -57,7 +57,7 @@ def as_markdown(diff: Row) -> str:
 
 
 def _reasons(diff: Row) -> Iterator[str]:
-    """The reasons that the logs state; then the threads that they advance, and the facts that they rely on."""
+    """The reasons that the logs state; then the threads that they close, and what they declare that they used."""
     stated = (reason for session in diff["sessions"] for reason in session["reasons"])
     yield from (inert(shorten(reason, _PASSAGE)) for reason in dict.fromkeys(stated))
     named = {reference["id"] for session in diff["sessions"] for reference in session["references"]}
@@ -65,7 +65,7 @@ def _reasons(diff: Row) -> Iterator[str]:
         if row["change"] == "closed" and row["id"] in named:
             serves = "".join(f", which serves {_code(goal)}" for goal in row["serves"][:1])
             yield f"Closes {_code(row['id'])}{serves}: {inert(row['headline'])}"
-    for kind, verb in (("vision", "Serves"), ("thread", "Advances"), ("fact", "Relies on")):
+    for kind, verb in (("vision", "Serves"), ("thread", "Relates to"), ("fact", "Relies on")):
         used = (row for row in diff["used"] if row["kind"] == kind)
         yield from (f"{verb} {_code(row['id'])}: {inert(row['headline'])}" for row in used)
 
@@ -113,13 +113,12 @@ def _inert_word(word: str) -> str:
     parts = _CODE_IN_WORD.fullmatch(word)
     before, code, after = parts.groups() if parts else (word, "", "")
     if (not parts and "`" in word) or _LIVE_WORD.search(f"{before} {after}"):
-        return _code(word.strip("*"))
+        return _code(word)
     return _escaped(before) + (code and _code(code)) + _escaped(after)
 
 
 def _escaped(text: str) -> str:
-    """Bold marks are dropped, since they would be noise."""
-    return re.sub(r"[\\*_\[\]<>#|~&$]", r"\\\g<0>", text.replace("**", ""))
+    return re.sub(r"[\\*_\[\]<>#|~$]|&(?=.)", r"\\\g<0>", text)
 
 
 def _code(text: str) -> str:

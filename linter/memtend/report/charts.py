@@ -2,11 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import count
-from typing import NamedTuple
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from memtend.model.footer import is_date
+from memtend.text import count
 
 USE_BINS, USE_HEIGHT = 30, 10
 _MOST_DATES = 4
+_MOST_BARS = 90
+_AGENTS_COLOURED = 4
+_OTHERS = "others"
 
 
 class Series(NamedTuple):
@@ -35,9 +41,19 @@ class Chart(NamedTuple):
 
 class Share(NamedTuple):
     key: str
-    number: int
-    x: float
-    width: float
+    start: float
+    length: float
+
+
+class Activity(NamedTuple):
+    """Sessions in bars of `days` days, split by agent. `agents` gives the name for each colour's key."""
+
+    agents: dict[str, str]
+    bars: list[tuple[Column, list[Share]]]
+    first: date
+    last: date
+    days: int
+    peak: int
 
 
 def line_chart(
@@ -69,17 +85,40 @@ def line_chart(
 
 def _step(highest: int) -> int:
     """The least round number of which four reach the highest value."""
-    steps: Iterable[int] = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    steps: Iterable[int] = (digit * 10**power for power in range(len(str(highest)) + 1) for digit in (1, 2, 5))
     return next(step for step in steps if 4 * step >= highest)
 
 
-def shares(numbers: Mapping[str, int]) -> list[Share]:
-    """The parts of a stacked bar."""
-    total, done, parts = sum(numbers.values()), 0, []
+def shares(numbers: Mapping[str, int], whole: int = 0) -> list[Share]:
+    """The parts of a stacked bar, which ends at 100. `whole` is what would fill it; by default these parts do."""
+    whole = whole or sum(numbers.values())
+    done, parts = whole - sum(numbers.values()), []
     for key, number in numbers.items():
-        parts.append(Share(key, number, round(100 * done / total, 2), round(100 * number / total, 2)))
+        parts.append(Share(key, round(100 * done / whole, 2), round(100 * number / whole, 2)))
         done += number
     return parts
+
+
+def activity(sessions: Iterable[Mapping[str, Any]]) -> Activity | None:
+    """None where all sessions fall on one day."""
+    dated = [(date.fromisoformat(day), each["agent"]) for each in sessions if is_date(day := each["name"][:10])]
+    if len({day for day, _ in dated}) < 2:
+        return None
+    first, last = min(dated)[0], max(dated)[0]
+    days = (last - first).days // _MOST_BARS + 1
+    busiest = Counter(agent for _, agent in dated).most_common(_AGENTS_COLOURED)
+    keys = {agent: f"agent-{rank}" for rank, (agent, _) in enumerate(busiest)}
+    bins: dict[int, Counter[str]] = {}
+    for day, agent in dated:
+        bins.setdefault((day - first).days // days, Counter())[keys.get(agent, _OTHERS)] += 1
+    peak, pitch = max(each.total() for each in bins.values()), 100 / (max(bins) + 1)
+    bars = []
+    for at, numbers in bins.items():
+        text = f"{first + timedelta(at * days)}: {count(numbers.total(), 'session')}"
+        column = Column(round(at * pitch, 2), round(min(0.8 * pitch, 4), 2), text)
+        bars.append((column, shares(dict(sorted(numbers.items(), reverse=True)), peak)))
+    names = {keys.get(agent, _OTHERS): agent if agent in keys else _OTHERS for _, agent in dated}
+    return Activity(dict(sorted(names.items())), bars, first, last, days, peak)
 
 
 def use_bars(positions: Iterable[int], sessions: int) -> str:

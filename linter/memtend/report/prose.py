@@ -9,6 +9,7 @@ import mistune
 from markupsafe import Markup, escape
 
 _WEB_LINK = re.compile(r"(?:https?://|mailto:)", re.IGNORECASE)
+_STYLED = re.compile(r"`([^`]+)`|(?<![\w*/.])\*(\w[\w -]*)\*(?![\w*])")
 # Past this many characters, text is shown as it was typed, so that the parser's time stays bounded.
 _LONGEST_RENDERED = 40_000
 
@@ -19,9 +20,12 @@ def anchor(kind: str, name: str) -> str:
 
 
 def with_code(line: str) -> Markup:
-    """A line that may have been cut anywhere, of whose markdown only code is honoured."""
-    parts = re.split(r"`([^`]+)`", line)
-    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+    """A line that may have been cut anywhere, and may stand in a link: only its code and emphasis are honoured."""
+
+    def styled(found: re.Match[str]) -> str:
+        return f"<code>{found[1]}</code>" if found[1] else f"<em>{found[2]}</em>"
+
+    return Markup(_STYLED.sub(styled, str(escape(line))))
 
 
 class Prose:

@@ -105,10 +105,7 @@ function route(event) {
   const target = document.getElementById(name);
   const view = target?.closest("main > section") ?? views[0];
   for (const each of views) each.hidden = each !== view;
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
-    if (link.ariaCurrent) link.parentElement.scrollLeft = link.offsetLeft - 80;
-  }
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
   const list = lists.get(view);
   list?.fill(new URLSearchParams(query));
   list?.apply();

@@ -57,7 +57,7 @@ def _about(memory: Memory, fact: Fact) -> dict[str, Any]:
         "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
         "path": fact.path,
         "line": fact.line,
-        "headline": wording.headline(text.lstrip("# "), 160),
+        "headline": narrative.headline(fact.path, text),
         "text": text,
         "serves": wording.serves(text),
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from memtend.decay import Decay
-from memtend.model import layout, narrative, provenance, threads, wording
+from memtend.model import layout, narrative, provenance, threads
 from memtend.model.facts import Fact
 from memtend.model.logs import Log
 from memtend.model.memory import Memory
@@ -63,7 +63,7 @@ def _agent(memory: Memory, log: Log, safe: str) -> str:
 def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
     row = describe(decay, fact)
     return row | {
-        "headline": wording.headline(row["text"].lstrip("# "), 160),
+        "headline": narrative.headline(fact.path, row["text"]),
         "state": threads.state(fact) if fact.is_thread else None,
         "blueprint": fact.is_thread and threads.is_blueprint(fact),
         "handoff": fact.is_thread and threads.is_handoff(fact),
