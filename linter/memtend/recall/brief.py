@@ -80,16 +80,12 @@ def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
     sheet.grow([*handoffs, *invariants, *steered, *project, *last, *under[_OTHERS], *open_threads, *page], WHOLE)
     sheet.grow([entry for entry in under[_OTHERS] if entry.id], NAME)
 
-    short = sum(bool(entry.noun and entry.level and entry.text != _whole(entry)) for entry in page)
+    short = sum(entry.is_shortened for entry in page if entry.noun)
     body = fenced("\n".join(lines(page)).strip() or "(nothing is recorded yet)" * (not page and room > 30))
     text = f"{body}\n{_trailer(_left_out(page), short, archived)}"
     return Brief(
         text, list(dict.fromkeys(each.id for each in page if each.level and each.id)), _left_out(page), withheld
     )
-
-
-def _whole(entry: Entry) -> str:
-    return entry.text if entry.level == WHOLE else entry.form(WHOLE)
 
 
 def _blocks(screens: Screens, decay: Decay, steered: Sequence[Fact]) -> dict[Block, str]:

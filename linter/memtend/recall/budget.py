@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from memtend.recall.fence import defused
 
 NAME, HEADLINE, WHOLE = 1, 2, 3
+# With less room than this, a headline cannot fit, and is not worth working out.
+_LEAST_GROWTH = 20
 
 
 def size(text: str) -> int:
@@ -23,6 +25,10 @@ class Entry:
         self.level = 0
         self.text = ""
 
+    @property
+    def is_shortened(self) -> bool:
+        return 0 < self.level < WHOLE and ("…" in self.text or self.text == f"- {self.id}")
+
 
 class Sheet:
     """Grows entry by entry, and never past its room."""
@@ -34,7 +40,7 @@ class Sheet:
     def grow(self, entries: Iterable[Entry], level: int, most: int | None = None) -> None:
         """Raise each entry to a level, if that fits and takes no more than `most` bytes."""
         for entry in entries:
-            if entry.level < level and self._room > 0:
+            if entry.level < level and self._room >= (1 if level == NAME else _LEAST_GROWTH):
                 text = defused(entry.form(level))
                 cost = size(text) - (size(entry.text) if entry.level else 0)
                 cost += 0 if entry.heading in self._headings else size(_title(entry.heading))

@@ -14,12 +14,13 @@ _SNIPPET = 280
 _LEAD_IN = 5  # words shown before the first one that matched
 _VISION = 320
 # Stars in code, in a glob or between two operands are no emphasis.
-_CODE_OR_BOLD = r"(`[^`\n]*`)|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])"
+_CODE_OR_BOLD = r"`[^`\n]*`|\*\*(?:(?<![\w/*]\*\*)(?=[^\s/*])|(?<=[^\s/*]\*\*)(?![\w/*]))"
 
 
 def plain(text: str) -> str:
     """On one line, without comments and bold marks."""
-    return one_line(re.sub(_CODE_OR_BOLD, r"\1", wording.without_comments(text)))
+    text = wording.without_comments(text)
+    return one_line(re.sub(_CODE_OR_BOLD, lambda match: match[0].strip("*"), text) if "**" in text else text)
 
 
 def headline(text: str, limit: int) -> str:

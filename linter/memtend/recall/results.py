@@ -9,7 +9,7 @@ from memtend.recall import headlines
 from memtend.recall.fence import defused, fenced
 from memtend.recall.passages import FACTS, LOGS, SKILLS
 from memtend.recall.screen import Screens
-from memtend.recall.search import Hit
+from memtend.recall.search import NAMED, Hit
 from memtend.redaction.screening import WITHHELD
 from memtend.text import one_line
 
@@ -20,7 +20,7 @@ def describe(
     screens: Screens, hits: Sequence[Hit], asked: list[str], gone: Callable[[Fact], list[str]]
 ) -> list[Result]:
     """Scores are shares of the best text match. A fact that was asked for by id scores 2."""
-    best = max((hit.score for hit in hits if hit.score < float("inf")), default=1)
+    best = max((hit.score for hit in hits if hit.score < NAMED), default=1)
     results = []
     for hit in hits:
         result: Result = {

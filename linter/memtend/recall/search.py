@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from heapq import merge
 from typing import NamedTuple
 
 from memtend.decay import Decay
@@ -20,6 +21,8 @@ from memtend.store.search_index import Match, SearchIndex
 _ALIKE = 0.85
 # Each hit is compared with this many before it, which keeps a long list linear.
 _COMPARED = 50
+# The score of a fact that the query names by its id.
+NAMED = float("inf")
 
 
 class Hit(NamedTuple):
@@ -50,12 +53,8 @@ def search(
             logs = {path: match.score for path, match in prose if match.kind == LOGS}
             facts = ranking.blend(facts, logs, ranking.Usage(decay), len(query.words))
         ranked = _fact_hits(screens, facts if FACTS in kinds else {}, _named(memory, query, kinds))
-        for path, match in prose:
-            if match.kind in kinds and not (path == layout.VISION and any(hit.path == path for hit, _ in ranked[:9])):
-                weight = ranking.LOG if match.kind == LOGS else 1
-                ranked.append((Hit(match.score * weight, match.kind, path, match.line, ""), match))
-        ranked.sort(key=lambda each: -each[0].score)
-        return _distinct((_with_text(screens, index, *each) for each in ranked), terms(" ".join(query.words)), limit)
+        others = _prose_hits(index, [(path, match) for path, match in prose if match.kind in kinds])
+        return _distinct(merge(ranked, others, key=lambda hit: -hit.score), terms(" ".join(query.words)), limit)
 
 
 def _searched(memory: Memory) -> dict[str, str]:
@@ -67,19 +66,20 @@ def _searched(memory: Memory) -> dict[str, str]:
 def _best_of_each(
     memory: Memory, paths: dict[str, str], matches: list[Match]
 ) -> tuple[dict[Fact, float], list[tuple[str, Match]]]:
-    """The score of each id, and the other passages: one a log or skill. Ties never depend on the index's history."""
-    facts: dict[Fact, float] = {}
-    prose: dict[tuple[str, int], tuple[str, Match]] = {}
-    matches.sort(key=lambda match: (paths[match.key], -match.line, -match.place), reverse=True)
-    matches.sort(key=lambda match: -match.score)
+    """The score of each id, and the other passages: one a log or skill. Their order, which settles ties, is live
+    facts first and newer logs first, whatever the index's history.
+    """
+    scores: dict[str, float] = {}
+    prose: dict[tuple[str, int], Match] = {}
     for match in matches:
         path = paths[match.key]
         if match.kind == FACTS:
-            facts.setdefault(memory.by_id[memory.file(path).facts[match.place].id], match.score)
+            scores.setdefault(memory.file(path).facts[match.place].id, match.score)
         else:
             apart = match.kind == NOTES or path.startswith(layout.IMPORTED)
-            prose.setdefault((path, match.line if apart else 0), (path, match))
-    return facts, list(prose.values())
+            prose.setdefault((path, match.line if apart else 0), match)
+    facts = {fact: scores[fact_id] for fact_id, fact in memory.by_id.items() if fact_id in scores}
+    return facts, [(path, prose[path, line]) for path, line in sorted(prose, key=lambda at: (at[0], -at[1]))][::-1]
 
 
 def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
@@ -92,17 +92,18 @@ def _kind(fact: Fact) -> str:
     return NOTES if fact.path == layout.VISION else FACTS
 
 
-def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -> list[tuple[Hit, Match | None]]:
+def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -> Iterator[Hit]:
     """Named facts come first. Any other superseded fact gives its place to what replaced it."""
     hits: dict[Fact, Hit] = {}
     for fact in (*named, *sorted(scores, key=lambda fact: -scores[fact])):
-        score = float("inf") if fact in named else scores[fact]
+        score = NAMED if fact in named else scores[fact]
         heirs = _heirs(screens.memory, fact)
         for each in [fact, *heirs] if fact in named or not heirs else heirs:
             hit = hits.setdefault(each, Hit(score, _kind(each), each.path, each.line, "", each))
             if each is not fact and fact not in hit.replaces:
                 hits[each] = hit._replace(replaces=(*hit.replaces, fact))
-    return [(hit, None) for hit in hits.values()]
+    for fact, hit in hits.items():
+        yield hit._replace(text=headlines.vision(screens) if hit.kind == NOTES else screens[hit.path].wording(fact))
 
 
 def _heirs(memory: Memory, fact: Fact) -> list[Fact]:
@@ -114,11 +115,12 @@ def _heirs(memory: Memory, fact: Fact) -> list[Fact]:
     return [memory.by_id[each] for each in chain[1:] if each in memory.by_id and each not in memory.successors]
 
 
-def _with_text(screens: Screens, index: SearchIndex, hit: Hit, match: Match | None) -> Hit:
-    if match:
-        return hit._replace(text=WITHHELD if match.withheld else index.text(match))
-    assert hit.fact
-    return hit._replace(text=headlines.vision(screens) if hit.kind == NOTES else screens[hit.path].wording(hit.fact))
+def _prose_hits(index: SearchIndex, prose: list[tuple[str, Match]]) -> Iterator[Hit]:
+    def score(match: Match) -> float:
+        return match.score * (ranking.LOG if match.kind == LOGS else 1)
+
+    for path, match in sorted(prose, key=lambda each: -score(each[1])):
+        yield Hit(score(match), match.kind, path, match.line, WITHHELD if match.withheld else index.text(match))
 
 
 def _distinct(hits: Iterator[Hit], asked: set[str], limit: int) -> list[Hit]:
@@ -134,7 +136,7 @@ def _distinct(hits: Iterator[Hit], asked: set[str], limit: int) -> list[Hit]:
 
 def _repeats(hit: Hit, words: set[str], earlier: Hit, known: set[str], asked: set[str]) -> bool:
     new = words - known
-    if hit.text == WITHHELD or new & asked or hit.score == float("inf"):
+    if hit.text == WITHHELD or new & asked or hit.score == NAMED:
         return False
     if not hit.fact:
         return len(new) <= (1 - _ALIKE) * len(words)

@@ -8,17 +8,17 @@ from math import log, sqrt
 from memtend.model import wording
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
-from memtend.model.terms import terms
+from memtend.model.terms import UNSPACED, terms
 from memtend.recall import query
 from memtend.recall.common_words import COMMON
-from memtend.recall.words import folded
+from memtend.recall.words import WORD, folded
 
 _IDENTIFIER = r"[a-z][A-Z]|\w_\w|\w\w\.\w\w"
 _LONGEST_IDENTIFIER = 200
-# Evidence is counted in words that are in a fact's title and in no other fact.
+# Evidence is counted in words that are in a fact's headline and in no other fact.
 _COMMON_WORD = 0.3
 _IN_BODY = 0.5
-_NAMED = 3.0
+_IN_ID = 1.25
 _ENOUGH = 0.65
 # A weaker match is shown only beside one that is not much stronger.
 _NEAR_BEST = 0.6
@@ -27,36 +27,54 @@ _NEAR_BEST = 0.6
 def for_prompt(facts: Sequence[Fact], prompt: str) -> list[Fact]:
     """The facts that share enough rare words with a prompt, or that it names; the closest first."""
     prompt = prompt[: query.LIMIT]
-    asked = {term for term in terms(folded(prompt)) if len(term) > 1}
-    names, identifiers = set(query.names(prompt)), _identifiers(prompt)
-    telling = asked - COMMON
-    if not (telling or identifiers or any(fact.id.lower() in names for fact in facts)):
-        return []
+    asked = sorted(term for term in terms(folded(prompt)) if len(term) > 1)
+    names, identifiers = set(query.names(prompt)) - COMMON, _identifiers(prompt)
+    named = [fact for fact in facts if fact.id.lower() in names]
+    if COMMON.issuperset(asked) and not identifiers:
+        return named
     shared = {fact: _shared(f"{fact.id} {fact.text}", asked) for fact in facts}
     spread = Counter(term for found in shared.values() for term in found)
     # Among few facts every word is rare, so a small memory counts as one of twenty facts.
     total = max(20, len(facts))
-    weight = {t: (1 if t in telling else _COMMON_WORD) * log(1 + total / (spread[t] or 1), 1 + total) for t in asked}
+    rarity = {term: log(1 + total / (spread[term] or 1), 1 + total) for term in asked}
+    weight = {term: rarity[term] * (_COMMON_WORD if term in COMMON else 1) for term in asked}
+    scores = {fact: _evidence(fact, found, weight, identifiers) for fact, found in shared.items() if found}
     # The longer the prompt, the more it shares with any fact by chance.
     needed = _ENOUGH * sqrt(max(1, sum(weight.values())))
-    scores = {}
-    for fact, found in shared.items():
-        score = _NAMED * needed * (fact.id.lower() in names)
-        if found:
-            title = found & terms(folded(f"{fact.id} {wording.headline(fact.text)}"))
-            cited = any(_holds(fact.text, identifier) for identifier in identifiers)
-            # One shared word is enough only when it is all that the prompt is about.
-            if cited or (found & telling and (len(found) > 1 or len(asked) == 1 or found == telling == title)):
-                score += cited + sum(weight[term] * (1 if term in title else _IN_BODY) for term in sorted(found))
-        scores[fact] = score
     floor = max(needed, _NEAR_BEST * max(scores.values(), default=0))
-    return sorted((fact for fact in facts if scores[fact] >= floor), key=lambda fact: -scores[fact])
+    close = [fact for fact in scores if scores[fact] >= floor and fact not in named]
+    return named + sorted(close, key=lambda fact: -scores[fact])
 
 
-def _shared(text: str, asked: set[str]) -> set[str]:
-    """Looking for the stems as they are is far quicker than stemming, and rules most texts out."""
+def _evidence(fact: Fact, found: list[str], weight: dict[str, float], identifiers: set[str]) -> float:
+    cited = any(_holds(fact.text, identifier) for identifier in identifiers)
+    if COMMON.issuperset(found) and not cited:
+        return 0
+    in_id = _shared(fact.id, found)
+    # A lone word counts only if the fact is named after it, or if the prompt has no other.
+    if len(found) == 1 and not (cited or in_id or len(weight) == 1):
+        return 0
+    in_title = _shared(wording.headline(fact.text), found)
+    places = (_IN_ID if term in in_id else 1 if term in in_title else _IN_BODY for term in found)
+    return cited + sum(weight[term] * place for term, place in zip(found, places, strict=True))
+
+
+def _shared(text: str, asked: list[str]) -> list[str]:
     lower = folded(text)
-    return asked & terms(lower) if any(term.removesuffix("y") in lower for term in asked) else set()
+    return [term for term in asked if _has_term(lower, term)]
+
+
+def _has_term(text: str, term: str) -> bool:
+    """Stems only the words that start like the term, which is far quicker than stemming them all."""
+    start = term.removesuffix("y")
+    at = text.find(start)
+    if term[0] >= UNSPACED[0]:
+        return at >= 0
+    while at >= 0:
+        if not text[at - 1 : at].isalnum() and (word := WORD.match(text, at)) and term in terms(word[0]):
+            return True
+        at = text.find(start, at + 1)
+    return False
 
 
 def _identifiers(prompt: str) -> set[str]:

@@ -7,16 +7,17 @@ from memtend.model.terms import STOP_WORDS, UNSPACED
 WORD = re.compile(r"[^\W_]+")
 # Thai, Lao, Myanmar and Khmer have no spaces either.
 _UNSPACED = f"{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _HUMPED = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 # Letters with a stroke, and ligatures, which Unicode does not take apart.
-_FOLDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_FOLDED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+_MARKED = f"[\u0300-\u036f{''.join(_FOLDED)}]"
 _LONGEST_NAME = 80
 
 
 def humps(word: str) -> list[str]:
     """The parts of `parseHTTPHeader`. A longer run of mixed case is data, not a name."""
-    return _HUMP.split(word) if len(word) <= _LONGEST_NAME else [word]
+    return re.split(_HUMP, word) if len(word) <= _LONGEST_NAME else [word]
 
 
 def normal(text: str) -> str:
@@ -40,8 +41,8 @@ def folded(word: str) -> str:
         return word.lower()
     from unicodedata import normalize
 
-    bare = re.sub("[\u0300-\u036f]", "", normalize("NFD", word.casefold()))
-    return normalize("NFC", bare).translate(_FOLDED)
+    apart = normalize("NFD", word.casefold())
+    return normalize("NFC", re.sub(_MARKED, lambda letter: _FOLDED.get(letter[0], ""), apart))
 
 
 def runs(text: str) -> tuple[list[str], str]:

@@ -65,10 +65,10 @@ class SearchIndex:
         self._db.close()
 
     def search(self, expression: str, title_weight: float) -> list[Match]:
-        """Every passage that an FTS5 expression matches, with its BM25 score, in no particular order."""
+        """Every passage that an FTS5 expression matches, by falling BM25 score; ties within a file go by line."""
         rows = self._db.execute(
             "select -bm25(words, ?), file, kind, place, line, withheld, id"
-            " from words cross join passages on id = words.rowid where words match ?",
+            " from words cross join passages on id = words.rowid where words match ? order by 1 desc, id",
             (title_weight, expression),
         )
         return [Match(row[0], self._keys[row[1]], *row[2:]) for row in rows]

@@ -30,15 +30,17 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
     from memtend.recall.brief import Request, compose
     from memtend.store.branch import changed_paths
 
-    memory = workspace.memory
-    screens, decay = Screens(memory), Decay(memory)
+    with changed_paths(workspace.root) as collect:
+        memory = workspace.memory
+        screens, decay = Screens(memory), Decay(memory)
+        changed = collect()
     steered: list[Fact] = []
     if task.strip():
         from memtend.recall import query, search
 
         hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _STEERED)
         steered += [hit.fact for hit in hits if hit.fact and hit.fact.id not in memory.successors]
-    if memory.current and (changed := changed_paths(workspace.root)):
+    if changed:
         from memtend.recall.steering import for_changes
 
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
