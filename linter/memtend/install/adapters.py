@@ -115,7 +115,7 @@ def _is_adapter_of(text: str, name: str) -> bool:
 
 
 def _ignore(changes: Changes, folder: str, paths: list[str]) -> None:
-    """Each adapter is ignored by name, in a file that ignores itself, so that a sync changes nothing that is tracked."""
+    """Each adapter is ignored by name, in a file that ignores itself, so that a sync changes no tracked file."""
     path = f"{folder}/.gitignore"
     source = changes.source(path)
     theirs = markers.removed(source, markers.HASH, path)

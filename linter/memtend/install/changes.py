@@ -54,11 +54,11 @@ class Changes:
         return os.access(os.path.join(self.root, path), os.X_OK)
 
     def names(self, folder: str) -> list[str]:
-        """What is or will be in a folder. One that is reached through a link counts as empty."""
-        planned = (path.removeprefix(f"{folder}/") for path in self.after if path.startswith(f"{folder}/"))
-        found = {path.partition("/")[0] for path in planned}
-        with suppress(Refusal, FileNotFoundError, NotADirectoryError):
-            found.update(os.listdir(files.locate(self.root, folder)))
+        """What is or will be in a folder, or for "" at the top. One that is reached through a link counts as empty."""
+        prefix = folder and f"{folder}/"
+        found = {path.removeprefix(prefix).partition("/")[0] for path in self.after if path.startswith(prefix)}
+        with suppress(Refusal, OSError):
+            found.update(os.listdir(files.locate(self.root, folder) if folder else self.root))
         return sorted(found)
 
     def put(self, path: str, data: bytes | None, executable: bool = False) -> None:
@@ -68,6 +68,14 @@ class Changes:
             self.executable.add(path)
         if data == self.before[path] and not (executable and not self.is_executable(path)):
             del self.after[path]
+
+    def move(self, old: str, new: str) -> None:
+        self.put(new, self.read(old), self.is_executable(old))
+        self.put(old, None)
+
+    def shown(self, path: str) -> str:
+        """The path as a message gives it."""
+        return path
 
     def back_up(self, path: str) -> None:
         """Keep a copy of a file that we did not write, in case git has none."""

@@ -1,0 +1,71 @@
+"""`memtend skills`."""
+
+import os
+from collections import Counter
+
+import click
+
+from memtend.cli.common import example, json_option, root_option, say, say_json
+from memtend.cli.writing import dry_run_option
+from memtend.errors import UsageError
+from memtend.store.root import find_project
+from memtend.text import count
+from memtend.workspace import skills as skilled
+from memtend.workspace.skills import Report
+
+
+@click.group(epilog=example("memtend skills sync"))
+def skills() -> None:
+    """Make the skills in agent-skills/ visible to every vendor's agent."""
+
+
+@skills.command(epilog=example("memtend skills sync --check"))
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if an adapter is missing or stale.")
+@dry_run_option
+@json_option
+@root_option
+def sync(check: bool, dry_run: bool, as_json: bool, root: str | None) -> int:
+    """Write an adapter for each skill and vendor, and prune stale ones.
+
+    Files that memtend did not generate are left alone. Exits 1 if a skill is too broken to get adapters.
+    """
+    report = skilled.sync(find_project(root), dry_run or check)
+    report = report if dry_run else report._replace(diff="")
+    if check and report.actions and not as_json:
+        states = {"created": "missing", "updated": "stale", "removed": "left over"}
+        say("\n".join(f"{path}: {states[action]}" for path, action in report.actions.items()))
+        say("  help: run: memtend skills sync")
+        report = report._replace(actions={})
+        _print(report, as_json, "")
+        return 1
+    _print(report, as_json, "Adapters are up to date.")
+    return int(bool(report.todo or (check and report.actions)))
+
+
+@skills.command(epilog=example("memtend skills adopt .claude/skills/deploy"))
+@click.argument("path", type=click.Path())
+@dry_run_option
+@json_option
+@root_option
+def adopt(path: str, dry_run: bool, as_json: bool, root: str | None) -> None:
+    """Move one vendor's skill, command or rule into agent-skills/."""
+    project = find_project(root)
+    location = path if root is None or os.path.lexists(path) else os.path.join(project, path)
+    parent, name = os.path.split(os.path.abspath(location))
+    relative = os.path.relpath(os.path.join(os.path.realpath(parent), name), os.path.realpath(project))
+    if relative.split(os.sep)[0] in (os.pardir, os.curdir):
+        raise UsageError(f"{path} is not inside the repository", "copy it to agent-skills/, then: memtend skills sync")
+    _print(skilled.adopt(project, relative.replace(os.sep, "/"), dry_run), as_json, "")
+
+
+def _print(report: Report, as_json: bool, idle: str) -> None:
+    if as_json:
+        say_json(report.as_json())
+        return
+    tallies = [f"{count(number, 'file')} {action}" for action, number in Counter(report.actions.values()).items()]
+    summary = f"{', '.join(tallies)}." if tallies else "" if report.todo else idle
+    notice = "Dry run: nothing was written." if report.diff else ""
+    for line in filter(None, [report.diff, *report.notes, summary, notice]):
+        say(line)
+    for task in report.todo:
+        say(f"warning: {task}", err=True)

@@ -1,0 +1,100 @@
+"""The marked block that sends an agent from its instruction file to the memory."""
+
+import os
+import re
+from collections.abc import Collection
+
+from memtend.errors import Refusal
+from memtend.install import markers, shipped
+from memtend.install.changes import Changes
+from memtend.install.managed import Managed
+from memtend.model import markdown
+
+HUB = "AGENTS.md"
+FILES = (
+    HUB,
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "GEMINI.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+)
+# For a harness that may not read the hub: the files that it does read, and the line that imports the hub.
+_IMPORTS = {"claude": (("CLAUDE.md", ".claude/CLAUDE.md"), "@AGENTS.md"), "gemini": (("GEMINI.md",), "@./AGENTS.md")}
+_IMPORT = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b")
+# Codex reads no further than 32 KiB.
+_LONG = 30_000
+
+
+def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
+    changes = managed.changes
+    body = shipped.render("pointer.md", protocol=protocol)
+    done = set()
+    for name in FILES:
+        with changes.optional():
+            if (name == HUB or changes.exists(name)) and (path := _target(changes.root, name)) not in done:
+                done.add(path)
+                if name == HUB or not _imports_hub(changes, name, path):
+                    _place(managed, path, body)
+    for harness, (names, line) in _IMPORTS.items():
+        if harness in harnesses and not any(map(changes.exists, names)):
+            changes.put(names[0], markers.block(line, markers.MARKDOWN).encode())
+
+
+def remove(changes: Changes) -> None:
+    for name in FILES:
+        with changes.optional():
+            if not changes.is_linked(name) or _is_inside(changes.root, name):
+                _remove(changes, _target(changes.root, name))
+
+
+def missing(changes: Changes) -> list[str]:
+    """The instruction files in use from which an agent would not find the memory."""
+    names = [name for name in FILES if (name == HUB or changes.exists(name)) and _is_inside(changes.root, name)]
+    paths = {name: _real(changes.root, name) for name in names}
+    return [
+        name
+        for name, path in paths.items()
+        if not markers.find(changes.peek(path), markers.MARKDOWN)
+        and (name == HUB or not _imports_hub(changes, name, path))
+    ]
+
+
+def _place(managed: Managed, path: str, body: str) -> None:
+    source = managed.changes.source(path)
+    span = markers.find(source.text, markers.MARKDOWN, path)
+    new = markers.block(body, markers.MARKDOWN)
+    if managed.may_write(path, source.text[slice(*span)] if span else new, new) or not span:
+        # Inside a fence that is never closed, the block would be an example.
+        on_top = len(source.text.encode(errors="replace")) > _LONG or markdown.parse(source.text).open_fences
+        managed.changes.put(path, markers.placed(source, body, markers.MARKDOWN, path, 0 if on_top else None))
+
+
+def _remove(changes: Changes, path: str) -> None:
+    if markers.find(changes.peek(path), markers.MARKDOWN, path):
+        changes.put(path, markers.removed(changes.source(path), markers.MARKDOWN, path) or None)
+
+
+def _imports_hub(changes: Changes, name: str, path: str) -> bool:
+    text = changes.peek(path)
+    structure = markdown.parse(text)
+    prose = markdown.blanked(text, sorted(structure.fences + structure.inline_code))
+    return name.endswith(("CLAUDE.md", "GEMINI.md")) and _IMPORT.search(prose) is not None
+
+
+def _target(root: str, name: str) -> str:
+    """One instruction file is often a link to another."""
+    if not _is_inside(root, name):
+        raise Refusal(f"{name} is a link to something other than a document of this repository", "it got no pointer")
+    return _real(root, name)
+
+
+def _is_inside(root: str, name: str) -> bool:
+    path = _real(root, name)
+    return not path.startswith(("../", ".git/", "memory/")) and (path.endswith(".md") or path in FILES)
+
+
+def _real(root: str, name: str) -> str:
+    return os.path.relpath(os.path.realpath(os.path.join(root, name)), os.path.realpath(root)).replace(os.sep, "/")

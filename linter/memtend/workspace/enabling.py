@@ -1,0 +1,235 @@
+"""`init` and `uninstall`. Everything is planned before anything is written, so a refusal leaves no trace."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from memtend.errors import Refusal, UsageError
+from memtend.install import (
+    adapters,
+    ci_jobs,
+    documents,
+    harnesses,
+    hook_files,
+    hook_managers,
+    markers,
+    merge_driver,
+    pointers,
+    shipped,
+    stack,
+    tool,
+)
+from memtend.install.changes import BACKUPS, Changes
+from memtend.install.clone_hooks import CloneHooks
+from memtend.install.managed import RECORD, Managed
+from memtend.model import layout
+from memtend.plan import seeding
+from memtend.store import git, local, transaction
+from memtend.workspace.importing import importable
+from memtend.workspace.skills import Report, report
+from memtend.workspace.writing import Receipt, Writer, diff
+
+# What each clone's git configuration needs: a name, whether it is set, and how to set it.
+_SETTINGS = (
+    ("merge driver", merge_driver.is_active, merge_driver.activate),
+    ("tool location", tool.is_recorded, tool.record),
+)
+# check-ignore refuses literal pathspecs, and takes its input as plain paths anyway.
+_CHECK_IGNORE = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+
+
+class Options(NamedTuple):
+    harnesses: Sequence[str] = ()
+    forges: Sequence[str] = ()
+    source: str | None = None
+    force: bool = False
+
+
+class Wiring(NamedTuple):
+    """A planned change to the work tree, and to the clone's hooks unless the root is not the repository's top."""
+
+    managed: Managed
+    clone: CloneHooks | None
+
+    @property
+    def hook_paths(self) -> list[str]:
+        return [self.clone.shown(path) for path in self.clone.paths] if self.clone else []
+
+
+class Setup(NamedTuple):
+    """`clone` names what changed in this clone alone. `edited` holds, for each file kept, its diff from ours."""
+
+    outcome: str
+    files: Report
+    clone: list[str]
+    edited: dict[str, str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"outcome": self.outcome, **self.files.as_json(), "clone": self.clone, "edited": self.edited}
+
+
+def init(root: str, options: Options, agent: str | None = None, dry_run: bool = False) -> Setup:
+    _require_work_tree(root)
+    is_new = not Changes(root).exists(layout.CONTINUITY)
+    if is_new:
+        _require_room(root)
+    wiring = plan(root, options)
+    managed, changes = wiring.managed, wiring.managed.changes
+    settings = {name: activate for name, is_set, activate in _SETTINGS if not is_set(root)}
+    _advise(wiring)
+    seeded = _seed(changes, agent, dry_run) if is_new else None
+    if not dry_run:
+        _commit(wiring)
+        for activate in settings.values():
+            activate(root)
+    files = _with_memory(report(changes, dry_run), seeded)
+    _warn_ignored(root, files)
+    clone = [*wiring.hook_paths, *settings]
+    shared = any(not adapters.is_adapter_path(path) for path in files.changed)
+    outcomes = {"enabled": is_new, "adopted": managed.is_first, "updated": shared, "activated": clone or files.changed}
+    outcome = next((name for name, applies in outcomes.items() if applies), "unchanged")
+    return Setup(outcome, files, clone, {path: _edit(changes, path, ours) for path, ours in managed.edited.items()})
+
+
+def plan(root: str, options: Options) -> Wiring:
+    """What `init` would change, the memory itself aside."""
+    changes = Changes(root)
+    managed = Managed(changes, options.force)
+    wired = _wire_harnesses(changes, options.harnesses)
+    pointers.add(managed, documents.install_protocol(managed), wired)
+    documents.install_skills(managed)
+    documents.add_git_lines(changes)
+    clone = None
+    if is_top(root):
+        clone = hook_managers.wire(managed, hook_files.install(managed))
+        ci_jobs.install(managed, options.forges, options.source, ci_jobs.remote_address(root))
+    else:
+        changes.todo.append(
+            "this folder is not the top of its repository, so it got no git hooks and no CI job;"
+            " have your own run: memtend lint --staged --strict --root FOLDER"
+        )
+    adapters.sync(changes)
+    managed.save()
+    return Wiring(managed, clone)
+
+
+def uninstall(root: str, dry_run: bool = False) -> Setup:
+    _require_work_tree(root)
+    changes = Changes(root)
+    managed = Managed(changes)
+    contents, notices = harnesses.unwire(root)
+    for path, data in contents.items():
+        changes.put(path, data)
+    changes.notes += notices
+    pointers.remove(changes)
+    documents.remove_git_lines(changes)
+    adapters.remove(changes)
+    wiring = Wiring(managed, hook_managers.unwire(managed, hook_files.uninstall(managed)) if is_top(root) else None)
+    managed.remove_rest()
+    ci_jobs.uninstall(changes)
+    changes.put(RECORD, None)
+    clone = [*wiring.hook_paths, *(["merge driver"] if merge_driver.is_active(root) else [])]
+    if not dry_run:
+        _commit(wiring)
+        merge_driver.deactivate(root)
+        tool.forget(root)
+        if not changes.names(BACKUPS) and not git.attempt(root, "ls-files", "--", local.FOLDER):
+            shutil.rmtree(os.path.join(root, local.FOLDER), ignore_errors=True)
+    return Setup("removed" if clone or changes.paths else "unchanged", report(changes, dry_run), clone, {})
+
+
+def is_top(root: str) -> bool:
+    return not git.line(root, "rev-parse", "--show-prefix")
+
+
+def _require_work_tree(root: str) -> None:
+    git.require_repository(root)
+    if git.line(root, "rev-parse", "--is-inside-work-tree") != "true":
+        raise UsageError("this is not a work tree", "run it in a clone that has the project's files")
+
+
+def _require_room(root: str) -> None:
+    """All of memory/ is read as memory, so a folder that is something else cannot be shared with it."""
+    names = Changes(root).names(layout.MEMORY)
+    if "sessions" in names and any(map(layout.is_log, _sessions(root))):
+        raise Refusal(f"{layout.CONTINUITY} is missing", f"restore it with: git checkout HEAD -- {layout.CONTINUITY}")
+    for _, _, found in os.walk(os.path.join(root, layout.MEMORY)):
+        for name in found:
+            if not (name.endswith((".md", ".txt")) or name.startswith(".")):
+                message = f"memory/ already holds something else ({name}), and the protocol needs that folder"
+                raise Refusal(message, "rename it, or enable a sub-folder with: memtend init --root FOLDER")
+
+
+def _sessions(root: str) -> list[str]:
+    return [layout.SESSIONS + name for name in Changes(root).names(layout.SESSIONS.rstrip("/"))]
+
+
+def _wire_harnesses(changes: Changes, named: Sequence[str]) -> list[str]:
+    """Only a harness that was asked for gets the MCP server."""
+    detected = [name for name in harnesses.detect(changes.root) if name not in named]
+    for names, mcp in ((detected, False), (list(dict.fromkeys(named)), True)):
+        contents, notices = harnesses.wire(changes.root, names, mcp) if names else ({}, [])
+        for path, data in contents.items():
+            changes.put(path, data)
+        changes.notes += [notice for notice in notices if notice not in changes.notes]
+    return [*detected, *named]
+
+
+def _seed(changes: Changes, agent: str | None, dry_run: bool) -> Receipt:
+    manifests = stack.read(changes)
+    address = ci_jobs.remote_address(changes.root)
+    named = (each.project for each in manifests if "/" not in each.path)
+    project = next(filter(None, [*named, address, os.path.basename(changes.root)]), "project").rpartition("/")[2]
+    sentences = [(each.language, each.sentence) for each in manifests]
+    seed = partial(seeding.seed, render=shipped.render, project=project, address=address, stack=sentences)
+    receipt = Writer(changes.root, agent, dry_run).write(seed)
+    if layout.VISION in receipt.changed:
+        changes.todo.insert(0, f"write the vision in {layout.VISION}; it is a draft until a person does")
+    return receipt
+
+
+def _with_memory(files: Report, seeded: Receipt | None) -> Report:
+    if seeded is None:
+        return files
+    actions = dict(sorted((dict.fromkeys(seeded.changed, "created") | files.actions).items()))
+    return files._replace(actions=actions, diff="\n".join(filter(None, [seeded.diff, files.diff])))
+
+
+def _commit(wiring: Wiring) -> None:
+    changes = wiring.managed.changes
+    with transaction.locked(changes.root):
+        changes.commit()
+        if wiring.clone:
+            wiring.clone.commit()
+
+
+def _advise(wiring: Wiring) -> None:
+    managed, changes = wiring.managed, wiring.managed.changes
+    if managed.foreign:
+        kept = ", ".join(managed.foreign)
+        changes.notes.append(f"Kept {kept}, which memtend did not write. To take memtend's: memtend init --force")
+    if managed.force and any(path.startswith(BACKUPS) for path in changes.after):
+        changes.notes.append(f"Copies of the files that were replaced are in {BACKUPS}/.")
+    if wiring.hook_paths and (scripts := hook_files.team_scripts(changes)):
+        changes.notes.append(f"The hooks also run this repository's own {', '.join(scripts)}.")
+    if waiting := importable(changes.root):
+        more = f" and {len(waiting) - 3} more" if len(waiting) > 3 else ""
+        changes.notes.append(f"To bring {', '.join(waiting[:3])}{more} into memory: memtend import --dry-run")
+
+
+def _warn_ignored(root: str, files: Report) -> None:
+    """A file that git ignores works here and is missing in every other clone."""
+    shared = [path for path, action in files.actions.items() if action == "created"]
+    request = b"".join(os.fsencode(path) + b"\0" for path in shared if not adapters.is_adapter_path(path))
+    if request and (ignored := git.split(git.attempt(root, *_CHECK_IGNORE, stdin=request))):
+        tops = dict.fromkeys(path if len(ignored) <= 4 else path.partition("/")[0] for path in ignored)
+        files.todo.append(f"git ignores files that the team needs; share them with: git add -f {' '.join(tops)}")
+
+
+def _edit(changes: Changes, path: str, ours: str) -> str:
+    theirs = changes.peek(path)
+    if ours.startswith(markers.MARKDOWN.begin) and (span := markers.find(theirs, markers.MARKDOWN)):
+        theirs = theirs[slice(*span)]
+    return diff({path: ours.encode()}, {path: theirs.encode(errors="replace")})
