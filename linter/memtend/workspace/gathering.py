@@ -56,8 +56,10 @@ def _discover(root: str, gathered: Gathered, top: str = "") -> list[Found]:
     """The known sources. Under a `top` that the user named, any markdown too."""
 
     def enters(folder: str) -> bool:
-        is_tools = re.search(rf"(?:^|/)(?:{sources.TOOL_FOLDER})/(?!.*worktrees/)", top + folder)
-        return top + folder not in _OURS and (top + folder not in gathered.ignored.paths or bool(is_tools))
+        path = top + folder
+        if path in _OURS or path.endswith(".claude/worktrees/"):
+            return False
+        return path not in gathered.ignored.paths or bool(re.search(rf"(?:^|/)(?:{sources.TOOL_FOLDER})/$", path))
 
     found, samples = [], set()
     for name, is_link in discovery.walk(os.path.join(root, top), enters):

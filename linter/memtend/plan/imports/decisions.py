@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,9 +12,9 @@ from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.plan import archive, edits, facts, ids, index, quoting, session
 from memtend.plan.draft import Draft
-from memtend.plan.imports import pages, records
+from memtend.plan.imports import records
 from memtend.plan.imports.items import THREAD, Item
-from memtend.plan.imports.ledger import fingerprint
+from memtend.plan.imports.ledger import fingerprint, has_grown
 from memtend.text import Splice, count
 
 # Takes cited paths, and gives those that git once tracked and that are gone.
@@ -70,6 +71,8 @@ def add(draft: Draft, entries: Sequence[Entry], gone: Gone) -> list[Planned]:
     # An archived fact that a log names would be brought back.
     session.declare(draft, session.CREATED, _listed(each.id for each in live))
     draft.result["archived"] = [each.id for each in shelved]
+    if any(each.entry.path for each in created):
+        draft.messages.append("A decision record's fact holds its title and decision, and cites the file for the rest.")
     if excess:
         draft.messages.append(
             f"{count(len(excess), 'older fact')} went to the archive, to keep {layout.CONTINUITY} within its limits; "
@@ -85,6 +88,7 @@ def _identify(memory: Memory, entries: Sequence[Entry], marked: dict[str, list[F
     unchanged = {entry.item.key for entry in entries if not entry.is_new}
     current = set(memory.current)
     taken: set[str] = set()
+    repeats: Counter[str] = Counter()
     planned = []
     for entry in new:
         text = _wording(entry, removed)
@@ -94,15 +98,14 @@ def _identify(memory: Memory, entries: Sequence[Entry], marked: dict[str, list[F
             if fact in current
             and fact.is_thread == (entry.item.kind == THREAD)
             and not (entry.item.record or fact.holes or fact.id in taken)
-            and pages.has_grown(fact.text, text)
+            and has_grown(fact.text, text)
             and fingerprint(Item(entry.item.kind, fact.text, 0, 0)) not in unchanged
         )
         if not (fact_id := next(earlier, "")):
             fact_id = name = ids.derive(memory, _title(entry))
-            number = 1
             while fact_id in taken:
-                number += 1
-                fact_id = ids.numbered(memory, f"{name}-{number}")
+                repeats[name] += 1
+                fact_id = ids.numbered(memory, f"{name}-{repeats[name] + 1}")
         taken.add(fact_id)
         planned.append(Planned(entry, fact_id, text))
     return planned

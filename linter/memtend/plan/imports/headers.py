@@ -53,7 +53,9 @@ def scope(document: Document, header: Header) -> str:
     description = value(header, "description")
     if mode == "manual" or (mode == "false" and not (globs or description)):
         parts.append("only on request")
-    elif mode in _AGENT_DECIDES or (mode not in _ALWAYS and description and not globs and document.name.endswith(".mdc")):
+    elif mode in _AGENT_DECIDES or (
+        mode not in _ALWAYS and description and not globs and document.name.endswith(".mdc")
+    ):
         parts.append(f"when relevant: {description}" if description else "when relevant")
     return f"{APPLIES}{' '.join(parts).rstrip('.')}." if parts else ""
 

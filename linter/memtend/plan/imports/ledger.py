@@ -24,6 +24,7 @@ NEW, KNOWN, DUPLICATE = "new", "known", "duplicate"
 _HEADER = "# A fingerprint of each item that memtend import has taken, and its source. Commit this file.\n"
 # "Use mocks" under "Don't" is not the rule that it is under "Do".
 _FORBIDS = r"(?i)\b(?:not|never|avoid|forbidden|prohibited|banned|bad|wrong|anti-?patterns?|don['’]?ts?)\b|❌"
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def fingerprint(item: Item, occurrence: int = 0) -> str:
@@ -31,7 +32,16 @@ def fingerprint(item: Item, occurrence: int = 0) -> str:
     forbids = item.kind == RULE and re.search(_FORBIDS, " ".join([*item.headings[-1:], item.lead])) is not None
     forbids = forbids and re.search(_FORBIDS, item.text[:20]) is None
     parts = (item.kind, essence(item.scope), item.date, "not" * forbids, essence(item.text), str(occurrence))
-    return sha256("\n".join(parts).encode()).hexdigest()[:12]
+    return sha256("\n".join(parts).translate(_TYPOGRAPHY).encode()).hexdigest()[:12]
+
+
+def has_grown(old: str, new: str) -> bool:
+    """Whether `new` is `old` with lines added after its first, or with parts added to a one-line task."""
+    if essence(new).startswith((f"{essence(old)};", f"{essence(old)}:")):
+        return True
+    before, after = ([essence(line) for line in text.split("\n") if line.strip()] for text in (old, new))
+    remaining = iter(after)
+    return before[:1] == after[:1] and len(after) > len(before) and all(line in remaining for line in before)
 
 
 def keyed(items: Iterable[Item]) -> Iterator[Item]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from memtend.errors import Refusal
 from memtend.plan import quoting, session
 from memtend.plan.draft import Draft
-from memtend.plan.imports import decisions, ledger, pages, prose, reading, vetting
+from memtend.plan.imports import decisions, history, instructions, ledger, prose, reading, vetting
 from memtend.plan.imports.items import FACT, HISTORY, PERSONAL, RULE, THREAD, Document, Item, Skip
 from memtend.plan.imports.ledger import Ledger
 from memtend.plan.imports.outcome import Outcome
@@ -50,7 +50,7 @@ def plan(
 ) -> list[Outcome]:
     outcomes = [Outcome(document.name) for document in documents]
     read = [(each, outcome, items_of(each, outcome)) for each, outcome in zip(documents, outcomes, strict=True)]
-    rules, history, entries = [], [], []
+    rules, pasts, entries = [], [], []
     # Rules for every file come first, so that a copy with a narrower scope merges into them.
     for document, outcome, items in sorted(read, key=lambda each: any(item.scope for item in each[2])):
         sifted = held.sift(outcome.source, items)
@@ -60,9 +60,9 @@ def plan(
         draft.redacted += [kind for item in new for kind in item.redacted]
         if keys := {item.key for item in new if item.kind == RULE}:
             own = {item.key: item for item in items if item.kind == RULE}
-            rules.append(pages.Rules(outcome.source, list(own.values()), keys))
+            rules.append(instructions.Rules(outcome.source, list(own.values()), keys))
         if past := [item for item in new if item.kind == HISTORY]:
-            history.append((outcome.source, "" if all(item.date for item in past) else dated(document), past))
+            pasts.append((outcome.source, "" if all(item.date for item in past) else dated(document), past))
             _point_out_finished(draft, outcome.source, past)
         cited = "" if document.is_outside or outcome.source != document.name else document.name
         entries += [
@@ -73,8 +73,8 @@ def plan(
 
     by_source = {outcome.source: outcome for outcome in outcomes}
     if rules:
-        pages.add_rules(draft, rules, held.entries)
-    for source, paths in pages.add_history(draft, history).items():
+        instructions.add(draft, rules, held.entries)
+    for source, paths in history.add(draft, pasts).items():
         by_source[source].pages = paths
     _add_facts(draft, entries, gone, by_source)
     _point_out_withdrawn(draft, outcomes, entries)

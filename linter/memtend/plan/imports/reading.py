@@ -18,6 +18,8 @@ def read(document: Document) -> Reading:
     form = document.form
     if form == sources.CHAT or (form == sources.NOTES and re.match(chats.SESSION, document.text.lstrip())):
         return chats.read(document.text)
+    if form == sources.OTHER_MARKUP:
+        return [Skip(0, "not markdown; convert it, for example with pandoc")]
     header, body = headers.split(dedent(document.text))
     document = document._replace(text=dedent(body))
     if any(item.depth >= limits.LIST_DEPTH for item in markdown.parse(document.text).items):
@@ -41,16 +43,20 @@ def _records(document: Document, header: headers.Header, found: Sequence[Block])
     is_numbered = is_filed and records.has_numbered_name(document)
     if is_filed and re.search(r"(?i)(?:^|\d[-_]|adr[-_])template$|^template\b", name):
         return [Skip(0, "a template")]
-    entries, rest = ([], []) if is_numbered else records.entries(found)
+    is_ledger = re.search(r"(?i)^adrs?$|decisions|decision[-_]?log", name) is not None
+    entries, rest = ([], []) if is_numbered else records.entries(found, is_ledger)
+    # A fact cites its record for the reasons. One outside the repository cannot be cited, so they become history.
+    reasons = prose.read(document._replace(form=sources.ARCHIVE), found) if document.is_outside else []
     if entries and not (len(entries) == 1 and len(entries[0][0].headings) == 1):
         reading: Reading = [records.read(document, {}, entry, in_ledger=True) for entry in entries]
         opening = [block for block in rest if is_filed and block.line < entries[0][0].line]
         skips = [Skip(block.line, "the ledger's introduction") for block in opening if block.shape != blocks.HEADING]
-        return [*skips[:1], *reading, *prose.read(document, rest[len(opening) :])]
+        return [*skips, *reading, *(reasons or prose.read(document, rest[len(opening) :]))]
     if is_filed and re.fullmatch(r"(?i)readme|index|toc|summary", name):
         return [Skip(0, "a guide to the records, not one of them")]
-    if is_numbered or entries or records.is_record(header, found):
-        return [records.read(document, header, found, in_ledger=False)]
+    stands_alone = records.is_record(header, found) or (is_filed and records.has_decision_heading(found))
+    if is_numbered or entries or (stands_alone and not is_ledger and document.form != sources.PROGRESS):
+        return [records.read(document, header, found, in_ledger=False), *reasons]
     return None
 
 

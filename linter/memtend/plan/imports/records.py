@@ -1,12 +1,14 @@
 """Architecture decision records: one to a file, as Nygard and MADR have them, or many in one ledger."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from memtend.model import markdown, wording
 from memtend.plan.imports import blocks, headers, statuses
 from memtend.plan.imports.blocks import Block
 from memtend.plan.imports.items import FACT, Document, Item, Record, Skip
+from memtend.redaction.scanner import redact
 from memtend.text import one_line, shorten
 
 _LONGEST_SUMMARY = 500
@@ -21,11 +23,14 @@ _FIELD = r"(?im)(?:^|[·|])[ \t>|*_+-]{0,8}(?:NAMES)(?:[*_]{0,2}[ \t]?[:：|]|\.
 _ANY_FIELD = r"\n[ \t>*_+-]{0,6}(?:\*\*[^*\n]{1,40}(?:[:.]\*\*|\*\*:)|(?i:context|status|date|rationale|consequences):)"
 
 
-def entries(found: Sequence[Block]) -> tuple[list[Sequence[Block]], list[Block]]:
-    """A ledger's records, each from its heading on, and the blocks outside them."""
+def entries(found: Sequence[Block], is_ledger: bool) -> tuple[list[Sequence[Block]], list[Block]]:
+    """A ledger's records, each from its heading on, and the blocks outside them.
+
+    Unless the file is named as a ledger, only a heading with an ADR's number starts a record.
+    """
     groups: list[list[Block]] = []
     rest: list[Block] = []
-    starts = _record_headings(found)
+    starts = _record_headings(found, is_ledger)
     depth = 0
     for block in found:
         if block.shape == blocks.HEADING and not 0 < depth < len(block.headings):
@@ -38,6 +43,10 @@ def entries(found: Sequence[Block]) -> tuple[list[Sequence[Block]], list[Block]]
 def is_record(header: headers.Header, found: Sequence[Block]) -> bool:
     """Whether the whole file is one record, judging by what it holds."""
     return bool(_status(header, found) and _part(found, _DECISION))
+
+
+def has_decision_heading(found: Sequence[Block]) -> bool:
+    return bool(_section(found, ("decision outcome", "decision")))
 
 
 def has_numbered_name(document: Document) -> bool:
@@ -55,13 +64,17 @@ def read(document: Document, header: headers.Header, found: Sequence[Block], in_
     said = _status(header, found)
     status = statuses.status(said) if said else statuses.ACCEPTED
     if status in (statuses.UNDECIDED, statuses.UNKNOWN):
-        word = shorten(one_line(re.sub(r"[*_`]", "", said)), 40)
+        word = shorten(one_line(re.sub(r"[*`]", "", redact(said)[0])).rstrip(":"), 40)
         reason = "so it is not a decision" if status == statuses.UNDECIDED else "which is not known to mean accepted"
         return Skip(line, f'{name} has the status "{word}", {reason}', is_record=True)
     links = "\n".join([said, *(f"{key} {_field(header, found, (key,))}" for key in _LINK_FIELDS)])
     successors = statuses.replaced_by(links)
     formalized = re.findall(r"\w+(?:[.-]\w+)+", _field(header, found, ("formalizes",)))
-    anchor = (f"adr-{int(number)}" if number else "-".join(re.findall(r"\w+", title.lower())[:8])) if in_ledger else ""
+    anchor = (
+        (f"adr-{int(number)}" if number else "-".join(re.findall(r"\w+", redact(title)[0].lower())[:8]))
+        if in_ledger
+        else ""
+    )
     record = Record(
         anchor,
         number,
@@ -76,19 +89,23 @@ def read(document: Document, header: headers.Header, found: Sequence[Block], in_
     return Item(FACT, " ".join(filter(None, parts)), line, last_line, record=record)
 
 
-def _record_headings(found: Sequence[Block]) -> set[tuple[str, ...]]:
-    """Those that are numbered as records; failing that, those with a decision directly below them."""
+def _record_headings(found: Sequence[Block], is_ledger: bool) -> set[tuple[str, ...]]:
+    """Those numbered as records; failing that, those with one decision or status below; failing that, dated ones."""
     headings = [block for block in found if block.shape == blocks.HEADING]
-    if numbered := {block.headings for block in headings if re.match(_NUMBERED, block.text)}:
+    named = [block for block in headings if is_ledger or "adr" in block.text[:10].lower()]
+    if (numbered := {block.headings for block in named if re.match(_NUMBERED, block.text)}) or not is_ledger:
         return numbered
     starts = {block.headings for block in headings if re.match(_TITLED, block.text)}
-    for block in found:
-        if block.shape == blocks.HEADING and markdown.plain_title(block.text) == "decision":
-            starts.add(block.headings[:-1])
-        elif block.shape != blocks.HEADING and re.search(_label(("decision",)), f"{block.lead}\n{block.text}"):
-            starts.add(block.headings)
+    starts |= {block.headings[:-1] for block in headings if markdown.plain_title(block.text) == "decision"}
+    for name in ("decision", "status"):
+        labels: Counter[tuple[str, ...]] = Counter()
+        for block in found:
+            labels[block.headings] += len(re.findall(_label((name,)), block.text))
+        starts |= {path for path, number in labels.items() if number == 1}
     has_title = sum(len(block.headings) == 1 for block in headings) == 1
-    return {each for each in starts if len(each) > has_title and "decisions" not in each[-1].lower()}
+    starts = {each for each in starts if len(each) > has_title and "decisions" not in each[-1].lower()}
+    dated = r"\W*(?:\d{4}-\d\d-\d\d[\d :]*+|\d+\.)\W*[^\W\d]"
+    return starts or {block.headings for block in headings if re.match(dated, block.text)}
 
 
 def _title(document: Document, header: headers.Header, found: Sequence[Block], in_ledger: bool) -> tuple[str, str]:
@@ -113,7 +130,10 @@ def _status(header: headers.Header, found: Sequence[Block]) -> str:
     # "Use gRPC (proposed)", "[Rejected] Use gRPC", or a banner below the title.
     asides = re.findall(r"[(\[]([^()\[\]]+)[)\]]", found[0].text[:300]) if found else []
     asides += [block.text[:300] for block in found[1:2] if re.match(r"[>*_]|\w+\.?$", block.text)]
-    return next((aside for aside in asides if statuses.status(aside) != statuses.UNKNOWN), "")
+    # Last, a label anywhere at all, also with its value on the next line.
+    text = markdown.blanked(text := _text(found), markdown.fences(text))
+    asides += re.findall(rf"(?im)^[ \t>*_+-]{{0,8}}(?:{'|'.join(_STATUS)})\b[*_:\s]{{1,8}}(.{{0,300}})", text)
+    return next((aside for aside in asides if statuses.status(aside.partition("\n")[0]) != statuses.UNKNOWN), "")
 
 
 def _field(header: headers.Header, found: Sequence[Block], names: Sequence[str]) -> str:
@@ -125,7 +145,9 @@ def _field(header: headers.Header, found: Sequence[Block], names: Sequence[str])
     depth = len(found[0].headings) if found else 0
     own = [block for block in found if len(block.headings) <= max(depth, 1) or "meta" in block.headings[-1].lower()]
     for block in own:
-        label = re.search(rf"{_label(names)}([^\s·|][^\n·|]*)", markdown.blanked(block.text, markdown.fences(block.text)))
+        label = re.search(
+            rf"{_label(names)}([^\s·|][^\n·|]*)", markdown.blanked(block.text, markdown.fences(block.text))
+        )
         if label:
             return label[1].strip()[:2000]
     return ""

@@ -14,6 +14,7 @@ CHAT = "chat"
 AUTO_MEMORY = "auto-memory"
 PRIVATE = "private"
 SKILL = "skill"
+OTHER_MARKUP = "other markup"
 
 
 class Source(NamedTuple):
@@ -47,6 +48,7 @@ SOURCES = (
     Source("memory bank", r"memory-bank/(?i:project_?brief|(?:product|tech)_?context|system_?patterns)\.md", RULES),
     Source("memory bank", r"memory-bank/.+\.md", PROGRESS),
     Source("ADRs", rf"{_ADR_FOLDER}/.+\.(?:md|markdown)", RECORDS),
+    Source("ADRs", rf"{_ADR_FOLDER}/.+\.(?:rst|adoc)", OTHER_MARKUP),
     Source("ADRs", r"(?i:adrs?|(?:architecture[-_])?decisions|decision[-_]?log)\.md", RECORDS),
 )
 # Folders that hold sources even where git ignores them, as teams often have it do.
@@ -66,7 +68,7 @@ class Match(NamedTuple):
 
 def could_match(path: str) -> bool:
     """A quick test that nearly every file of a repository fails."""
-    return path.endswith((".md", ".mdc", ".markdown")) or "rules" in path
+    return path.endswith((".md", ".mdc", ".markdown", ".rst", ".adoc")) or "rules" in path
 
 
 def match(path: str) -> Match | None:
