@@ -83,7 +83,8 @@ def _shows(root: str, sign: str) -> bool:
         return True
     if os.path.isdir(location):
         return not os.listdir(location) or any(not is_generated(_text(root, path)) for path in _below(root, sign))
-    return bool(without_pointers(_text(root, sign)).strip())
+    text = _text(root, sign)
+    return bool(without_pointers(text).strip()) or text.strip() in ("@AGENTS.md", "@./AGENTS.md")
 
 
 def _below(root: str, folder: str) -> Iterator[str]:

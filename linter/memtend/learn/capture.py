@@ -31,12 +31,14 @@ def record(call: Call, root: str, now: float) -> Record:
         return Record(int(now), paths=tuple(_safe(path, COMMAND_CHARACTERS) for path in paths))
     if len(call.command) > _LONGEST_READ:
         return Record(int(now), shell.ELIDED, UNFINISHED)
-    line = shell.parts(_local(call.command, root, call.cwd), _relative(call.cwd, root))
+    # Redacted before it is taken apart, which could split a secret.
+    command = _safe(_local(shell.without_documents(call.command), root, call.cwd), _LONGEST_READ)
+    line = shell.parts(command, _safe(folder, COMMAND_CHARACTERS) if (folder := _relative(call.cwd, root)) else "")
     writes = any(part.writes or "tee" in part.words[:2] for part in line)
     line = [roles.without_content(part, writes) for part in line]
     outcome, errors = _diagnosis(call, line)
     errors = [_safe(_local(each, root, root), 200) for each in errors]
-    return Record(int(now), _safe(shell.rendered(line), COMMAND_CHARACTERS), outcome, tuple(errors))
+    return Record(int(now), _cut(shell.rendered(line), COMMAND_CHARACTERS), outcome, tuple(errors))
 
 
 def working(line: list[Part]) -> list[Part]:
@@ -115,5 +117,8 @@ def _safe(text: str, limit: int) -> str:
     """Redacted before it is cut, since half a secret is no longer recognised as one."""
     from memtend.redaction.scanner import redact
 
-    text = printable(redact(text.encode(errors="replace").decode())[0])
+    return _cut(printable(redact(text.encode(errors="replace").decode())[0]), limit)
+
+
+def _cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + shell.ELIDED

@@ -13,8 +13,6 @@ from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN
 # With more than this between a failure and the pass, nobody can say what the fix was.
 _MOST_CHANGES = 5
 _MOST_RECORDS = 60
-# Commands that only put files in place, as writing new code does.
-_PLACING = ("mkdir", "touch", "cp", "mv", "rm")
 _ROUTINE = (["git", "commit"], ["git", "push"], ["git", "tag"])
 
 
@@ -23,7 +21,7 @@ class Change(NamedTuple):
 
     role: str
     text: str
-    program: str = ""
+    purpose: str = ""
 
 
 class _Run(NamedTuple):
@@ -43,7 +41,8 @@ def lessons(session: str, records: Sequence[Record]) -> Iterator[Proposal]:
                 # Of several tries at one symptom, the last is the one that worked.
                 for before, after in zip(failed, [*failed[1:], run], strict=False):
                     if _symptom(before) != _symptom(after) and after.position - before.position <= _MOST_RECORDS:
-                        yield from _lesson(session, before, _changes(records, before, after))
+                        own = _edited(records[max(0, failed[0].position - _MOST_RECORDS) : failed[0].position])
+                        yield from _lesson(session, before, _changes(records, before, after), own)
                 failed = []
             elif run.record.outcome != UNFINISHED:
                 failed.append(run)
@@ -71,6 +70,11 @@ def _symptom(run: _Run) -> str:
     return symptoms.normal(run.record.errors[0]) if run.record.errors else ""
 
 
+def _edited(records: Sequence[Record]) -> set[str]:
+    by_shell = (path for record in records for part in shell.parts(record.command) for path in roles.edited(part))
+    return {*by_shell, *(path for record in records for path in record.paths)}
+
+
 def _changes(records: Sequence[Record], before: _Run, after: _Run) -> list[Change]:
     found: list[Change] = []
     for record in records[before.position + 1 : after.position]:
@@ -81,7 +85,7 @@ def _changes(records: Sequence[Record], before: _Run, after: _Run) -> list[Chang
     tried = {part.words for part in before.line if roles.role(part) == roles.ACT}
     found += [each for part in after.line[: after.line.index(new)] if part.words not in tried for each in _change(part)]
     if set(new.settings) - set(old.settings):
-        found.append(Change(roles.ACT, _shown([new])))
+        found.append(Change(roles.ACT, _shown([new]), roles.SETS_UP))
     return list(dict.fromkeys(found))
 
 
@@ -91,28 +95,37 @@ def _change(part: Part) -> list[Change]:
         return [Change(role, path) for path in roles.edited(part)]
     if role in (roles.LOOK, roles.CHECK) or words[:2] in _ROUTINE:
         return []
-    return [Change(role, _shown([part]), "".join(words[:1]))]
+    return [Change(role, _shown([part]), roles.purpose(part))]
 
 
-def _fix(failure: Record, changes: list[Change]) -> list[Change]:
-    """The changes that would help whoever meets this failure next; none if it was everyday work on the code."""
+def _fix(run: _Run, changes: list[Change], own: set[str]) -> list[Change]:
+    """The changes that would help whoever meets this failure next; none if it was everyday work on the code.
+
+    `own` are the paths that the session had edited before the failure: editing one again mends its own slip.
+    """
+    failure = run.record
     symptom = failure.errors[0]
     of_setting = symptoms.blames_setting(symptom)
     acts = [each for each in changes if each.role == roles.ACT]
-    setup = [each for each in changes if each.role == roles.EDIT and not roles.is_code(each.text)]
+    plain = [each for each in acts if each.purpose in (roles.SETS_UP, roles.BUILDS)]
+    setup = [each for each in changes if each.role == roles.EDIT and not (roles.is_code(each.text) or each.text in own)]
     if not of_setting and any(map(symptoms.is_transient, failure.errors)):
         return []
     if len(acts) + len(setup) < len(changes):
         # The code changed too, and gets the credit unless the symptom and a command both point elsewhere.
-        return [each for each in acts if each.program not in _PLACING] if of_setting else []
+        return [each for each in acts if each.purpose == roles.SETS_UP] if of_setting else []
     if symptoms.blames_code(symptom):
-        return acts if not setup else []
-    return changes
+        return [] if setup else plain
+    if failure.outcome == UNKNOWN or (not of_setting and roles.role(run.work[-1]) == roles.CHECK):
+        return [each for each in changes if each in plain or each in setup]  # it may be flaky, or not have failed
+    # An unknown program is more often a probe than a cure.
+    known = [each for each in changes if each.purpose != roles.FOREIGN]
+    return known or (changes if of_setting and len(changes) == 1 else [])
 
 
-def _lesson(session: str, run: _Run, changes: list[Change]) -> Iterator[Proposal]:
+def _lesson(session: str, run: _Run, changes: list[Change], own: set[str]) -> Iterator[Proposal]:
     failure = run.record
-    fix = _fix(failure, changes) if failure.errors else []
+    fix = _fix(run, changes, own) if failure.errors else []
     if not 0 < len(fix) <= _MOST_CHANGES:
         return
     command, symptom = _shown(run.work), failure.errors[0]

@@ -1,10 +1,14 @@
 """What a command is for, and what kind of file a path names."""
 
+import re
+
 from memtend.learn.shell import ELIDED, Part, inside, unquoted
 
 # Changes nothing that could mend a failure; edits files that it names; rewrites code in ways that cannot be seen;
 # tests or lints; anything else.
 LOOK, EDIT, REWRITE, CHECK, ACT = "look", "edit", "rewrite", "check", "act"
+# What an ACT is for: plainly a set-up step; a build; the project's own script or task, or a file command; unknown.
+SETS_UP, BUILDS, OWN, FOREIGN = "sets up", "builds", "own", "foreign"
 
 
 def _set(words: str) -> frozenset[str]:
@@ -13,6 +17,7 @@ def _set(words: str) -> frozenset[str]:
 
 _WRAPPERS = _set("sudo env timeout nohup nice command exec xargs npx bunx uvx")
 _RUNNERS = _set("uv poetry pipenv pdm hatch bundle pnpm yarn npm bun")
+_TASK_RUNNERS = _set("make just task rake mvn gradle sh bash zsh")
 _INTERPRETERS = _set("python py node ruby perl php deno")
 _LOOKS = _set(
     "ls ll dir cat bat head tail less more grep egrep fgrep rg ag ack find fd tree wc sort uniq cut tr awk sed jq yq "
@@ -29,6 +34,14 @@ _QUERIED = _set(
     "npm pnpm yarn pip uv poetry conda gem bundle cargo go docker podman docker-compose kubectl helm gh brew apt "
     "apt-cache systemctl terraform rustup composer dotnet flutter nvm pyenv"
 )
+# In any program's verb or script's name.
+_ASKING = ("show", "list", "ls", "get-", "describe", "print", "debug", "inspect", "status", "repro", "scratch")
+_SETTING_UP = _set(
+    "install i ci add get sync restore fetch download update upgrade tidy vendor deps dependency dependencies init "
+    "setup bootstrap configure config prepare migrate migration migrations makemigrations db seed fixtures generate "
+    "gen codegen proto protoc rebuild sysctl clean clear prune reset up start restart login use activate source "
+    "export unset ulimit chmod chown ln kill pkill fuser createdb submodule lfs venv cache enable link"
+)
 _GIT_ACTS = _set("submodule lfs config clone init clean tag push fetch commit worktree update-index sparse-checkout")
 _GIT_REWRITES = _set("checkout switch restore reset stash revert pull merge rebase cherry-pick apply am mv rm bisect")
 _CHECKS = _set(
@@ -37,7 +50,10 @@ _CHECKS = _set(
 )
 _FORMATTERS = _set("fmt format fix black isort prettier gofmt goimports rustfmt clang-format spotlessapply patch")
 _REWRITING_FLAGS = _set("--fix --write --autocorrect --update-snapshots --updateSnapshot --snapshot-update")
+_ASKING_FLAGS = _set("--version -version --help --dry-run")
 _FILE_COMMANDS = _set("cp mv rm touch")
+# Their operands are names, not verbs.
+_PLACING = _FILE_COMMANDS | _set("mkdir chmod chown ln createdb export source")
 _CODE = _set(
     "py pyi js jsx mjs cjs ts tsx vue svelte rs go java kt scala c h cc cpp hpp cs fs rb php swift m dart ex exs erl "
     "hs ml clj lua r jl zig sh bash sql css scss html erb md rst snap proto tf ipynb"
@@ -81,14 +97,27 @@ def role(part: Part) -> str:
         return LOOK
     if is_inline_script(part):
         return REWRITE
-    # A package may have any name.
+    # A file or a package may have any name.
     about = {piece for word in (name, *verbs) for piece in word.split(":")}
-    if about & {"install", "add", "i"}:
+    if name in _PLACING or about & {"install", "add", "i"}:
         return ACT
     if about & _FORMATTERS or _REWRITING_FLAGS.intersection(rest) or (about & _CHECKS and "-u" in rest):
         return CHECK if {"--check", "check"} & {*rest, *about} and "--fix" not in rest else REWRITE
-    takes_verbs = name not in _FILE_COMMANDS and name not in ("mkdir", "chmod", "ln", "createdb", "export")
-    return CHECK if takes_verbs and about & _CHECKS and not about & {"prepare", "setup", "db"} else ACT
+    return CHECK if about & _CHECKS and not about & {"prepare", "setup", "db"} else ACT
+
+
+def purpose(part: Part) -> str:
+    """How plainly a command prepares something that other commands need."""
+    words = program(part)
+    name = "".join(words[:1])
+    named = " ".join(word.rpartition("/")[2] for word in words[:5] if not word.startswith("-"))
+    pieces = set(re.split(r"[\W_]+", named.lower()))
+    if name in ("", ".") or pieces & _SETTING_UP or (name in ("docker", "podman") and "-d" in words):
+        return SETS_UP
+    if pieces & {"build", "compile"}:
+        return BUILDS
+    is_run = name in _PLACING | _INTERPRETERS | _RUNNERS | _TASK_RUNNERS or unquoted(part.words[0]) in _RUNNERS
+    return OWN if is_run or "." in name or part.words[0].startswith(("./", "bin/", "script")) else FOREIGN
 
 
 def edited(part: Part) -> list[str]:
@@ -137,13 +166,17 @@ def is_scratch(path: str) -> bool:
 
 def _only_looks(name: str, rest: list[str], verbs: list[str]) -> bool:
     if name == "find":
-        return "-delete" not in rest and not {"rm", "chmod"}.intersection(rest)
+        return {"-delete", "rm", "chmod"}.isdisjoint(rest)
     if name in ("curl", "wget"):
-        return (name == "curl" and not {"-o", "-O", "-X", "-d", "-LO", "-Lo"}.intersection(rest)) or "/dev/null" in rest
-    asks = {"--version", "-version", "--help", "--dry-run"}.intersection(rest) or rest in (["-v"], ["-V"], ["-h"])
-    queries = name in _QUERIED and _QUERIES.intersection(verbs) and not {"install", "add", "run"}.intersection(verbs)
-    changes = len(verbs) > 1 and (name, verbs[0]) in (("go", "get"), ("npm", "version"), ("poetry", "version"))
-    return name in _LOOKS or name == "command" or bool(asks) or (bool(queries) and not changes)
+        return (name == "curl" and {"-o", "-O", "-X", "-d", "-LO", "-Lo"}.isdisjoint(rest)) or "/dev/null" in rest
+    if name in _LOOKS or name == "command" or rest in (["-v"], ["-V"], ["-h"]) or _ASKING_FLAGS.intersection(rest):
+        return True
+    if name in _PLACING or {"install", "add", "run", "i"}.intersection(verbs):
+        return False
+    if len(verbs) > 1 and (name, verbs[0]) in (("go", "get"), ("npm", "version"), ("poetry", "version")):
+        return False
+    asks = any(word.rpartition("/")[2].startswith(_ASKING) for word in (name, *verbs))
+    return asks or (name in _QUERIED and not _QUERIES.isdisjoint(verbs))
 
 
 def _git_role(rest: list[str]) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 ELIDED = "…"
 _TOKEN = (
-    r"""#[^\n]*|\d?>&[\d-]|&&|\|\||&?\d?>>?|<<<|[;|&\n()]"""
-    r"""|(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\$\([^()]*+\)|\\.|[^\s;|&()>])++"""
+    r"""(?!#|\d>)(?:\(REDACTED\)|'[^']*+'|"(?:[^"\\]|\\.)*+"|\$\([^()]*+\)|\\.|[^\s;|&()>])++"""
+    r"|#[^\n]*|\d?>&[\d-]|&&|\|\||&?\d?>>?|[;|&\n()]"
 )
 _HEREDOC = r"""(?<!<)<<-?[ \t]*\\?['"]?([A-Za-z_][\w-]*)"""
 _OPERATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
@@ -25,12 +25,12 @@ class Part(NamedTuple):
 
 
 def parts(line: str, folder: str = "") -> list[Part]:
-    """A `cd` is no part: it moves those after it."""
+    """A `cd` is no part: it moves those after it. The bodies of here-documents must have been taken out."""
     found = []
     words: list[str] = []
     writes: list[str] = []
     outer: list[str] = []
-    tokens = iter([*re.findall(_TOKEN, without_documents(line).replace("\\\n", " ")), ""])
+    tokens = iter([*re.findall(_TOKEN, line.replace("\\\n", " ")), ""])
     for token in tokens:
         if token in _OPERATORS or not token:
             count = next((n for n, word in enumerate(words) if not _is_setting(word)), len(words))
@@ -46,9 +46,10 @@ def parts(line: str, folder: str = "") -> list[Part]:
             words, writes = [], []
         elif token.endswith(">"):
             writes += [target for target in [next(tokens, "")] if target and not target.startswith("/dev/")]
-        elif token == "<<<":
-            words.append(token + ELIDED)
-            next(tokens, "")
+        elif token.startswith("<<<"):
+            words.append(f"<<<{ELIDED}")
+            if token == "<<<":
+                next(tokens, "")
         elif not token.startswith("#") and token[-3:-1] != ">&" and (words or token not in _KEYWORDS):
             words.append(token)
     return found

@@ -52,7 +52,7 @@ _QUOTED_CODE = (
     "import ",
     "return ",
     "if ",
-    ">",
+    ">  ",
     "|",
     "#",
     "//",
@@ -142,13 +142,15 @@ def _masked(word: str) -> str:
 def _rank(lower: str) -> int:
     if not _has(lower, _ERROR) and not _has(lower, _SETTING):
         return 0
-    if (lower.startswith(_QUOTED_CODE) and lower[:8] != "--- fail") or lower.partition("|")[0].strip().isdigit():
+    if (lower.startswith(_QUOTED_CODE) and lower[:8] != "--- fail") or lower.partition("|")[0].strip("> ").isdigit():
         return 0
     if (lower.startswith(_ASIDES) and not lower.startswith("password")) or "warning:" in lower or " " not in lower:
         return 0
+    if " passed" in lower.partition("::")[2] or lower.endswith("... ok"):
+        return 0
     if _has(lower, _SUMMARY) and "no rule to make" not in lower:
         return 1
-    return 3 if _has(lower, _SETTING) and not lower.endswith(("passed", "... ok")) else 2
+    return 3 if _has(lower, _SETTING) else 2
 
 
 def _has(lower: str, phrases: str) -> bool:

@@ -14,6 +14,7 @@ _KEPT = 100
 _CHECKPOINT_SECONDS = 12 * 3600
 # Two sets of settings fire for one event within this time.
 _ECHO_SECONDS = 30
+_ROW = [str, list, str, float]  # an event, the settings that fired for it, its mark and its time
 
 
 def name_of(session: str) -> str:
@@ -37,7 +38,8 @@ class Visit:
 
     def is_echo(self, event: str, settings: str, mark: str, now: float) -> bool:
         """Whether this event has been handled: for other settings, or under the same mark of the harness's."""
-        self.recent = [row for row in self.recent[-30:] if abs(now - row[3]) < _ECHO_SECONDS]
+        rows = [row for row in self.recent[-30:] if isinstance(row, list) and list(map(type, row)) == _ROW]
+        self.recent = [row for row in rows if abs(now - row[3]) < _ECHO_SECONDS]
         for known, fired, known_mark, _ in self.recent:
             if known == event and (settings not in fired or (mark and mark == known_mark)):
                 fired.append(settings)
