@@ -1,19 +1,20 @@
 """What an agent needs at the start of a session, within a budget. The same input gives the same bytes."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.decay import Decay
 from memtend.model import layout, state, threads
 from memtend.model.facts import INVARIANTS, Block, Fact
+from memtend.model.memory import Memory
 from memtend.recall import entries, standing
-from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry, Sheet, lines, size
+from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry, Sheet, left_out, lines, size
 from memtend.recall.entries import Brief, Gone
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import Usage
 from memtend.recall.screen import Screens
-from memtend.text import count, shorten
+from memtend.text import count, one_line, shorten
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
 _STEERED, _OTHERS = "Related to the task or the changed files", "Other facts"
@@ -24,6 +25,7 @@ _CORE_ACTIVITY = 0.25
 # Past this many, naming threads gives way to saying what the invariants are.
 _FIRST_THREADS = 40
 _WITHHELD_NAMED = 300
+_READER = 40
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
 _RULE_SECTIONS = ("Key Decisions", "Conventions", "Failure Lessons", "Procedures", "Stack & Tools")
 
@@ -38,54 +40,76 @@ class Request(NamedTuple):
     gone: Gone
 
 
+class _Parts(NamedTuple):
+    """In the order that they are printed."""
+
+    handoffs: list[Entry]
+    project: list[Entry]
+    invariants: list[Entry]
+    threads: list[Entry]
+    rules: list[Entry]
+    last: list[Entry]
+    preferences: list[Entry]
+    upkeep: list[Entry]
+    related: list[Entry]
+    others: list[Entry]
+
+
 def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
-    blocks = _blocks(screens, decay, request.steered)
-    withheld = [_name(screens, block) for block in blocks if screens[block.path].is_suspect(*block.span)]
-    stalled = set(decay.stalled)
+    memory, stalled = screens.memory, set(decay.stalled)
     made = {
         block: entries.of_block(
             screens, block, heading, _NOUNS.get(heading, "fact"), request.gone, _marks(screens, block, block in stalled)
         )
-        for block, heading in blocks.items()
+        for block, heading in _blocks(screens, decay, request.steered).items()
     }
-    under = {title: [each for each in made.values() if each.heading == title] for title in (*_NOUNS, _STEERED, _OTHERS)}
-    handoffs, invariants, open_threads = under[_HANDOFFS], under[_INVARIANTS], under[_THREADS]
-    mine = [made[block] for block in blocks if blocks[block] == _HANDOFFS and _is_for(block, request.agent)]
-    steered = [made[fact] for fact in request.steered if fact in made]
-    preferences = [*map(_personal, request.personal), *under[_PREFERENCES]]
-    project, rules = standing.project(screens), standing.instructions(screens)
-    last, upkeep = standing.last_session(screens, request.agent), standing.upkeep(screens, decay) + _naming(withheld)
-    page = [*handoffs, *project, *invariants, *open_threads, *rules, *last, *preferences, *upkeep]
-    page += [*under[_STEERED], *under[_OTHERS]]
+    withheld = [_name(screens, block) for block in made if screens[block.path].is_suspect(*block.span)]
 
-    archived = len(screens.memory.archived)
-    room = request.budget - size(fenced("")) - size(_trailer(_left_out(page), len(page), archived))
+    def under(heading: str) -> list[Entry]:
+        return [entry for entry in made.values() if entry.heading == heading]
+
+    parts = _Parts(
+        under(_HANDOFFS),
+        standing.project(screens),
+        under(_INVARIANTS),
+        under(_THREADS),
+        standing.instructions(screens),
+        standing.last_session(screens, request.agent),
+        [*map(_personal, request.personal), *under(_PREFERENCES)],
+        [*_naming(withheld), *standing.upkeep(screens, decay)],
+        under(_STEERED),
+        under(_OTHERS),
+    )
+    page = [entry for part in parts for entry in part]
+    # The trailer is longest before anything has been placed.
+    room = request.budget - size(fenced("")) - size(_trailer(memory, page, len(page)))
     if room < 0:
         notice = f"The brief needs more than {request.budget} bytes."
-        return Brief(notice if size(notice) <= request.budget else "", [], _left_out(page), withheld)
-    sheet, share = Sheet(room), request.budget // 4
-    # In order of need. One long text may take a share of the budget early, and more only if room is left over.
-    sheet.grow([*handoffs, *invariants], NAME)
-    sheet.grow(mine, HEADLINE)
-    sheet.grow(open_threads[:_FIRST_THREADS], NAME)
-    sheet.grow(mine, WHOLE, share)
-    sheet.grow([*project, *rules, *last, *upkeep], NAME)
-    sheet.grow([*invariants, *steered, *handoffs], HEADLINE)
-    sheet.grow(open_threads, NAME)
-    sheet.grow([*preferences, *project, *open_threads], HEADLINE)
-    sheet.grow([*steered[:1], *invariants, *steered[1:3], *preferences], WHOLE, share)
-    sheet.grow([*last, *rules], HEADLINE)
-    sheet.grow(rules, WHOLE, share)
-    sheet.grow(under[_OTHERS], HEADLINE)
-    sheet.grow([*handoffs, *invariants, *steered, *project, *last, *under[_OTHERS], *open_threads, *page], WHOLE)
-    sheet.grow([entry for entry in under[_OTHERS] if entry.id], NAME)
+        return Brief.of(notice if size(notice) <= request.budget else "", page, withheld)
+    mine = [entry for block, entry in made.items() if entry.heading == _HANDOFFS and _is_for(block, request.agent)]
+    steered = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
+    _fill(Sheet(room), parts, mine, steered, request.budget // 4)
+    trailer = _trailer(memory, page, sum(entry.is_shortened for entry in page if entry.noun))
+    return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
 
-    short = sum(entry.is_shortened for entry in page if entry.noun)
-    body = fenced("\n".join(lines(page)).strip() or "(nothing is recorded yet)" * (not page and room > 30))
-    text = f"{body}\n{_trailer(_left_out(page), short, archived)}"
-    return Brief(
-        text, list(dict.fromkeys(each.id for each in page if each.level and each.id)), _left_out(page), withheld
-    )
+
+def _fill(sheet: Sheet, parts: _Parts, mine: list[Entry], steered: list[Entry], share: int) -> None:
+    """Hand out the room in order of need. A long text gets at most `share` bytes until all else has a headline."""
+    sheet.grow([*parts.handoffs, *parts.invariants], NAME)
+    sheet.grow(mine, HEADLINE)
+    sheet.grow(parts.threads[:_FIRST_THREADS], NAME)
+    sheet.grow(mine, WHOLE, share)
+    sheet.grow([*parts.project, *parts.rules, *parts.last, *parts.upkeep], NAME)
+    sheet.grow([*parts.invariants, *steered, *parts.handoffs, *parts.preferences], HEADLINE)
+    sheet.grow(parts.threads, NAME)
+    sheet.grow([*parts.project, *parts.threads, *parts.related], HEADLINE)
+    sheet.grow([*steered[:1], *parts.invariants, *steered[1:2], *parts.preferences], WHOLE, share)
+    sheet.grow([*parts.last, *parts.rules], HEADLINE)
+    sheet.grow(parts.rules, WHOLE, share)
+    sheet.grow(parts.others, HEADLINE)
+    sheet.grow([entry for entry in parts.others if entry.id], NAME)
+    sheet.grow([*parts.handoffs, *parts.invariants, *steered, *parts.preferences, *parts.others], WHOLE)
+    sheet.grow([*parts.project, *parts.last, *parts.threads, *parts.related, *parts.rules], WHOLE)
 
 
 def _blocks(screens: Screens, decay: Decay, steered: Sequence[Fact]) -> dict[Block, str]:
@@ -109,10 +133,8 @@ def _blocks(screens: Screens, decay: Decay, steered: Sequence[Fact]) -> dict[Blo
 
 def _is_content(bullet: Block) -> bool:
     """Project State is shown apart, and a seed's placeholder says nothing."""
-    is_placeholder = bullet.text.lower().lstrip("(_*").startswith("none") and len(bullet.text) < 30
-    return (
-        bullet.path == layout.CONTINUITY and not bullet.is_under(state.SECTION) and bool(bullet.text) > is_placeholder
-    )
+    is_placeholder = re.fullmatch(r"[(_*]*(?:none|nothing)?(?: recorded)?(?: yet)?[.)_*]*", bullet.text.lower())
+    return bullet.path == layout.CONTINUITY and not bullet.is_under(state.SECTION) and not is_placeholder
 
 
 def _heading(block: Block, steered: Sequence[Fact]) -> str:
@@ -127,10 +149,10 @@ def _heading(block: Block, steered: Sequence[Fact]) -> str:
 
 
 def _marks(screens: Screens, block: Block, is_stalled: bool) -> list[str]:
-    reader = threads.addressee(block) if block.is_open else ""
-    return [f"for {shorten(' '.join(screens[block.path].clean(reader).split()), 40)}"] * bool(reader) + [
-        "stalled"
-    ] * is_stalled
+    marks = ["stalled"] if is_stalled else []
+    if block.is_open and (reader := threads.addressee(block)):
+        marks.append(f"for {shorten(one_line(screens[block.path].clean(reader)), _READER)}")
+    return marks
 
 
 def _is_for(note: Block, agent: str) -> bool:
@@ -155,12 +177,13 @@ def _naming(withheld: list[str]) -> list[Entry]:
     return [Entry(standing.UPKEEP, lambda _: line)] if withheld else []
 
 
-def _left_out(page: list[Entry]) -> dict[str, int]:
-    return dict(Counter(entry.noun or "other line" for entry in page if not entry.level))
-
-
-def _trailer(left_out: dict[str, int], short: int, archived: int) -> str:
-    """It is longest before anything has been placed, which is when its room is set aside."""
-    missing = [count(number, noun) for noun, number in left_out.items()] + [f"{archived} archived"] * bool(archived)
-    parts = [f"Left out: {', '.join(missing)}."] * bool(missing) + [f"Shortened: {short}."] * bool(short)
-    return " ".join([*parts, "More is in `memtend show ID` and `memtend recall WORDS`."])
+def _trailer(memory: Memory, page: list[Entry], shortened: int) -> str:
+    past = {"closed or superseded": len(memory.live) - len(memory.current), "archived": len(memory.archived)}
+    missing = [count(number, noun) for noun, number in left_out(page).items()]
+    missing += [f"{number} {label}" for label, number in past.items() if number]
+    sentences = (
+        missing and f"Left out: {', '.join(missing)}.",
+        shortened and f"Shortened: {shortened}.",
+        "More is in `memtend show ID` and `memtend recall WORDS`.",
+    )
+    return " ".join(str(sentence) for sentence in sentences if sentence)

@@ -1,5 +1,6 @@
 """Fitting entries into a number of bytes, by choosing a shorter or a longer form of each."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from memtend.recall.fence import defused
@@ -58,6 +59,10 @@ def lines(entries: Iterable[Entry]) -> Iterator[str]:
             if entry.heading not in (heading, ""):
                 yield _title(heading := entry.heading)
             yield entry.text
+
+
+def left_out(entries: Iterable[Entry]) -> dict[str, int]:
+    return dict(Counter(entry.noun or "other line" for entry in entries if not entry.level))
 
 
 def _title(heading: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memtend.model import footer, threads, wording
 from memtend.model.facts import Block, Fact
 from memtend.recall import headlines
-from memtend.recall.budget import HEADLINE, NAME, Entry
+from memtend.recall.budget import HEADLINE, NAME, Entry, left_out
 from memtend.recall.screen import Screens
 from memtend.redaction.screening import WITHHELD
 from memtend.text import shorten
@@ -23,15 +23,25 @@ Gone = Callable[[Fact], list[str]]
 
 
 class Brief(NamedTuple):
-    """`text` is within its budget with a newline added. `shown` are the ids in it, and `left_out` counts the rest."""
+    """`text` is within its budget with a newline added.
+
+    `shown` are the ids given with at least a headline, and `in_full` those of them that were not shortened.
+    """
 
     text: str
     shown: list[str]
-    left_out: dict[str, int] = {}  # noqa: RUF012 (never changed)
-    withheld: Sequence[str] = ()
+    in_full: list[str]
+    left_out: dict[str, int]
+    withheld: list[str]
+
+    @classmethod
+    def of(cls, text: str, page: Sequence[Entry], withheld: Sequence[str] = ()) -> "Brief":
+        worded = {entry.id: entry for entry in page if entry.id and entry.level >= HEADLINE}
+        in_full = [fact_id for fact_id, entry in worded.items() if not entry.is_shortened]
+        return cls(text, list(worded), in_full, left_out(page), list(withheld))
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"withheld": list(self.withheld), "bytes": len(self.text.encode())}
+        return self._asdict() | {"bytes": len(self.text.encode())}
 
 
 def of_block(screens: Screens, block: Block, heading: str, noun: str, gone: Gone, marks: Sequence[str] = ()) -> Entry:

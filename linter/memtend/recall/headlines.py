@@ -43,6 +43,8 @@ def opening(text: str, limit: int) -> str:
 def vision(screens: Screens) -> str:
     """The vision's first paragraph. Quoted ones, which say who confirmed it and when, come last."""
     screen, text = screens[layout.VISION], screens.memory.source(layout.VISION).text
+    if screen.is_garbled:
+        return ""
     if screen.is_suspect(0, len(text)):
         return WITHHELD
     paragraphs = re.split(r"\n[ \t>]*\n", wording.without_comments(screen.clean(text)))

@@ -15,6 +15,8 @@ FACTS, LOGS, SKILLS, NOTES = KINDS = ("facts", "logs", "skills", "notes")
 
 # About the length of a typical fact, so that scores compare across kinds.
 _PASSAGE = 800
+# A skill opens with its name and description.
+_SKILL_TITLE = 200
 _BREAK = re.compile(r"\n(?:[ \t>]*+\n)++|\n(?=[-*+] |\d{1,9}[.)] |#{1,6} )")
 _HEADING = re.compile(r"#{1,6} .*")
 _LOG_HEADER = re.compile(r"^(?:# Session\b|\*\*Agent:\*\*|## Summary$).*", re.MULTILINE)
@@ -35,6 +37,8 @@ def passages(memory: Memory, path: str) -> Iterator[Passage]:
     """They are already redacted, and depend only on the file's kind and content."""
     screen, kind, source = Screen(memory, path), kind_of(path), memory.source(path)
     text = source.text
+    if screen.is_garbled:
+        return
     if kind == FACTS:
         file = memory.file(path)
         for place, fact in enumerate(file.facts):
@@ -53,8 +57,9 @@ def passages(memory: Memory, path: str) -> Iterator[Passage]:
     for start, end in _pieces(prose, join=kind != FACTS):
         body = one_line(screen.excerpt(prose, start, end))
         if any(map(str.isalnum, body)):
+            title = body[:_SKILL_TITLE] if kind == SKILLS and start == 0 else ""
             found = NOTES if kind == FACTS else kind
-            yield Passage(found, 0, source.line(start), screen.is_suspect(start, end), "", body, aliases(body))
+            yield Passage(found, 0, source.line(start), screen.is_suspect(start, end), title, body, aliases(body))
 
 
 def _pieces(text: str, join: bool) -> list[Span]:

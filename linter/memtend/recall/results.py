@@ -1,24 +1,24 @@
 """Search results as data, and as the text that an agent reads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from memtend.decay import Decay
 from memtend.model import footer, layout
 from memtend.model.facts import Fact
 from memtend.recall import headlines
+from memtend.recall.entries import Gone
 from memtend.recall.fence import defused, fenced
 from memtend.recall.passages import FACTS, LOGS, SKILLS
 from memtend.recall.screen import Screens
 from memtend.recall.search import NAMED, Hit
 from memtend.redaction.screening import WITHHELD
-from memtend.text import one_line
+from memtend.text import count, one_line
 
 Result = dict[str, Any]
 
 
-def describe(
-    screens: Screens, hits: Sequence[Hit], asked: list[str], gone: Callable[[Fact], list[str]]
-) -> list[Result]:
+def describe(screens: Screens, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone) -> list[Result]:
     """Scores are shares of the best text match. A fact that was asked for by id scores 2."""
     best = max((hit.score for hit in hits if hit.score < NAMED), default=1)
     results = []
@@ -34,6 +34,7 @@ def describe(
             "archived": hit.path.startswith(layout.ARCHIVE),
             "checkbox": (hit.fact and hit.fact.checkbox) or None,
             "date": None,
+            "age": hit.fact and decay.standing(hit.fact).age,
             "origin": None,
             "agent": None,
             "superseded": False,
@@ -57,10 +58,12 @@ def _kind(hit: Hit) -> str:
 
 def _of_fact(screens: Screens, fact: Fact, text: str) -> Result:
     screen = screens[fact.path]
-    origin = "" if screen.is_suspect(*fact.span) else layout.stem(screen.clean(fact.fields.get("origin", "")))
+    # `origin` is a part of its field, in which a secret could only be recognised whole.
+    field = fact.fields.get("origin", "")
+    has_origin = footer.is_id(fact.origin) and screen.clean(field) == field and not screen.is_suspect(*fact.span)
     found: Result = {
         "date": fact.created if footer.is_date(fact.created) else None,
-        "origin": fact.origin if fact.origin and fact.origin in origin and footer.is_id(fact.origin) else None,
+        "origin": fact.origin if has_origin else None,
     }
     if fact.id in screens.memory.successors:
         # In the text too, for a reader that looks at nothing else.
@@ -74,7 +77,8 @@ def as_text(results: Sequence[Result]) -> str:
 
 def _label(result: Result) -> str:
     kind = " ".join(filter(None, ["archived" * result["archived"], result["checkbox"], result["kind"]]))
-    marks = [kind, result["date"], result["agent"] and f"by {result['agent']}"]
+    age = result["age"] and f"{count(result['age'], 'session')} ago"
+    marks = [kind, result["date"], age, result["agent"] and f"by {result['agent']}"]
     marks += [f"replaces {old}" for old in result["replaces"]]
     marks += [f"cited file gone: {path}" for path in result["gone"]]
     details = one_line(", ".join(filter(None, marks)))

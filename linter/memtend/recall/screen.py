@@ -34,6 +34,11 @@ class Screen:
     def is_suspect(self, start: int, end: int) -> bool:
         return bool(_overlapping(self._suspects, start, end))
 
+    @property
+    def is_garbled(self) -> bool:
+        """UTF-16 read as UTF-8: no scanner could see what it holds."""
+        return "\0" in self._memory.source(self._path).text
+
     def clean(self, text: str) -> str:
         """Text that was taken from this file, without the file's secrets or a terminal escape."""
         for value in self._secrets.values:

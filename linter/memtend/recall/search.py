@@ -21,6 +21,9 @@ from memtend.store.search_index import Match, SearchIndex
 _ALIKE = 0.85
 # Each hit is compared with this many before it, which keeps a long list linear.
 _COMPARED = 50
+# For a brief: the share of the best score that a match needs, and how many of them may be history.
+_GOOD = 0.4
+_PAST_FACTS = 2
 # The score of a fact that the query names by its id.
 NAMED = float("inf")
 
@@ -55,6 +58,16 @@ def search(
         ranked = _fact_hits(screens, facts if FACTS in kinds else {}, _named(memory, query, kinds))
         others = _prose_hits(index, [(path, match) for path, match in prose if match.kind in kinds])
         return _distinct(merge(ranked, others, key=lambda hit: -hit.score), terms(" ".join(query.words)), limit)
+
+
+def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
+    """The good matches, for a brief. What is closed or archived is history, so only the best of it is taken."""
+    best = max((hit.score for hit in hits if hit.score < NAMED), default=0)
+    facts = [
+        hit.fact for hit in hits if hit.fact and hit.score >= _GOOD * best and hit.fact.id not in memory.successors
+    ]
+    past = [fact for fact in facts if fact.is_archived or fact.is_closed]
+    return [fact for fact in facts if fact not in past[_PAST_FACTS:]]
 
 
 def _searched(memory: Memory) -> dict[str, str]:

@@ -47,9 +47,7 @@ def instructions(screens: Screens) -> list[Entry]:
     """A pointer, then the pointer with the file's sections, then the file."""
     memory, screen, path = screens.memory, screens[layout.INSTRUCTIONS], layout.INSTRUCTIONS
     text = memory.source(path).text
-    if memory.fault(path) if memory.has(path) else True:
-        return []
-    if not headlines.opening(text, _SECTIONS):
+    if screen.is_garbled or not headlines.opening(text, _SECTIONS):
         return []
 
     def form(level: int) -> str:
@@ -84,7 +82,7 @@ def last_session(screens: Screens, agent: str) -> list[Entry]:
 
 def _summary(screens: Screens, log: Log) -> str:
     screen, source = screens[log.path], screens.memory.source(log.path)
-    if screens.memory.fault(log.path):
+    if screen.is_garbled or not screens.memory.digest(log.path):
         return "(the log cannot be read)"
     if screen.is_suspect(0, len(source.text)):
         return WITHHELD
@@ -94,7 +92,7 @@ def _summary(screens: Screens, log: Log) -> str:
 
 
 def is_same_agent(first: str, second: str) -> bool:
-    """ "claude" is "Claude Code (Opus)": the words of one name are among those of the other."""
+    """Whether the words of one name are among those of the other, as with "claude" and "Claude Code"."""
     one, other = (set(re.findall(r"[^\W_]+", name.lower())) for name in (first, second))
     return one <= other or other <= one
 

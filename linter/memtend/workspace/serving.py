@@ -21,6 +21,7 @@ __all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]
 
 BUDGET = 8000
 _STEERED = 5
+_CANDIDATES = 20
 _WARNINGS = 10
 
 
@@ -38,8 +39,8 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
     if task.strip():
         from memtend.recall import query, search
 
-        hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _STEERED)
-        steered += [hit.fact for hit in hits if hit.fact and hit.fact.id not in memory.successors]
+        hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _CANDIDATES)
+        steered += search.for_task(memory, hits)[:_STEERED]
     if changed:
         from memtend.recall.steering import for_changes
 
@@ -60,9 +61,9 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
         raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
     if limit < 1:
         raise UsageError("the limit must be at least 1")
-    asked, screens = parse(query), Screens(workspace.memory)
-    hits = search.search(screens, Decay(workspace.memory), _cache_root(workspace), asked, kinds or KINDS, limit)
-    return results.describe(screens, hits, asked.words, _gone(workspace, screens))
+    asked, screens, decay = parse(query), Screens(workspace.memory), Decay(workspace.memory)
+    hits = search.search(screens, decay, _cache_root(workspace), asked, kinds or KINDS, limit)
+    return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
 
 
 def unsearched(workspace: Workspace) -> list[str]:
@@ -89,8 +90,8 @@ def relevant(
     sheet = Sheet(budget - size(fenced("")) - size(hint))
     sheet.grow(page, HEADLINE)
     sheet.grow(page, WHOLE)
-    shown = [entry.id for entry in page if entry.level]
-    return Brief("\n".join([fenced("\n".join(lines(page))), hint]) if shown else "", shown)
+    body = "\n".join(lines(page))
+    return Brief.of(body and f"{fenced(body)}\n{hint}", page)
 
 
 def _cache_root(workspace: Workspace) -> str | None:
