@@ -4,6 +4,7 @@ from unittest import mock
 
 import pytest
 
+from memtend.model import limits
 from memtend.report import charts, page
 from memtend.report.catalogue import Agent, Catalogue
 from memtend.report.prose import Prose, with_code
@@ -60,6 +61,26 @@ def test_an_empty_memory_is_healthy_and_says_how_to_start(repo):
     assert "Nothing has been committed yet" in view(repo, "growth")
 
 
+def test_a_new_memory_asks_for_its_vision(tmp_path):
+    repo = Repo.create(tmp_path / "new")
+    repo.ok("init")
+    assert concerns(repo) == [("decision", "Write the vision", ["confirm-vision"])]
+
+
+def test_a_memory_in_a_subfolder_has_its_own_history(repo):
+    repo.commit({f"shop/{CONTINUITY}": continuity()})
+    repo.commit(logs(1))
+    repo.commit({f"shop/{path}": text for path, text in shop.FILES.items()})
+    assert "Measured at the 2 commits" in view(Repo(repo.path / "shop"), "growth")
+
+
+def test_an_old_commit_past_the_limits_is_left_out(repo, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2000)
+    for text in ("a", "b" * 3000, "c"):
+        repo.commit({"memory/instructions.md": text})
+    assert "Measured at 2 of the 3 commits" in view(repo, "growth")
+
+
 def test_it_works_outside_git(tmp_path):
     assert "not in a git repository" in view(Repo(tmp_path).write(shop.aged(25)), "growth")
 
@@ -84,10 +105,12 @@ def test_a_broken_memory_opens_with_its_errors(repo):
 
 def test_what_needs_a_person_comes_most_urgent_first(repo):
     repo.write(shop.aged(41) | shop.thread("which-port", "Contradiction: two ports.", created="2026-05-01"))
+    repo.write(shop.thread("off-course", "**Drift:** checkout takes three clicks.", created="2026-05-01"))
     repo.write({"memory/instructions.md": f"Use {fake_token()}\n"})
     assert concerns(repo) == [
         ("urgent", "Secrets or personal data are in the memory", []),
-        ("decision", "Settle 1 contradiction or drift thread", ["which-port"]),
+        ("decision", "Settle 1 contradiction", ["which-port"]),
+        ("decision", "Settle 1 drift report", ["off-course"]),
         ("decision", "Unblock 1 thread", ["saved-cards"]),
         ("decision", "Close or reaffirm 3 stalled threads", ["fast-checkout", "saved-cards", "tidy-logs"]),
         ("decision", "Reconfirm the core facts and the vision", []),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.decay import INVARIANTS_THREAD
+from memtend.plan.seeding import VISION_THREAD
 from memtend.report.catalogue import Catalogue, Row
 from memtend.text import count
 from memtend.workspace.surveying import Survey
@@ -18,7 +19,8 @@ _URGENT_RULES = {
 }
 # Warnings that a review clears, or that have an entry of their own.
 _COVERED_RULES = ("overdue", "stale-metadata", "review-overdue", "thread-stale", "invariants-due")
-_DISPUTE = re.compile(r"[*_(\s]*(?:contradiction|drift)[*_]*[:)]", re.IGNORECASE)
+_CONTRADICTION = re.compile(r"[*_(\s]*contradiction[*_]*[:)]", re.IGNORECASE)
+_DRIFT = re.compile(r"[*_(\s]*drift[*_]*[:)]", re.IGNORECASE)
 
 
 class Concern(NamedTuple):
@@ -66,9 +68,14 @@ def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:
     checks = [fact["id"] for fact in threads if INVARIANTS_THREAD in fact["id"]]
     groups = (
         (
-            [fact["id"] for fact in threads if _DISPUTE.match(fact["text"])],
-            ("Settle", "contradiction or drift thread"),
+            [fact["id"] for fact in threads if _CONTRADICTION.match(fact["text"])],
+            ("Settle", "contradiction"),
             "No agent picks the winner. Record yours with `memtend supersede`, then close the thread.",
+        ),
+        (
+            [fact["id"] for fact in threads if _DRIFT.match(fact["text"])],
+            ("Settle", "drift report"),
+            "The work has strayed from the vision. Change one or the other, then close the thread.",
         ),
         (
             [fact["id"] for fact in threads if fact["status"] == "blocked"],
@@ -89,6 +96,8 @@ def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:
     for ids, (verb, noun), action in groups:
         if ids:
             yield Concern(DECISION, f"{verb} {count(len(ids), noun)}", action, tuple(ids))
+    if drafts := tuple(fact["id"] for fact in threads if VISION_THREAD in fact["id"]):
+        yield Concern(DECISION, "Write the vision", "Agents trace their work to it, and never invent it.", drafts)
     if checks or any(each["rule"] == "invariants-due" for each in survey.findings):
         action = "They never decay, so only a person can say that they still hold."
         yield Concern(DECISION, "Reconfirm the core facts and the vision", action, tuple(checks))

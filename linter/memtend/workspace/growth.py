@@ -1,10 +1,15 @@
 """A memory's size and start-up cost, now and over its git history."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from memtend.decay import Decay
+from memtend.errors import Refusal
 from memtend.model import layout
 from memtend.model.memory import Memo, Memory
+from memtend.recall.brief import Request, compose
+from memtend.recall.screen import Screens
 from memtend.store import milestones
 from memtend.store.git_tree import GitTree
 from memtend.store.milestones import Milestone
@@ -15,7 +20,7 @@ from memtend.workspace.reading import Workspace
 Track = Callable[[Sequence[Milestone]], Iterable[Milestone]]
 
 # Measuring a commit takes time in proportion to its files, so a large memory is sampled more thinly.
-_FEWEST_SAMPLES, _MOST_SAMPLES, _FILES_MEASURED = 6, 40, 60_000
+_FEWEST_SAMPLES, _MOST_SAMPLES, _FILES_MEASURED = 6, 24, 60_000
 
 
 class Size(NamedTuple):
@@ -37,19 +42,8 @@ class Growth(NamedTuple):
     gap: str
 
 
-class _Past(Workspace):
-    """A workspace whose memory is that of a commit."""
-
-    def __init__(self, root: str, memory: Memory) -> None:
-        super().__init__(root, cache=False)
-        self._past = memory
-
-    def reload(self) -> Memory:
-        return self._past
-
-
 def measure(workspace: Workspace, track: Track = iter) -> Growth:
-    now = _size(workspace)
+    now = _size(workspace.memory)
     history = milestones.read(workspace.root)
     wanted = max(_FEWEST_SAMPLES, min(_MOST_SAMPLES, _FILES_MEASURED // max(1, len(workspace.memory.paths))))
     # Old versions stay out of the cache, which every hook has to load.
@@ -57,9 +51,9 @@ def measure(workspace: Workspace, track: Track = iter) -> Growth:
     memo.results = {digest: dict(known) for digest, known in workspace.memory.memo.results.items()}
     samples = []
     for milestone in track(_spread(history.milestones, wanted)):
-        memory = Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo)
-        with _Past(workspace.root, memory) as past:
-            samples.append((milestone, _size(past)))
+        with suppress(Refusal):  # an old commit that was past the limits cannot be mended
+            memory = Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo)
+            samples.append((milestone, _size(memory)))
     return Growth(now, samples, len(history.milestones), history.gap)
 
 
@@ -69,10 +63,11 @@ def _spread(commits: list[Milestone], wanted: int) -> list[Milestone]:
     return [commits[step * (len(commits) - 1) // (wanted - 1)] for step in range(wanted)]
 
 
-def _size(workspace: Workspace) -> Size:
-    memory = workspace.memory
+def _size(memory: Memory) -> Size:
     threads = [file.path for file in memory.thread_files if any(fact.is_open for fact in file.facts)]
     read = [layout.INSTRUCTIONS, layout.CONTINUITY, layout.VISION, *threads, *(log.path for log in memory.logs[-1:])]
     files = sum(len(memory.source(path).text.encode(errors="replace")) for path in read)
-    brief = len(serving.brief(workspace).text.encode(errors="replace"))
+    # The brief that everyone shares: without one person's preferences, or what today's work tree would steer it to.
+    request = Request(serving.BUDGET, agent="", steered=(), personal=(), gone=lambda _: [])
+    brief = len(compose(Screens(memory), Decay(memory), request).text.encode(errors="replace"))
     return Size(len(memory.live), len(memory.archived), len(memory.logs), files, brief)
