@@ -7,7 +7,7 @@ from typing import Any
 from memtend.lint import engine
 from memtend.plan import facts, threads
 from memtend.store.root import find_root
-from memtend.workspace import checking, inspecting, upkeep
+from memtend.workspace import checking, inspecting, serving, upkeep
 from memtend.workspace.reading import Workspace
 from memtend.workspace.writing import Plan, Writer
 
@@ -39,6 +39,15 @@ class ProjectMemory:
     def show(self, id: str) -> Json:
         with Workspace(self.root) as workspace:
             return inspecting.show(workspace, id)
+
+    def brief(self, *, budget: int = serving.BUDGET, task: str = "") -> Json:
+        with Workspace(self.root) as workspace:
+            return serving.brief(workspace, budget, task, self._writer.agent or "").as_json()
+
+    def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = 10) -> Json:
+        with Workspace(self.root) as workspace:
+            results = serving.recall(workspace, query, kinds, limit)
+            return {"results": results, "warnings": serving.unsearched(workspace)}
 
     def threads(self, *, closed: bool = False) -> Json:
         with Workspace(self.root) as workspace:

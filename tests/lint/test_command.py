@@ -88,6 +88,11 @@ def test_a_broken_skill_does_not_hide_the_others(repo, broken):
     assert [skill.description for skill in repo.memory.skills] == ["", "B."]
 
 
+def test_a_skill_typed_with_non_breaking_spaces_is_told_so(repo):
+    repo.write({"agent-skills/a/SKILL.md": "---\nname: a\ndescription:\xa0A.\n---\n"})
+    assert 'SKILL.md:3:1: warning: skill "a": front matter has a non-breaking space' in repo.ok("lint").out
+
+
 def test_no_output_holds_a_secret(repo):
     token = fake_token()
     repo.write({CONTINUITY: continuity(fact("a-b", f"Use {token}.", tier=token, note=token))})

@@ -74,6 +74,11 @@ def test_a_nested_fact_is_no_part_of_its_parent():
     assert summary(f"- Parent.\n{inner}  {FOOTER}\n") == [("c-d", "Child.", ""), ("a-b", "Parent.", "")]
 
 
+def test_two_footers_on_one_line_each_stay_in_their_block():
+    facts = read(f"- Text.\n  {FOOTER}{FOOTER.replace('a-b', 'c-d')}\n").facts
+    assert [(each.footer in each.block, each.has_bullet) for each in facts] == [(True, True), (True, False)]
+
+
 def test_comments_after_a_footer_belong_to_its_block():
     block = f"- Text.\n{FOOTER}\n<!-- checked -->\n"
     assert read(f"{block}\nProse.\n").facts[0].block == block

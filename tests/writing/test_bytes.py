@@ -46,6 +46,11 @@ def test_archiving_a_parent_leaves_the_fact_nested_in_it(repo):
     assert repo.read() == continuity(fact("c-d") + fact("e-f"))
 
 
+def test_archiving_a_parent_leaves_a_nested_bullet_whose_id_is_bad(repo):
+    repo.write({CONTINUITY: continuity(fact("a-b") + indent(fact("not an id")))}).ok("archive", "a-b")
+    assert repo.read() == continuity(fact("not an id"))
+
+
 def test_archiving_the_first_of_a_numbered_list(repo):
     text = "Steps:\n" + fact("a-b", marker="1.") + fact("c-d", marker="2.")
     repo.write({CONTINUITY: continuity(text)}).ok("archive", "a-b")

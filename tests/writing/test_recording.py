@@ -186,11 +186,18 @@ def test_closing_a_long_thread_moves_its_updates_to_the_log(repo):
     assert last_log(repo).count(": Step ") == 5
 
 
-@pytest.mark.parametrize("block", [fact("a-b", "[ ] Plan.", marker="1."), fact("a-b", "[ ] Plan.").replace("\n ", "")])
+@pytest.mark.parametrize(
+    "block",
+    [
+        fact("a-b", "[ ] Plan.", marker="1."),
+        fact("a-b", "[ ] Plan.", marker="- -"),
+        fact("a-b", "[ ] Plan.").replace("\n ", ""),
+    ],
+)
 def test_a_thread_in_continuity_is_closed_where_it_stands(repo, block):
     repo.write({CONTINUITY: continuity(threads=block + fact("c-d"))}).ok("thread", "close", "a-b", "Done.")
     thread = repo.memory.by_id["a-b"]
-    assert (thread.path, thread.checkbox, thread.text[:12]) == (CONTINUITY, "closed", "Plan.\nClosed")
+    assert (thread.path, thread.checkbox, "Plan.\nClosed" in thread.text) == (CONTINUITY, "closed", True)
 
 
 def test_a_personal_preference_stays_outside_any_repository(home, tmp_path):

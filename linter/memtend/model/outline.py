@@ -38,6 +38,7 @@ def outline(source: Source) -> Outline:
         if footer.is_id(fact_id):
             box = _checkbox(text, structure.items[owner]) if owner >= 0 else None
             lines = source.line(span[0]), source.line(each.start), source.column(each.start)
+            holes = [hole for hole in holes if hole[1] <= each.start or each.end <= hole[0]]  # two footers on a line
             facts.append([each.fields, span, holes, (each.start, each.end), lines, box])
     taken = set(owners)
     bullets = [

@@ -55,6 +55,10 @@ def parse(source: Source) -> dict[str, Any]:
     if provenance == BUILT_IN:
         fields.pop("provenance", None)  # where the reference puts it; its skills are not the user's to mend
     faults = [fault] if fault else [SkillFault(line_of(key), *words) for key, *words in _faults(fields)]
+    if faults and (space := header.find("\xa0")) >= 0:
+        faults = [
+            SkillFault(source.line(space), "front matter has a non-breaking space", "type an ordinary space there")
+        ]
     return {
         "name": name if isinstance(name, str) else "",
         "name_line": line_of("name"),

@@ -46,7 +46,7 @@ class Draft:
         self._memory = None
 
     def create(self, path: str, text: str) -> None:
-        if self.memory.has(path):
+        if self.changes[path] is not None if path in self.changes else self.before.has(path):
             raise Refusal(f"{path} already exists", "move it away, or choose another id")
         self.put(path, text.encode())
 

@@ -11,7 +11,7 @@ from memtend.model import footer, layout, state
 from memtend.model.facts import Block, Fact, FactFile, Section
 from memtend.model.markdown import Span
 from memtend.plan.draft import Draft
-from memtend.text import Splice
+from memtend.text import Source, Splice
 
 _NOTHING = r"(?:none|empty|nothing|no \w+ (?:yet|archived))(?: (?:is|has|been|archived|recorded|here|yet))*+"
 # A line that stands in for a list with nothing in it. Only in parentheses may it go on to explain itself.
@@ -106,7 +106,7 @@ def portable(fact: Fact) -> str:
     """A fact's block, fit to stand at the top level of another file. A thread file moves whole."""
     if _fills_its_file(fact):
         return fact.file.source.text.strip("\n") + "\n"
-    margin = _margin(fact)
+    margin = _margin(fact.file.source, fact.start)
     return "".join(line.removeprefix(margin) for line in fact.block.splitlines(keepends=True)) if margin else fact.block
 
 
@@ -124,8 +124,8 @@ def _fills_its_file(fact: Fact) -> bool:
     return fact.path.startswith(layout.THREADS) and len(fact.file.facts) == 1
 
 
-def _margin(fact: Fact) -> str:
-    line = fact.file.source.text[fact.start : fact.file.source.line_end(fact.start)]
+def _margin(source: Source, start: int) -> str:
+    line = source.text[start : source.line_end(start)]
     return line[: len(line) - len(line.lstrip(" \t>"))]
 
 
@@ -136,14 +136,14 @@ def _removals(facts: Sequence[Fact]) -> list[Splice]:
     def lines(start: int, end: int) -> list[int]:
         return [start, *(match.end() + start for match in re.finditer("\n", text[start : end - 1]))]
 
-    by_span = {fact.span: fact for fact in file.facts}
     replaced: dict[int, str] = {}
     outdent: Counter[int] = Counter()
     for fact in facts:
         kept = {line for hole in fact.holes for line in lines(*hole)}
         replaced |= {line: "" for line in lines(*fact.span) if line not in kept}
         for hole in fact.holes:
-            outdent.update(dict.fromkeys(lines(*hole), len(_margin(by_span[hole])) - len(_margin(fact))))
+            deeper = len(_margin(source, hole[0])) - len(_margin(source, fact.start))
+            outdent.update(dict.fromkeys(lines(*hole), max(0, deeper)))
         if text[fact.start] == "1" and text[fact.end : fact.end + 1].isdigit() and text[fact.start - 2] != "\n":
             replaced[fact.start] = "\n"  # only a list that starts at 1 may follow a paragraph directly
         elif not fact.holes and text[fact.start - 2 : fact.start] == "\n\n" and text[fact.end : fact.end + 1] == "\n":

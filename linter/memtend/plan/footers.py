@@ -26,7 +26,7 @@ def complete_links(draft: Draft) -> list[str]:
             if set(successors) - set(old.superseded_by):
                 wanted[old]["superseded-by"] = ", ".join(successors)
             for new in filter(None, map(memory.by_id.get, successors)):
-                if new in memory.live and old_id not in new.supersedes:
+                if not new.is_archived and old_id not in new.supersedes:
                     replaced.setdefault(new, new.supersedes).append(old_id)
     for new, old_ids in replaced.items():
         wanted.setdefault(new, {})["supersedes"] = ", ".join(old_ids)

@@ -65,14 +65,14 @@ def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> 
     facts.use(draft, [thread_id])
     if thread.block.count("\n") + outcome.count("\n") >= _CLOSED_LINES:
         _move_updates_to_log(draft, draft.memory.by_id[thread_id])
-    extend(draft, thread_id, f"{threads.DROPPED if dropped else threads.CLOSED} {draft.today}: {outcome}")
     thread = draft.memory.by_id[thread_id]
     draft.splice(thread.path, [Splice(*_marker(thread).span(1), "x")])
+    extend(draft, thread_id, f"{threads.DROPPED if dropped else threads.CLOSED} {draft.today}: {outcome}")
     draft.result["id"] = thread_id
     draft.messages.append(f"{'dropped' if dropped else 'closed'} {thread_id}")
     if threads.is_blueprint(thread):
         draft.messages.append("it was a blueprint thread, so a person should have agreed to this")
-    if (lines := thread.block.count("\n")) > _CLOSED_LINES:
+    if (lines := draft.memory.find(thread_id).block.count("\n")) > _CLOSED_LINES:
         draft.warnings.append(f"{thread.path}:{thread.line}: it takes {lines} lines; condense it to outcome and lesson")
 
 
@@ -84,7 +84,7 @@ def extend(draft: Draft, thread_id: str, text: str) -> None:
     thread = draft.memory.by_id[thread_id]
     source = thread.file.source
     marker = _marker(thread)
-    indent = source.text[thread.start : marker.start()] + " " * (marker.start(1) - 1 - marker.start())
+    indent = re.sub(r"[^\t>]", " ", source.text[thread.start : marker.start(1) - 1])
     lines = f"{indent}{quoting.indented(text, indent)}\n"
     at = source.line_start(thread.footer_span[0])
     if source.text[at : thread.footer_span[0]].strip(" \t>"):  # the footer shares a line with the text

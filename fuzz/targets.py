@@ -1,0 +1,164 @@
+"""What the fuzzer drives. Each target takes bytes, and fails if a promise is broken."""
+
+import io
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from memtend.errors import MemtendError
+from memtend.hooks import harness
+from memtend.lint import engine
+from memtend.lint.subject import Change, Subject
+from memtend.merge.files import merge
+from memtend.model import events, layout
+from memtend.model.facts import FactFile
+from memtend.model.memory import Memory
+from memtend.model.snapshot import Overlay
+from memtend.plan import closing, facts, repairs, review, threads
+from memtend.plan.draft import Draft
+from memtend.plan.imports import reading, sources
+from memtend.plan.imports.items import Document
+from memtend.redaction.injection import suspicious
+from memtend.redaction.scanner import redact, scan
+from memtend.text import Source
+from memtend.workspace.verifying import require_readable, verify
+
+NOW = datetime(2026, 3, 9, tzinfo=UTC)
+SEPARATOR = b"\n====\n"
+PLACES = [layout.CONTINUITY, layout.POLICY, layout.INDEX, layout.VISION, "agent-skills/a/SKILL.md"]
+PLACES += [layout.log_path("2026-03-02-100000"), layout.thread_path("a-b"), layout.archive_path("2026-01-01")]
+
+
+def readers(data: bytes) -> None:
+    """Any bytes, in any memory file, load, lint and come back unchanged."""
+    memory = Memory(Overlay({layout.CONTINUITY: b"", PLACES[len(data) % len(PLACES)]: data}))
+    engine.check(Subject(memory, Change(Memory(Overlay(dict.fromkeys(memory.paths, data[1:]))))))
+    assert Source.decode(data).splice([]) == data
+    for fact in memory.by_id.values():
+        assert fact.footer in fact.block
+        fact.headline()
+
+
+def writers(data: bytes) -> None:
+    """On any continuity, a write is verified or refused. It never crashes."""
+    logs = {layout.log_path(f"2026-03-0{day}-100000"): b"# Log\n" for day in (3, 4)}
+    memory = Memory(Overlay({layout.CONTINUITY: data, layout.POLICY: b"- archive_window: 1", **logs}))
+    first = next(iter(memory.by_id), "a-b")
+    plans: list[Callable[[Draft], object]] = [
+        lambda draft: review.review(draft, lambda since, paths: set()),
+        lambda draft: repairs.fix(draft, repairs.FIXES),
+        lambda draft: facts.supersede(draft, first, "Other words."),
+        lambda draft: threads.close(draft, first, "Done."),
+        threads.migrate,
+    ]
+    with suppress(MemtendError):
+        require_readable(memory)
+        plans[len(data) % len(plans)](draft := Draft(memory, "Codex", NOW))
+        verify(draft)
+
+
+def quoting(data: bytes) -> None:
+    """Any text can be stored, and forges nothing."""
+    text = data.decode("utf-8", "ignore").replace("\0", "")
+    draft = Draft(Memory(Overlay({layout.CONTINUITY: b"## Key Decisions\n"})), "Codex", NOW)
+    with suppress(MemtendError):
+        threads.open_thread(draft, text, "a-b")
+        threads.close(draft, "a-b", text)
+        facts.add(draft, text, "c-d")
+        closing.finish_log(draft, lambda since: [], text, status=text)
+    if len(draft.memory.live) == 2:
+        verify(draft)
+        assert [log.names for log in draft.memory.logs] == [["a-b", "c-d"]]
+
+
+def redactor(data: bytes) -> None:
+    """Spans are in order, and nothing is left to find after redaction."""
+    text = data.decode("utf-8", "surrogateescape")
+    edges = [0, *(edge for secret in scan(text) for edge in secret[:2]), len(text)]
+    assert edges == sorted(edges)
+    assert not scan(redact(text)[0], waivers=False)
+    suspicious(text)
+
+
+def merging(data: bytes) -> None:
+    """A clean merge keeps each fact that a side added."""
+    base, ours, theirs, *_ = [*data.split(SEPARATOR), b"", b""]
+    with suppress(MemtendError):
+        merged = merge(layout.CONTINUITY, base, ours, theirs)
+        added = (_ids(ours) | _ids(theirs)) - _ids(base)
+        assert merged.clashes or all(name.encode() in merged.data for name in added)
+
+
+def importing(data: bytes) -> None:
+    names = [
+        "CLAUDE.md",
+        ".cursor/rules/a.mdc",
+        "docs/adr/0001-a.md",
+        ".aider.chat.history.md",
+        "memory-bank/progress.md",
+    ]
+    name = names[len(data) % len(names)]
+    with suppress(MemtendError):
+        reading.read(Document(name, Source(data.decode("utf-8", "ignore")).text, sources.match(name).form))
+
+
+def hooks(data: bytes) -> None:
+    """Any payload gives no answer or valid JSON, and trips no unexpected exception."""
+    out, err = io.StringIO(), io.StringIO()
+    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+    with redirect_stdout(out), redirect_stderr(err):
+        assert harness.run([events.KINDS[len(data) % len(events.KINDS)], "--root", _scratch().name]) == 0
+    assert "the hook stopped" not in err.getvalue(), err.getvalue()
+    json.loads(out.getvalue() or "{}")
+
+
+def _ids(data: bytes) -> set[str]:
+    return {fact.id for fact in FactFile.parse(layout.CONTINUITY, Source.decode(data)).facts}
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory()
+    Path(folder.name, "memory").mkdir()
+    Path(folder.name, layout.CONTINUITY).write_bytes(MEMORY)
+    return folder
+
+
+def _fact(fact_id: str, text: str) -> bytes:
+    footer = f"<!-- id: {fact_id} | created: 2026-03-02 | last_used: 2026-03-02 | uses: 1 | tier: working -->"
+    return f"- {text}\n  {footer}\n".encode()
+
+
+MEMORY = b"## Project State\n- **status:** a\n## Key Decisions\n" + _fact("a-b", "[ ] Retry `a/b`.") + _fact("c-d", "x")
+_LOG = b"# Session\n**Agent:** a\n```\nx\n```\n## Memory References\n- Created: a-b (x), `c`\n"
+_TEXTS = [
+    MEMORY,
+    _LOG,
+    b"---\nname: a\nglobs: *.py\n---\n# 1. A\n## Status\nAccepted\n",
+    b"| id | file |\n|--|--|\n| a | b |",
+]
+_SYNTAX = (
+    b'curl -u a:b https://a:b@c.io/?key=1 password="x" --token y <secret>z</secret> /home/a +1 (212) Bearer ${A:-b}'
+)
+_CALL = {"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "a && b | c 'd'"}, "prompt": "retry a/b"}
+_PAYLOADS = [
+    _CALL | {"error": "Exit code 1\nError: no module named x", "source": "compact", "stop_hook_active": False},
+    _CALL | {"cursor_version": "1", "workspace_roots": ["."], "tool_output": '{"exitCode": 1}', "loop_count": 0},
+    {"sessionId": "s", "timestamp": 1, "toolName": "edit", "toolArgs": '{"path": "a"}', "toolResult": {"a": "b"}},
+]
+
+# Each target with the inputs that the fuzzer starts from.
+TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
+    "readers": (readers, _TEXTS),
+    "writers": (writers, [MEMORY]),
+    "quoting": (quoting, _TEXTS),
+    "redactor": (redactor, [_SYNTAX]),
+    "merge": (merging, [SEPARATOR.join([MEMORY, MEMORY + _fact("e-f", "y"), _fact("g-h", "z") + MEMORY])]),
+    "import": (importing, _TEXTS),
+    "hooks": (hooks, [json.dumps(payload).encode() for payload in _PAYLOADS]),
+}
