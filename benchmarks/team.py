@@ -27,6 +27,7 @@ from memtend.workspace.writing import Writer
 CLONES, REBASING = 5, 2
 START = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
 HOURS_APART = 5
+CONTESTED = 4  # closes and supersessions pick among this few, so that true clashes happen
 KINDS = ("decision", "decision", "convention", "stack", "failure", "procedure")
 WORDS = "queue cache retry index schema token worker bucket router ledger export sweep quota shard replica".split()  # noqa: SIM905
 CONTINUITY = """\
@@ -131,10 +132,10 @@ class Team:
         if threads and dice.random() < 0.4:
             api.update_thread(dice.choice(threads), self.sentence(dice))
         if threads and dice.random() < 0.25:
-            api.close_thread(thread := dice.choice(threads), self.sentence(dice))
+            api.close_thread(thread := dice.choice(threads[:CONTESTED]), self.sentence(dice))
             self.endings[thread, "closed"] += 1
         if facts and dice.random() < 0.2:
-            self.ids.append(api.supersede(old := dice.choice(facts), self.sentence(dice))["id"])
+            self.ids.append(api.supersede(old := dice.choice(facts[:CONTESTED]), self.sentence(dice))["id"])
             self.endings[old, "superseded"] += 1
         api.log(self.sentence(dice), used=dice.sample(facts, min(len(facts), dice.randrange(3))))
         api.review(if_due=True)

@@ -2,7 +2,7 @@
 
 import re
 from heapq import merge as interleave
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from memtend.merge.clash import WORDING, Disagreement
@@ -76,21 +76,20 @@ def _listing(ids: list[str], indent: str) -> str:
 def _entries(base: list[str], ours: list[str], theirs: list[str], is_upkeep: bool) -> list[str]:
     """Every line that a side added, by date, and the outcome last.
 
-    One side may also have rewritten the earlier lines, as closing does when it moves them to the log.
+    A line that a side took out stays out, as when closing has moved the earlier ones to the log.
     """
     if not diverge(base, ours, theirs):
         return pick(base, ours, theirs)
     outcomes = [[entry for entry in side if _is_outcome(entry)] for side in (base, ours, theirs)]
     if diverge(*outcomes) and not is_upkeep:
         raise Disagreement(WORDING, "was closed with a different outcome on each side")
-    if theirs[: len(base)] != base:
-        ours, theirs = theirs, ours
-    if theirs[: len(base)] != base:
-        raise Disagreement(WORDING, "had its dated lines rewritten on both sides")
-    shared = len(base) if ours[: len(base)] == base else 0
-    present = set(ours)
-    added = [entry for entry in theirs[len(base) :] if entry not in present]
-    return [*ours[:shared], *interleave(ours[shared:], added, key=_order)]
+    was, mine, yours = set(base), set(ours), set(theirs)
+    if was - mine - yours and mine - was - yours and yours - was - mine and outcomes[0] in outcomes[1:]:
+        raise Disagreement(WORDING, "had one of its dated lines rewritten on both sides")
+    kept = [entry for entry in ours if entry in yours or entry not in was]
+    added = [entry for entry in theirs if entry not in mine and entry not in was]
+    shared = list(takewhile(lambda entry: entry in yours and not _is_outcome(entry), kept))
+    return [*shared, *interleave(kept[len(shared) :], added, key=_order)]
 
 
 def _is_outcome(entry: str) -> bool:
