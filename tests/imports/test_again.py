@@ -109,3 +109,9 @@ def test_history_gains_only_the_new_line(done):
 def test_a_project_with_no_memory_can_be_asked(tmp_path):
     (tmp_path / "AGENTS.md").write_text("Use pnpm.\n")
     assert importable(str(tmp_path)) == ["AGENTS.md"]
+
+
+def test_plain_lines_without_full_stops_gain_a_line_in_place(repo):
+    repo.write({".cursorrules": "Validate input\nDon't nest deeply\n"}).ok("import")
+    repo.write({".cursorrules": "Name things well\nValidate input\nDon't nest deeply\n"}).ok("import")
+    assert repo.read(INSTRUCTIONS).endswith("`\n\nName things well\nValidate input\nDon't nest deeply\n")

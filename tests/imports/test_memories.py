@@ -127,3 +127,9 @@ def test_a_skill_with_planted_text_or_a_taken_name_stays_out(repo):
     assert result["changed"] == []
     assert result["set_aside"][0]["reason"].endswith("in notes.md:2")
     assert "exists and differs" in result["skipped"][0]["reason"]
+
+
+def test_what_gemini_noted_about_the_user_stays_out(repo):
+    repo.write({"GEMINI.md": "## Gemini Added Memories\n- The user prefers Vim.\n- Builds need Java 21.\n"})
+    assert "skipped GEMINI.md:2: personal" in repo.ok("import").out
+    assert repo.read("memory/instructions.md").endswith("Memories\n\n- Builds need Java 21.\n")

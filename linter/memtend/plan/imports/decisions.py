@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
 
 from memtend.decay import Decay
 from memtend.model import footer, layout, wording
@@ -12,7 +11,7 @@ from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.plan import archive, edits, facts, ids, index, quoting, session
 from memtend.plan.draft import Draft
-from memtend.plan.imports import records
+from memtend.plan.imports.entries import Entry, Planned, fates_of
 from memtend.plan.imports.items import THREAD, Item
 from memtend.plan.imports.ledger import fingerprint, has_grown
 from memtend.text import Splice, count
@@ -24,27 +23,6 @@ Gone = Callable[[Collection[str]], Collection[str]]
 _FEWEST_LIVE = 10
 
 
-class Entry(NamedTuple):
-    """A fact or thread of some source, new or not. `path` is the file to cite, or ""."""
-
-    source: str
-    path: str
-    item: Item
-    is_new: bool
-
-    @property
-    def mark(self) -> str:
-        """The `source` field of its footer."""
-        record = self.item.record
-        return f"{self.source}#{record.anchor}" if record and record.anchor else self.source
-
-
-class Planned(NamedTuple):
-    entry: Entry
-    id: str
-    text: str
-
-
 def add(draft: Draft, entries: Sequence[Entry], gone: Gone) -> list[Planned]:
     """Returns what was created or extended."""
     memory = draft.memory
@@ -54,7 +32,7 @@ def add(draft: Draft, entries: Sequence[Entry], gone: Gone) -> list[Planned]:
     planned = _identify(memory, entries, marked, gone)
     grown = [each for each in planned if each.id in memory.by_id]
     created = [each for each in planned if each.id not in memory.by_id]
-    fates = _fates(memory, entries, created, marked)
+    fates = fates_of(memory, entries, created, marked)
     if not (planned or fates):
         return []
     origin = session.begin(draft)
@@ -112,9 +90,9 @@ def _identify(memory: Memory, entries: Sequence[Entry], marked: dict[str, list[F
 
 
 def _title(entry: Entry) -> str:
-    """The words that an id is made from: a record's title, or the text without a timestamp."""
+    """The words that an id is made from: a record's title or the text, without a timestamp."""
     title = re.match(r"\*\*(.{8,}?)\*\*", entry.item.text) if entry.item.record else None
-    return title[1] if title else re.sub(r"^\W*\d{4}-\d\d-\d\d[\d: ]*", "", entry.item.text)
+    return re.sub(r"^\W*\d{4}-\d\d-\d\d[\d: ]*", "", title[1] if title else entry.item.text)
 
 
 def _wording(entry: Entry, removed: Collection[str]) -> str:
@@ -131,48 +109,6 @@ def _wording(entry: Entry, removed: Collection[str]) -> str:
     text = re.sub(r"\bserves:", r"serves\\:", quoting.item_text(text))
     text = re.sub(r"(?i)\A([*_ ]*)(?=\((?:blueprint|handoff))", r"\1\\", text)
     return f"{text} See `{entry.path}`." if entry.path else text
-
-
-def _fates(
-    memory: Memory, entries: Sequence[Entry], created: Sequence[Planned], marked: dict[str, list[Fact]]
-) -> dict[str, str]:
-    """The successor of each id that this import supersedes, or "" for one that is just no longer true."""
-    fates: dict[str, str] = {}
-    made = {each.entry: each.id for each in created}
-    known: list[tuple[Entry, str]] = []
-    names: dict[tuple[str, str], str] = {}
-    for entry in entries:
-        if record := entry.item.record:
-            earlier = next((fact.id for fact in marked.get(entry.mark, ())), "")
-            if not (fact_id := made.get(entry, earlier)):
-                continue
-            if earlier not in ("", fact_id):
-                fates[earlier] = fact_id
-            known.append((entry, fact_id))
-            for name in (
-                record.number and str(int(record.number)),
-                "" if record.anchor else records.stem(entry.source),
-            ):
-                names[_series(entry), name] = fact_id
-    for entry, fact_id in known:
-        record = entry.item.record
-        assert record
-        if record.is_retired:
-            successors = _resolved(entry, record.replaced_by, names)
-            fates[fact_id] = next((each for each in reversed(successors) if each != fact_id), fates.get(fact_id, ""))
-        for old in _resolved(entry, record.replaces, names):
-            if old != fact_id and not fates.get(old):
-                fates[old] = fact_id
-    return {old: new for old, new in fates.items() if old not in memory.successors}
-
-
-def _series(entry: Entry) -> str:
-    """Records are numbered within their ledger or folder."""
-    return entry.source if entry.mark != entry.source else entry.source.rpartition("/")[0]
-
-
-def _resolved(entry: Entry, links: Sequence[str], names: dict[tuple[str, str], str]) -> list[str]:
-    return [names[_series(entry), link] for link in links if (_series(entry), link) in names]
 
 
 def _change(draft: Draft, grown: Sequence[Planned], fates: dict[str, str]) -> None:

@@ -12,6 +12,7 @@ from itertools import groupby
 
 from memtend.model import layout
 from memtend.model.memory import Memory
+from memtend.model.terms import terms
 from memtend.plan.imports import blocks, headers
 from memtend.plan.imports.items import FACT, HISTORY, RULE, THREAD, Item
 from memtend.plan.intake import essence
@@ -36,12 +37,13 @@ def fingerprint(item: Item, occurrence: int = 0) -> str:
 
 
 def has_grown(old: str, new: str) -> bool:
-    """Whether `new` is `old` with lines added after its first, or with parts added to a one-line task."""
+    """Whether `new` is `old` with lines added, or with parts added to a one-line task."""
     if essence(new).startswith((f"{essence(old)};", f"{essence(old)}:")):
         return True
     before, after = ([essence(line) for line in text.split("\n") if line.strip()] for text in (old, new))
     remaining = iter(after)
-    return before[:1] == after[:1] and len(after) > len(before) and all(line in remaining for line in before)
+    is_same_item = len(before) > 1 or before == after[:1]
+    return is_same_item and len(after) > len(before) and all(line in remaining for line in before)
 
 
 def keyed(items: Iterable[Item]) -> Iterator[Item]:
@@ -61,7 +63,10 @@ class Ledger:
         self._held = {key for key, _ in self.entries} | set(_held_by(memory))
         written = [fact for fact in memory.by_id.values() if "source" not in fact.fields]
         self._ids = {fact.id for fact in written}
-        self._numbers = {int(number) for fact in written for number in re.findall(r"\(ADR-(\d{1,8})\)", fact.text)}
+        self._tagged: dict[int, set[str]] = {}
+        for fact in written:
+            for number in re.findall(r"\(ADR-(\d{1,8})\)", fact.text):
+                self._tagged.setdefault(int(number), set()).update(terms(fact.text) - {"adr", number})
 
     def sift(self, source: str, items: Sequence[Item]) -> list[tuple[Item, str]]:
         """Each item with its verdict. From here on, the ledger holds them."""
@@ -88,7 +93,8 @@ class Ledger:
         if item.key in self._held or (item.scope and fingerprint(item._replace(scope="")) in self._held):
             return DUPLICATE
         if record := item.record:
-            is_tagged = bool(record.number) and int(record.number) in self._numbers
+            # A project can have two series of records, so the number alone proves nothing.
+            is_tagged = record.number and terms(item.text[:100]) & self._tagged.get(int(record.number), set())
             return DUPLICATE if is_tagged or self._ids & set(record.formalizes) else NEW
         return NEW
 

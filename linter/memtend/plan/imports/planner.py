@@ -7,6 +7,7 @@ from memtend.errors import Refusal
 from memtend.plan import quoting, session
 from memtend.plan.draft import Draft
 from memtend.plan.imports import decisions, history, instructions, ledger, prose, reading, vetting
+from memtend.plan.imports.entries import Entry, Planned
 from memtend.plan.imports.items import FACT, HISTORY, PERSONAL, RULE, THREAD, Document, Item, Skip
 from memtend.plan.imports.ledger import Ledger
 from memtend.plan.imports.outcome import Outcome
@@ -66,7 +67,7 @@ def plan(
             _point_out_finished(draft, outcome.source, past)
         cited = "" if document.is_outside or outcome.source != document.name else document.name
         entries += [
-            decisions.Entry(outcome.source, cited if item.record else "", item, verdict == ledger.NEW)
+            Entry(outcome.source, cited if item.record else "", item, verdict == ledger.NEW)
             for item, verdict in sifted
             if item.kind in (FACT, THREAD)
         ]
@@ -83,9 +84,7 @@ def plan(
     return outcomes
 
 
-def _add_facts(
-    draft: Draft, entries: Sequence[decisions.Entry], gone: decisions.Gone, by_source: dict[str, Outcome]
-) -> None:
+def _add_facts(draft: Draft, entries: Sequence[Entry], gone: decisions.Gone, by_source: dict[str, Outcome]) -> None:
     """Only facts and threads need a log, as their origin. Opening one for rules or history would age every fact."""
     was_open = session.is_open(draft)
     draft.result |= {"archived": [], "superseded": []}
@@ -96,7 +95,7 @@ def _add_facts(
         (session.narrate if was_open else session.finish)(draft, quoting.quoted(_summary(planned)))
 
 
-def _summary(planned: Sequence[decisions.Planned]) -> str:
+def _summary(planned: Sequence[Planned]) -> str:
     if not planned:
         return "Marked imported facts as superseded, as their sources now say."
     kinds = Counter(each.entry.item.kind for each in planned)
@@ -106,7 +105,7 @@ def _summary(planned: Sequence[decisions.Planned]) -> str:
     return f"Imported {counts} from {', '.join(names[:5])}{more}."
 
 
-def _point_out_withdrawn(draft: Draft, outcomes: Sequence[Outcome], entries: Sequence[decisions.Entry]) -> None:
+def _point_out_withdrawn(draft: Draft, outcomes: Sequence[Outcome], entries: Sequence[Entry]) -> None:
     """A record that was imported and is now skipped, say as rejected, has left a fact that may be false."""
     skipping = {outcome.source for outcome in outcomes if any(skip.is_record for skip in outcome.skipped)}
     marks = {entry.mark for entry in entries}

@@ -38,12 +38,14 @@ _ORDER = (
     r"|\b(?:must|should (?:always|never|not))\b"
 )
 _PREFERENCE = (
-    r"(?i)\b(?:user(?:['’]s)? (?:\w+ )?(?:prefer\w*|likes|dislikes|hates|wants|name|is an?)|I (?:prefer|like|hate)"
-    r"|call me)\b"
+    r"(?i)\b(?:user(?:['’]s)? (?:\w+ )?(?:prefer\w*|likes|dislikes|hates|wants|name|machine|is an?|is running)"
+    r"|I (?:prefer|like|hate)"
+    r"|call me|greet (?:me|the user))\b"
 )
 _NOTHING = r"(?i)\W*(?:none|nothing|n/?a|tbd)(?: yet| currently| at (?:this time|present|the moment))?\W*|\[[^\]]*\]"
 _OPEN_BOX = r"(?m)^\s*+(?:[-*+]|\d+[.)]) \[ \] "
 _DONE = r"^(?:~~|✅|✔|☑|✓)|(?:✅|\((?i:done|completed?)\))\W{0,4}$"
+_GEMINIS_NOTES = "Gemini Added Memories"
 _BLANK_CHECKLIST = 3
 
 DONE = "done"
@@ -109,7 +111,8 @@ def _kind(document: Document, block: Block, scope: str, is_blank_checklist: bool
     titles = [*block.headings, *filter(None, [block.lead])]
     topic, below = _topic(titles, form)
     is_item = block.shape == blocks.ITEM
-    if topic == PERSONAL or (form in (sources.AUTO_MEMORY, sources.NOTES) and is_preference(block.text)):
+    is_remembered = form in (sources.AUTO_MEMORY, sources.NOTES) or _GEMINIS_NOTES in titles
+    if topic == PERSONAL or (is_remembered and is_preference(block.text)):
         return PERSONAL, below
     # A rule file for certain files only would lose that scope as a fact.
     if scope.startswith("Applies") and form == sources.RULES and not (topic == THREAD and block.marker.endswith("] ")):
