@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.errors import Refusal, UsageError
-from memtend.install import shipped, tool, yaml_lists
+from memtend.install import shipped, tool, yaml_items
 from memtend.install.changes import Changes
 from memtend.install.managed import RECORD, Managed
 from memtend.store import history
@@ -73,7 +73,7 @@ def install(managed: Managed, given: Sequence[str], source: str | None, address:
 
 def uninstall(changes: Changes) -> None:
     """The jobs themselves are managed files."""
-    yaml_lists.remove(changes, GITLAB_ROOT, "include")
+    yaml_items.remove(changes, GITLAB_ROOT, ["include"])
 
 
 def _detect(changes: Changes, address: str) -> list[str]:
@@ -105,8 +105,8 @@ def _install_job(managed: Managed, name: str) -> None:
     changes, forge = managed.changes, FORGES[name]
     is_new = not changes.exists(forge.job)
     # A job in a stage that the pipeline does not list would make the whole pipeline invalid.
-    stages = yaml_lists.scalars(changes.peek(GITLAB_ROOT), "stages")
-    stage = "test" if stages is None or "test" in stages else ".pre"
+    stages = yaml_items.scalars(changes.peek(GITLAB_ROOT), ["stages"])
+    stage = "test" if not stages or "test" in stages else ".pre"
     script = shipped.render("ci.sh", source=managed.source, forge=name).rstrip()
     managed.install(forge.job, shipped.render(f"{name}.yml", script=script, stage=stage))
     if is_new and not _has_request_template(changes, forge):
@@ -116,7 +116,7 @@ def _install_job(managed: Managed, name: str) -> None:
     if forge.job in changes.after:
         changes.todo += _advice(name, managed.source, is_new)
     if name == "gitlab" and forge.job not in changes.peek(GITLAB_ROOT):
-        yaml_lists.add(changes, GITLAB_ROOT, "include", f"- local: /{forge.job}")
+        yaml_items.add(changes, GITLAB_ROOT, ["include"], f"- local: /{forge.job}")
 
 
 def _has_request_template(changes: Changes, forge: Forge) -> bool:

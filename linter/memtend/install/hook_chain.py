@@ -74,7 +74,7 @@ def calls(text: str, entry: str) -> bool:
 def _body(event: str, entry: str) -> str:
     if event != "pre-commit":
         return call(event, entry)
-    warning = f"memtend: {entry} cannot run, so this commit was NOT checked. Mend it with: memtend init"
+    warning = f"memtend: {entry} cannot run, so this commit was NOT checked. Run memtend init, or memtend uninstall"
     return f'{call(event, entry)}\nif [ ! -x {entry} ] && [ -d memory/sessions ]; then echo "{warning}" >&2; fi'
 
 

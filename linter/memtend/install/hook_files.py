@@ -38,7 +38,8 @@ def _install_fragment(managed: Managed, event: str) -> str:
     changes, dispatcher = managed.changes, f"{FOLDER}/{event}"
     fragment = f"{dispatcher}.d/{_FRAGMENT}"
     managed.install(fragment, shipped.read(fragment), executable=True)
-    if dispatcher in managed.files or _RUNS_FRAGMENTS.search(changes.peek(dispatcher)):
+    text = changes.peek(dispatcher)
+    if dispatcher in managed.files or (_RUNS_FRAGMENTS.search(text) and fragment not in text):
         return dispatcher
     with changes.optional():
         hook_chain.chain(changes, dispatcher, event, fragment)

@@ -90,6 +90,8 @@ def _cure(root: str, status: int, output: str) -> str:
     for name in ("HUSKY", "LEFTHOOK"):
         if os.environ.get(name) == "0":
             return f"unset {name}"
+    if edited := [path for path in enabling.plan(root, Options()).managed.edited if path.startswith(FOLDER)]:
+        return f"{', '.join(edited)} was edited; to take memtend's, run: memtend init --force"
     last = shorten(one_line(redact(output.strip().rpartition("\n")[2])[0]), 160)
     said = f' (it stopped with "{last}")' if status and last and "cannot find a hook" not in last else ""
     return _INIT + said

@@ -103,7 +103,7 @@ def plan(root: str, options: Options) -> Wiring:
     documents.add_git_lines(changes)
     clone = None
     if is_top(root):
-        clone = hook_managers.wire(managed, hook_files.install(managed))
+        clone = hook_managers.wire(changes, hook_files.install(managed))
         ci_jobs.install(managed, options.forges, options.source, ci_jobs.remote_address(root))
     else:
         changes.todo.append(
@@ -126,7 +126,7 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     pointers.remove(changes)
     documents.remove_git_lines(changes)
     adapters.remove(changes)
-    wiring = Wiring(managed, hook_managers.unwire(managed, hook_files.uninstall(managed)) if is_top(root) else None)
+    wiring = Wiring(managed, hook_managers.unwire(changes, hook_files.uninstall(managed)) if is_top(root) else None)
     managed.remove_rest()
     ci_jobs.uninstall(changes)
     changes.put(RECORD, None)

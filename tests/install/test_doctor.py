@@ -1,0 +1,57 @@
+import pytest
+
+from memtend.install import guard_probe
+from tests.install.scratch import failures
+
+
+def test_it_leaves_the_repository_as_it_was(enabled):
+    enabled.write({"a.txt": "staged"}).git("add", "a.txt")
+
+    def everything():
+        return {path: path.read_bytes() for path in enabled.path.rglob("*") if path.is_file()}
+
+    before = everything()
+    assert enabled.ok("doctor").out.endswith("Everything is active.\n")
+    assert everything() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "check", "cure", "init_mends"),
+    [
+        ("rm .git/hooks/pre-commit", "secret guard", "memtend init", True),
+        ("chmod -x .githooks/pre-commit.d/50-memtend", "secret guard", "memtend init", True),
+        ("chmod -x .git/hooks/pre-commit", "secret guard", "memtend init", True),
+        ("printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/pre-commit", "secret guard", "memtend init", True),
+        ("git config core.hooksPath elsewhere", "secret guard", "memtend init", True),
+        (
+            "printf '#!/bin/sh\\n.githooks/pre-commit; true\\n' > .git/hooks/pre-commit",
+            "secret guard",
+            "exited 0",
+            False,
+        ),
+        ("echo '#!/bin/sh' > .githooks/pre-commit.d/50-memtend", "secret guard", "init --force", False),
+        ("git config agent-memory.secretguard advisory", "secret guard", "--unset", False),
+        ("rm .git/hooks/post-commit", "other hooks", "memtend init", True),
+        ("git config merge.memtend.driver true", "merge driver", "memtend init", True),
+        ("echo Hello > AGENTS.md", "instructions", "memtend init", True),
+        ("rm -r .cursor", "skill adapters", "memtend skills sync", True),
+        ("rm memory/DECAY.md", "managed files", "memtend init", True),
+        ("echo '<<<<<<< ours' >> memory/continuity.md", "memory", "memtend lint", False),
+    ],
+)
+def test_it_names_what_is_not_active_and_the_cure(enabled, damage, check, cure, init_mends):
+    assert enabled.shell("sh", "-c", damage).code == 0
+    assert cure in failures(enabled)[check]
+    if init_mends:
+        enabled.ok("init")
+        assert enabled.ok("init", "--json").json["outcome"] == "unchanged"
+        assert check != "secret guard" or guard_probe.run(str(enabled.path)).status == 1
+
+
+def test_git_with_no_hook_command_still_runs_the_hook(enabled, monkeypatch):
+    real = guard_probe.git.line
+    monkeypatch.setattr(
+        guard_probe.git, "line", lambda root, *words: "2.34" if words == ("version",) else real(root, *words)
+    )
+    status, output = guard_probe.run(str(enabled.path))
+    assert status == 1 and "[secret-material]" in output
