@@ -18,7 +18,7 @@ def test_secrets_and_file_contents_never_reach_the_disk(repo):
     agent.ran(f"deploy {'x' * 580} {token}", 1, f"error: {'x ' * 90}{token}")
     agent.ran("cat > notes.txt <<'EOF'\nmarmalade\nEOF\nmake", 0, "")
     agent.ran("echo marmalade >> notes.txt; printf marmalade | tee a.txt; sed -i 's/a/marmalade/' a.txt")
-    agent.ran("python -c 'print(\"marmalade\")'", 1, "error: marmalade")
+    agent.ran("python -c 'open(p).write(\"marmalade\")'", 1, "error: marmalade")
     agent.ran("cat notes.txt", 1, "error: marmalade")
     agent.ran("cat notes.txt && make", 2, "marmalade is missing\nmake: *** [all] Error 1")
     agent.ran("make", 0, "marmalade")

@@ -208,3 +208,7 @@ VALUES = st.recursive(
 def test_any_json_reads_as_an_event(tool, payload):
     call = payloads.read("tool", {**payload, "tool_name": tool}).call
     assert call is None or all(isinstance(each, str) for each in (call.command, call.output, call.cwd, *call.paths))
+
+
+def test_two_harnesses_that_share_a_session_id_are_both_answered(project):
+    assert all(kind(project, "same").start() for kind in ALL)

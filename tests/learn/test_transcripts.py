@@ -84,3 +84,8 @@ def test_another_kind_of_file_is_refused(repo):
     result = repo.run("learn", "--transcript", "memory/continuity.md")
     assert result.code == 1
     assert "memory/continuity.md is not a Claude Code or Codex transcript" in result.err
+
+
+def test_a_damaged_line_is_named(repo, tmp_path):
+    (tmp_path / "t.jsonl").write_text(f"{json.dumps(next(claude()))}\n{{,\n{{")
+    assert repo.ok("learn", "--transcript", tmp_path / "t.jsonl").err.endswith(":2: not JSON; skipped 1 such line\n")

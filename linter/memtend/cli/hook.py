@@ -29,7 +29,7 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
     Git events:
       pre-commit    Check what is staged, and block secrets
       post-commit   Write a stub log for work that has none; refresh skill adapters
-      post-merge    Check the memory that a merge has left
+      post-merge    Say what a merge left wrong in the memory
       post-rewrite  The same, after a rebase
     """
     from memtend.hooks.harness import run

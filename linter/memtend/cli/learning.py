@@ -39,7 +39,9 @@ def learn(
     They are failures with their fixes, and procedures, three at a time. Nothing enters memory until it is accepted.
     """
     root = find_root(root)
-    waiting = learning.proposals(root, transcript, dry_run)
+    waiting, warnings = learning.proposals(root, transcript, dry_run)
+    for warning in warnings:
+        say(f"warning: {warning}", err=True)
     receipt = None
     if accept or dismiss or skill:
         from memtend.workspace.writing import Writer

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from zlib import crc32
 
 from memtend.errors import MemtendError, Refusal
 from memtend.model.dialects import Dialect, means_compaction
@@ -13,30 +12,35 @@ from memtend.store.visits import Visit
 # The smallest cap that a harness puts on injected text leaves this much room.
 CONTEXT_BYTES = 8000
 
+Complain = Callable[[MemtendError], None]
 
-def respond(
-    root: str, dialect: Dialect, settings: str, event: Event, now: float, complain: Callable[[MemtendError], None]
-) -> str:
+
+def respond(root: str, dialect: Dialect, settings: str, event: Event, now: float, complain: Complain) -> str:
     """What to tell the agent, if anything. `settings` names the harness in whose settings the hook stands."""
-    beat = _Beat(root, dialect, event, now)
+    beat = _Beat(root, dialect, event, now, complain)
     try:
-        beat.captures = clearance.captures(root)
-        if beat.is_echo(settings):
+        if not beat.claim(settings, clearance.captures(root)):
             return ""
     except (Refusal, OSError) as error:
         # Memory can still be read. What must happen only once cannot happen, since nothing can be remembered.
-        complain(error if isinstance(error, Refusal) else Refusal(f"cannot write in .memtend/: {error.strerror}"))
-        beat.has_state = beat.captures = False
+        complain(_local_fault(error))
+        beat.has_state = False
         if event.kind not in (START, TOOL, FAILURE):
             return ""
     return _BEATS[event.kind](beat)
 
 
+def _local_fault(error: Refusal | OSError) -> Refusal:
+    return error if isinstance(error, Refusal) else Refusal(f"cannot write in .memtend/: {error.strerror}")
+
+
 class _Beat:
-    def __init__(self, root: str, dialect: Dialect, event: Event, now: float) -> None:
-        self.root, self.dialect, self.event, self.now = root, dialect, event, now
+    """One event. Each method that `_BEATS` names returns what to tell the agent."""
+
+    def __init__(self, root: str, dialect: Dialect, event: Event, now: float, complain: Complain) -> None:
+        self.root, self.dialect, self.event, self.now, self.complain = root, dialect, event, now, complain
         self.name = visits.name_of(event.session or f"{dialect.name} {now // 86400}")
-        self.has_state, self.captures = True, False
+        self.has_state = True
         self.known = Visit({})  # the session's state as this event found it
         self.kept = None
         if event.call:
@@ -52,22 +56,20 @@ class _Beat:
         else:
             yield self.known
 
-    def is_echo(self, settings: str) -> bool:
-        """Claim the event, and capture it in the same turn of the lock."""
+    def claim(self, settings: str, captures: bool) -> bool:
+        """False if another hook has had this event. If not, it is captured in the same turn of the lock."""
         event = self.event
-        content = ascii((event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
+        content = ascii((self.dialect.agent, event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
         with self.visit() as self.known:
-            if self.known.is_echo(
-                f"{crc32(content.encode()):08x}", settings, visits.name_of(event.mark) if event.mark else "", self.now
-            ):
-                return True
+            if self.known.is_echo(content, settings, event.mark, self.now):
+                return False
             if event.kind in (START, PROMPT):
                 self.known.started = self.known.started or self.now
-            if self.kept and self.captures:
+            if self.kept and captures:
                 from memtend.learn.capture import stored
 
                 spool.append(self.root, self.name, stored(self.kept))
-        return False
+        return True
 
     def start(self) -> str:
         self.mine()
@@ -85,7 +87,8 @@ class _Beat:
         with Workspace(self.root) as workspace:
             brief = serving.brief(workspace, budget - len(restored.encode()), agent=self.dialect.agent)
         with self.visit() as visit:
-            visit.briefed, visit.compacted = list(dict.fromkeys([*visit.briefed, *brief.shown])), False
+            visit.briefed = list(dict.fromkeys([*visit.briefed, *brief.in_full]))
+            visit.headlined, visit.compacted = brief.shown, False
         return brief.text + restored
 
     def prompt(self) -> str:
@@ -151,8 +154,11 @@ class _Beat:
     def mine(self) -> str:
         from memtend.learn import ledger
 
-        if self.has_state:
-            ledger.update(self.root, self.now)
+        try:
+            if self.has_state:
+                ledger.update(self.root, self.now)
+        except (Refusal, OSError) as error:
+            self.complain(_local_fault(error))  # the brief and the reminder do not depend on it
         return ""
 
 

@@ -87,7 +87,7 @@ def _is_finished(root: str, path: str) -> bool:
 
 
 def _shown(visit: Visit) -> list[str]:
-    return [each for each in (*reversed(visit.recalled), *visit.briefed) if footer.is_id(each)]
+    return [each for each in (*reversed(visit.recalled), *visit.briefed, *visit.headlined) if footer.is_id(each)]
 
 
 def _listed(items: Sequence[str], separator: str = ", ") -> str:

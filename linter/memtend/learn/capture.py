@@ -10,7 +10,7 @@ from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
 from memtend.text import printable
 
 COMMAND_CHARACTERS = 600
-_LONGEST_READ = 200_000
+_LONGEST_READ = 20_000
 _MOST_PATHS = 30
 
 
@@ -29,10 +29,11 @@ def record(call: Call, root: str, now: float) -> Record:
     if not call.command:
         paths = (_relative(os.path.join(call.cwd, path), root) for path in call.paths[:_MOST_PATHS])
         return Record(int(now), paths=tuple(_safe(path, COMMAND_CHARACTERS) for path in paths))
-    if len(call.command) > _LONGEST_READ:
+    command = shell.without_documents(call.command)
+    if len(command) > _LONGEST_READ:
         return Record(int(now), shell.ELIDED, UNFINISHED)
     # Redacted before it is taken apart, which could split a secret.
-    command = _safe(_local(shell.without_documents(call.command), root, call.cwd), _LONGEST_READ)
+    command = _safe(_local(command, root, call.cwd), _LONGEST_READ)
     line = shell.parts(command, _safe(folder, COMMAND_CHARACTERS) if (folder := _relative(call.cwd, root)) else "")
     writes = any(part.writes or "tee" in part.words[:2] for part in line)
     line = [roles.without_content(part, writes) for part in line]
@@ -51,7 +52,7 @@ def signatures(kept: Record) -> list[str]:
     from memtend.learn.symptoms import signature
 
     name = next((roles.program(part)[0] for part in reversed(working(shell.parts(kept.command)))), "")
-    name = "" if "." in name else name  # a script may move or be renamed
+    name = "" if "." in name or name in ("sh", "bash") else name  # a script may move or be renamed
     return [signature(line, name) for line in kept.errors]
 
 
@@ -78,11 +79,10 @@ def _diagnosis(call: Call, line: list[Part]) -> tuple[str, list[str]]:
         return PASSED if unsure else call.outcome, []
     from memtend.learn import symptoms
 
-    errors = symptoms.error_lines(call.output)
     if _prints_files(line):
-        errors = [each for each in errors if not unsure and symptoms.shows_failure([each])]
-    elif not unsure:
-        errors = errors or symptoms.last_words(call.output)
+        errors = [each for each in symptoms.error_lines(call.output) if not unsure and symptoms.shows_failure([each])]
+    else:
+        errors = (symptoms.error_lines if unsure else symptoms.explanation)(call.output)
     if not unsure:
         return FAILED, errors
     if symptoms.shows_failure(errors):

@@ -85,7 +85,7 @@ def _changes(records: Sequence[Record], before: _Run, after: _Run) -> list[Chang
     tried = {part.words for part in before.line if roles.role(part) == roles.ACT}
     found += [each for part in after.line[: after.line.index(new)] if part.words not in tried for each in _change(part)]
     if set(new.settings) - set(old.settings):
-        found.append(Change(roles.ACT, _shown([new]), roles.SETS_UP))
+        found.append(Change(roles.ACT, shell.standalone([new]), roles.SETS_UP))
     return list(dict.fromkeys(found))
 
 
@@ -95,7 +95,7 @@ def _change(part: Part) -> list[Change]:
         return [Change(role, path) for path in roles.edited(part)]
     if role in (roles.LOOK, roles.CHECK) or words[:2] in _ROUTINE:
         return []
-    return [Change(role, _shown([part]), roles.purpose(part))]
+    return [Change(role, shell.standalone([part]), roles.purpose(part))]
 
 
 def _fix(run: _Run, changes: list[Change], own: set[str]) -> list[Change]:
@@ -125,10 +125,11 @@ def _fix(run: _Run, changes: list[Change], own: set[str]) -> list[Change]:
 
 def _lesson(session: str, run: _Run, changes: list[Change], own: set[str]) -> Iterator[Proposal]:
     failure = run.record
-    fix = _fix(run, changes, own) if failure.errors else []
+    # A line such as "the build failed" would match every later failure.
+    fix = _fix(run, changes, own) if failure.errors and not symptoms.is_summary(failure.errors[0]) else []
     if not 0 < len(fix) <= _MOST_CHANGES:
         return
-    command, symptom = _shown(run.work), failure.errors[0]
+    command, symptom = shell.standalone(run.work), failure.errors[0]
     steps = [(("edit", "edited") if each.role == roles.EDIT else ("run", "ran"), each.text) for each in fix]
     cure = ", then ".join(f"{verbs[0]} {code(text)}" for verbs, text in steps)
     evidence = [
@@ -141,7 +142,3 @@ def _lesson(session: str, run: _Run, changes: list[Change], own: set[str]) -> It
     words = [word for word in symptoms.normal(symptom).split() if not word.endswith(("error", "exception"))]
     title = " ".join([*roles.program(run.work[-1])[:1], *(word for word in words if "0" not in word)])
     yield Proposal(capture.signatures(failure)[0], FAILURE, text, title, evidence, [session], failure.time, [])
-
-
-def _shown(line: list[Part]) -> str:
-    return shell.rendered([part._replace(joint="&&", writes=()) for part in line[:-1]] + [line[-1]._replace(joint="")])

@@ -36,7 +36,7 @@ def trail(records: Sequence[Record]) -> tuple[Trail, dict[str, str]]:
         work = capture.working(shell.parts(record.command)) if record.outcome != UNFINISHED else []
         for part in work:
             if roles.program(part)[:2] != ["git", "commit"]:
-                text = shell.rendered([part._replace(joint="")])
+                text = shell.standalone([part])
                 # A version or a message differs each time.
                 step = key("", re.sub(r"\d+|\"[^\"]* [^\"]*\"|'[^']* [^']*'", "0", text))
                 wording[step] = text

@@ -35,7 +35,7 @@ _QUERIED = _set(
     "apt-cache systemctl terraform rustup composer dotnet flutter nvm pyenv"
 )
 # In any program's verb or script's name.
-_ASKING = ("show", "list", "ls", "get-", "describe", "print", "debug", "inspect", "status", "repro", "scratch")
+_ASKING = r"(?:show[a-z]*|list|ls|get(?=-)|describe|print|debug|inspect|status|repro|scratch|ping)(?![a-z])"
 _SETTING_UP = _set(
     "install i ci add get sync restore fetch download update upgrade tidy vendor deps dependency dependencies init "
     "setup bootstrap configure config prepare migrate migration migrations makemigrations db seed fixtures generate "
@@ -60,6 +60,7 @@ _CODE = _set(
 )
 _CODE_AS_CONFIG = (".config.", "rc.", "conftest.py", "setup.py", "settings.py", "build.rs", "mix.exs", "package.swift")
 _TEST_FOLDERS = _set("test tests spec __tests__ testdata fixtures __snapshots__")
+_SOURCE_FOLDERS = _set("src lib app pkg internal locales templates public docs")
 _TOOL_FOLDERS = _set("node_modules build dist target .venv vendor")
 
 
@@ -95,8 +96,8 @@ def role(part: Part) -> str:
         return REWRITE
     if _only_looks(name, rest, verbs):
         return LOOK
-    if is_inline_script(part):
-        return REWRITE
+    if name == ELIDED or _is_inline_script(part):
+        return CHECK if _is_probe(part) else REWRITE
     # A file or a package may have any name.
     about = {piece for word in (name, *verbs) for piece in word.split(":")}
     if name in _PLACING or about & {"install", "add", "i"}:
@@ -142,12 +143,19 @@ def without_content(part: Part, line_writes: bool) -> Part:
         return part._replace(words=(*kept, ELIDED))
     if name in ("sed", "perl") and _in_place(rest):
         return part._replace(words=(*kept, "-i", ELIDED, *part.words[-1:]))
-    if is_inline_script(part):
+    if _is_inline_script(part) and not _is_probe(part):
         return part._replace(words=(*kept, "-c", ELIDED))
     return part._replace(words=tuple(ELIDED if "\n" in word else word for word in part.words))
 
 
-def is_inline_script(part: Part) -> bool:
+def _is_probe(part: Part) -> bool:
+    """A one-line script that is too short to hold a file, and writes none."""
+    script = " ".join(program(part)[2:])
+    risks = (ELIDED, "\n", "<<", "write", "open", "dump", "replace", "remove", "mkdir", "makedirs")
+    return 0 < len(script) <= 100 and not any(each in script.lower() for each in risks)
+
+
+def _is_inline_script(part: Part) -> bool:
     name, *rest = program(part) or [""]
     return name in _INTERPRETERS and any(word in ("-c", "-e", "-p", "-r", "-") or word[:2] == "<<" for word in rest[:1])
 
@@ -157,7 +165,9 @@ def is_code(path: str) -> bool:
     *folders, name = path.lower().split("/")
     if _TOOL_FOLDERS.intersection(folders) or (any(mark in name for mark in _CODE_AS_CONFIG) and "src." not in name):
         return False
-    return name.rpartition(".")[2] in _CODE or bool(_TEST_FOLDERS.intersection(folders))
+    configures = any(mark in path.lower() for mark in ("config", "settings", "application", "env", "package.json"))
+    is_content = not configures and not _SOURCE_FOLDERS.isdisjoint(folders)
+    return is_content or name.rpartition(".")[2] in _CODE or bool(_TEST_FOLDERS.intersection(folders))
 
 
 def is_scratch(path: str) -> bool:
@@ -175,7 +185,8 @@ def _only_looks(name: str, rest: list[str], verbs: list[str]) -> bool:
         return False
     if len(verbs) > 1 and (name, verbs[0]) in (("go", "get"), ("npm", "version"), ("poetry", "version")):
         return False
-    asks = any(word.rpartition("/")[2].startswith(_ASKING) for word in (name, *verbs))
+    works = not _CHECKS.isdisjoint((name, *verbs)) or "build" in verbs or name == "make"
+    asks = not works and any(re.match(_ASKING, word.rpartition("/")[2]) for word in (name, *verbs))
     return asks or (name in _QUERIED and not _QUERIES.isdisjoint(verbs))
 
 

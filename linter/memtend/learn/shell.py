@@ -68,6 +68,12 @@ def rendered(line: list[Part], folder: str = "") -> str:
     return " ".join(words).removesuffix(" ;")
 
 
+def standalone(line: list[Part]) -> str:
+    """A command to give to a reader: it writes no output to a file, and leaves the shell in the root."""
+    text = rendered([part._replace(joint="&&", writes=()) for part in line]).removesuffix(" &&")
+    return f"({text})" if line[-1].folder else text
+
+
 def inside(folder: str, path: str) -> str:
     """A path given in `folder`, as seen from the root, which is ""."""
     path = unquoted(path)

@@ -22,7 +22,7 @@ _SETTING = (
     "out of date|outdated|out of sync|not in sync|stale|pending|please run|did not initialize|not initialized|"
     "out of memory|no space left|too many open files|credential|unauthorized|authentication|certificate|"
     "lock file|lockfile|is locked|no rule to make|outside a module|externally-managed|dubious ownership|who you are|"
-    "unbound variable|bad interpreter|undefined reference|different node.js version"
+    "not be found|inconsistent|has expired|unbound variable|bad interpreter|undefined reference|different node.js version"
 )
 # A test or a compiler objects to the code.
 _CODE = (
@@ -40,7 +40,8 @@ _ERROR = "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |
 _SUMMARY = (
     "make: ***|]: ***|exit code|exit status|exited with|elifecycle|build failed|build failure|traceback (most|"
     "see above|complete log|re-run |rerun |for more information|errors occurred|could not compile|while importing|"
-    "npm error code|npm err! code|short test summary|error collecting|failed in |error in |errors in |aborted!"
+    "npm error code|npm err! code|short test summary|error collecting|failed in |error in |errors in |aborted!|"
+    "usage: "
 )
 _ASIDES = ("warn", "npm warn", "[warn", "note:", "hint:", "help:", "info", "[info", "debug", "ok ", "pass", "✓", "✔")
 _QUOTED_CODE = (
@@ -67,9 +68,11 @@ _VERDICT = (
     r"|: No module named |\b[1-9]\d{0,5} failed\b"
 )
 _PREFIX = r"^(?:e +|npm (?:err!|error) |\[?error\]?:? |\S*sh: (?:(?:line )?\d+: )?)+"
-_FILE = r"[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|c|cpp|cs|rb|php|sh|json|ya?ml|toml|ini|cfg|conf|txt|csv|db|lock)"
+_FILE_TYPES = frozenset(
+    ["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "go", "rs", "java", "kt", "c", "cc", "cpp", "cs", "rb", "php", "sh", "swift", "sql", "proto", "html", "css", "md", "json", "yml", "yaml", "toml", "xml", "ini", "cfg", "conf", "properties", "env", "txt", "csv", "log", "lock", "pid", "sock", "db", "sqlite", "sqlite3", "bin", "dat", "pkl", "parquet", "jar", "pem", "zip", "gz"]
+)
 # Once its path is masked, such a line could be about anything.
-_VAGUE = ("no such file", "permission denied", "cannot find module", "not found", "does not exist", "can't open")
+_VAGUE = ("no such file", "permission denied", "cannot find module", "not found", "does not exist", "t open")
 
 
 def error_lines(output: str) -> list[str]:
@@ -86,10 +89,16 @@ def error_lines(output: str) -> list[str]:
     return list(dict.fromkeys(best))[:_MOST_LINES]
 
 
-def last_words(output: str) -> list[str]:
-    """For a failure that is worded in no usual way: its last line, if that is a sentence."""
-    last = _plain(output).rstrip().rpartition("\n")[2]
-    return [" ".join(last.split())] if len(last) <= _LONGEST_READ and " " in last.strip() and last[0] != " " else []
+def explanation(output: str) -> list[str]:
+    """`error_lines` of a sure failure. Where they tell nothing, the last sentence before them comes first."""
+    errors = error_lines(output)
+    if errors and not is_summary(errors[0]):
+        return errors
+    for line in reversed(_plain(output).rstrip().splitlines()[-4:]):
+        if not is_summary(line):
+            is_sentence = len(line) <= _LONGEST_READ and " " in line.strip() and line[0].isalnum()
+            return [" ".join(line.split())] * is_sentence + errors
+    return errors
 
 
 def shows_failure(lines: list[str]) -> bool:
@@ -104,6 +113,11 @@ def blames_code(line: str) -> bool:
     return _has(line.lower().replace("unexpected", ""), _CODE)
 
 
+def is_summary(line: str) -> bool:
+    lower = line.lower()
+    return _has(lower, _SUMMARY) and not _has(lower, _SETTING)
+
+
 def is_transient(line: str) -> bool:
     return _has(line.lower(), _PASSING)
 
@@ -111,9 +125,8 @@ def is_transient(line: str) -> bool:
 def signature(line: str, program: str) -> str:
     """The same for the same failure with other numbers or paths. A vague line counts only from the same program."""
     text = normal(line)
-    lower = line.lower()
-    named = len(re.findall(r"[a-z]{2,}", text)) > 2 and not ("§" in text and any(each in lower for each in _VAGUE))
-    return key("f", text if named and not _has(lower, _SUMMARY) else f"{program} {text}")
+    is_vague = "§" in text and any(each in text for each in _VAGUE)
+    return key("f", f"{program} {text}" if is_vague or len(re.findall(r"[a-z]{2,}", text)) < 3 else text)
 
 
 def key(letter: str, text: str) -> str:
@@ -131,8 +144,10 @@ def normal(line: str) -> str:
 def _masked(word: str) -> str:
     word = word.strip(":.")
     name = word.partition(":")[0]
-    is_name = name.startswith("@") or word.endswith((".h", ".hpp"))
-    if not is_name and ("/" in word or "\\" in word or ("." in name and re.fullmatch(_FILE, name))):
+    if word.endswith((".h", ".hpp")):
+        return word.rpartition("/")[2]
+    stem, _, extension = name.rpartition(".")
+    if not name.startswith("@") and ("/" in word or "\\" in word or (stem and extension in _FILE_TYPES)):
         return "§"
     if len(word) > 6 and not word.strip("0123456789abcdefx-"):
         return "0"
@@ -148,7 +163,7 @@ def _rank(lower: str) -> int:
         return 0
     if " passed" in lower.partition("::")[2] or lower.endswith("... ok"):
         return 0
-    if _has(lower, _SUMMARY) and "no rule to make" not in lower:
+    if is_summary(lower):
         return 1
     return 3 if _has(lower, _SETTING) else 2
 

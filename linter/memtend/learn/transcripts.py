@@ -3,10 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from memtend.errors import Refusal
 from memtend.learn import capture
@@ -14,31 +13,39 @@ from memtend.learn.capture import Record
 from memtend.model import calls
 from memtend.model.calls import first, text_at
 from memtend.model.events import UNFINISHED, Call
+from memtend.text import count
 
 FILE_BYTES = 2**30
 _CODEX = ("session_meta", "turn_context", "response_item", "event_msg")
 Row = dict[str, Any]
 
 
-def read(path: str, root: str) -> tuple[str, list[Record]]:
-    """The session's id, and its calls as a hook would have captured them."""
+class Transcript(NamedTuple):
+    """`records` are the calls as a hook would have captured them. `warning` is "" unless lines were damaged."""
+
+    session: str
+    records: list[Record]
+    warning: str
+
+
+def read(path: str, root: str) -> Transcript:
     if os.path.getsize(path) > FILE_BYTES:
         raise Refusal(f"{path} is larger than the limit of 1 GiB", "split it by lines")
     reader = _Reader(root, os.path.getmtime(path))
+    damaged = []
     with open(path, encoding="utf-8-sig", errors="replace") as lines:
-        for row in _rows(lines):
-            reader.take(row)
+        for number, line in enumerate(lines, 1):
+            try:
+                row = json.loads(line.strip() or "{}")
+            except (ValueError, RecursionError):
+                damaged += [number] if line.endswith("\n") else []  # a live session's last line may be half written
+            else:
+                reader.take(_table(row))
     if not reader.recognised:
         cure = "name a UTF-8 .jsonl file from ~/.claude/projects or ~/.codex/sessions"
-        raise Refusal(f"{path} is not a Claude Code or Codex transcript", cure)
-    return reader.session or os.path.basename(path), list(reader.records.values())
-
-
-def _rows(lines: Iterable[str]) -> Iterator[Row]:
-    for line in lines:
-        with suppress(ValueError, RecursionError):
-            if isinstance(row := json.loads(line), dict):
-                yield row
+        raise Refusal(f"{path} is not a Claude Code or Codex transcript, which has one JSON object a line", cure)
+    warning = f"{path}:{damaged[0]}: not JSON; skipped {count(len(damaged), 'such line')}" if damaged else ""
+    return Transcript(reader.session or os.path.basename(path), list(reader.records.values()), warning)
 
 
 def _table(value: object) -> Row:

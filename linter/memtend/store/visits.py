@@ -13,12 +13,12 @@ _CHECKPOINTS = "checkpoints.json"
 _KEPT = 100
 _CHECKPOINT_SECONDS = 12 * 3600
 # Two sets of settings fire for one event within this time.
-_ECHO_SECONDS = 30
+_ECHO_SECONDS = 10
 _ROW = [str, list, str, float]  # an event, the settings that fired for it, its mark and its time
 
 
 def name_of(session: str) -> str:
-    """A file name for a harness's session id, which may hold anything."""
+    """A short name, fit for a file, for a harness's session id, which may hold anything."""
     data = session.encode(errors="replace")
     return f"{crc32(data):08x}{adler32(data):08x}"
 
@@ -26,7 +26,8 @@ def name_of(session: str) -> str:
 class Visit:
     def __init__(self, stored: dict[str, Any]) -> None:
         self.started = 0.0  # 0 if the session's start was not seen
-        self.briefed: list[str] = []
+        self.briefed: list[str] = []  # ids that the brief gave whole
+        self.headlined: list[str] = []
         self.recalled: list[str] = []  # ids shown for a prompt or a failure
         self.owed: dict[str, str] = {}  # text that the agent could not be told yet, by the kind of its event
         self.compacted = False
@@ -38,6 +39,7 @@ class Visit:
 
     def is_echo(self, event: str, settings: str, mark: str, now: float) -> bool:
         """Whether this event has been handled: for other settings, or under the same mark of the harness's."""
+        event, mark = name_of(event), mark and name_of(mark)  # a checksum, since the event may hold a prompt
         rows = [row for row in self.recent[-30:] if isinstance(row, list) and list(map(type, row)) == _ROW]
         self.recent = [row for row in rows if abs(now - row[3]) < _ECHO_SECONDS]
         for known, fired, known_mark, _ in self.recent:

@@ -14,18 +14,19 @@ if TYPE_CHECKING:
     from memtend.workspace.writing import Receipt, Writer
 
 
-def proposals(root: str, transcripts: Sequence[str] = (), dry_run: bool = False) -> list[Proposal]:
-    """All that wait, once the spool and these transcripts are mined. A transcript's raw events are never stored."""
+def proposals(root: str, transcripts: Sequence[str] = (), dry_run: bool = False) -> tuple[list[Proposal], list[str]]:
+    """All that wait once the spool and these transcripts are mined, and warnings. A transcript is never spooled."""
     from memtend.learn.transcripts import read
 
-    sessions = [(visits.name_of(name), records) for name, records in (read(path, root) for path in transcripts)]
+    found = [read(path, root) for path in transcripts]
+    sessions = [(visits.name_of(each.session), each.records) for each in found]
     if dry_run:
         mined = pending.current(root)
         mined.mine(sessions)
     else:
         clearance.captures(root)
         mined = ledger.update(root, time.time(), sessions)
-    return pending.undecided(root, mined)
+    return pending.undecided(root, mined), [each.warning for each in found if each.warning]
 
 
 def decide(
