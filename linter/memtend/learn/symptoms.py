@@ -14,15 +14,16 @@ _MOST_LINES = 8
 _SETTING = (
     "not found|no such file|no module named|cannot find module|cannot find package|could not find|couldn't find|"
     "can't find|unable to find|unable to locate|cannot open|can't open|could not open|cannot load|could not load|"
-    "could not resolve|cannot resolve|can't resolve|failed to resolve|unable to resolve|not installed|not recognized|"
-    "permission denied|access denied|eacces|enoent|eaddrinuse|econnrefused|connection refused|cannot connect|"
-    "can't connect|could not connect|already in use|already allocated|not running|does not exist|doesn't exist|"
-    "no such table|no such column|does not contain|missing|is not set|not configured|improperlyconfigured|"
-    "environment variable|must be set|is required|requires |required,|not supported|unsupported|incompatible|"
-    "out of date|outdated|out of sync|not in sync|stale|pending|please run|did not initialize|not initialized|"
-    "out of memory|no space left|too many open files|credential|unauthorized|authentication|certificate|"
-    "lock file|lockfile|is locked|no rule to make|outside a module|externally-managed|dubious ownership|who you are|"
-    "not be found|inconsistent|has expired|unbound variable|bad interpreter|undefined reference|different node.js version"
+    "could not resolve|cannot resolve|can't resolve|failed to resolve|unable to resolve|not installed|"
+    "not recognized|permission denied|access denied|eacces|enoent|eaddrinuse|econnrefused|connection refused|"
+    "cannot connect|can't connect|could not connect|already in use|already allocated|not running|does not exist|"
+    "doesn't exist|no such table|no such column|does not contain|missing|is not set|not configured|"
+    "improperlyconfigured|environment variable|must be set|is required|requires |required,|not supported|"
+    "unsupported|incompatible|out of date|outdated|out of sync|not in sync|stale|pending|please run|"
+    "did not initialize|not initialized|out of memory|no space left|too many open files|credential|unauthorized|"
+    "authentication|certificate|lock file|lockfile|is locked|no rule to make|outside a module|externally-managed|"
+    "dubious ownership|who you are|not be found|inconsistent|has expired|unbound variable|bad interpreter|"
+    "undefined reference|different node.js version"
 )
 # A test or a compiler objects to the code.
 _CODE = (
@@ -68,8 +69,13 @@ _VERDICT = (
     r"|: No module named |\b[1-9]\d{0,5} failed\b"
 )
 _PREFIX = r"^(?:e +|npm (?:err!|error) |\[?error\]?:? |\S*sh: (?:(?:line )?\d+: )?)+"
-_FILE_TYPES = frozenset(
-    ["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "go", "rs", "java", "kt", "c", "cc", "cpp", "cs", "rb", "php", "sh", "swift", "sql", "proto", "html", "css", "md", "json", "yml", "yaml", "toml", "xml", "ini", "cfg", "conf", "properties", "env", "txt", "csv", "log", "lock", "pid", "sock", "db", "sqlite", "sqlite3", "bin", "dat", "pkl", "parquet", "jar", "pem", "zip", "gz"]
+_FILE_TYPES = (
+    "[py, js, jsx, mjs, cjs, ts, tsx, go, rs, java, kt, c, cc, cpp, cs, rb, php, sh, swift, sql, proto, html, css, "
+    "md, json, yml, yaml, toml, xml, ini, cfg, conf, properties, env, txt, csv, log, lock, pid, sock, db, sqlite, "
+    "sqlite3, bin, dat, pkl, parquet, jar, pem, zip, gz] ) # Once its path is masked, such a line could be about "
+    "anything. _VAGUE = (no such file, permission denied, cannot find module, not found, does not exist, t open) "
+    "def error_lines(output: str) -> list[str]: The lines that best explain a failure, the best first. Lines that "
+    "quote source code are left out. ranked = [] lines = _plain(output)"
 )
 # Once its path is masked, such a line could be about anything.
 _VAGUE = ("no such file", "permission denied", "cannot find module", "not found", "does not exist", "t open")
@@ -147,7 +153,7 @@ def _masked(word: str) -> str:
     if word.endswith((".h", ".hpp")):
         return word.rpartition("/")[2]
     stem, _, extension = name.rpartition(".")
-    if not name.startswith("@") and ("/" in word or "\\" in word or (stem and extension in _FILE_TYPES)):
+    if not name.startswith("@") and ("/" in word or "\\" in word or (stem and extension in _FILE_TYPES.split())):
         return "§"
     if len(word) > 6 and not word.strip("0123456789abcdefx-"):
         return "0"
