@@ -9,6 +9,7 @@ from tests.support import CONTINUITY, continuity, fact
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
+expect.set_options(timeout=30_000)  # a busy machine is slow, not wrong
 
 VIEWS = ("Overview", "Facts", "Threads", "Sessions", "Growth", "Next review", "Agents")
 

@@ -3,7 +3,8 @@
 // The address holds the state, as in #facts?q=retry&status=core, so links and the back button work.
 
 const PAGE_SIZE = 200;
-const views = [...document.querySelectorAll("main > section")];
+const views = [];
+const lists = new Map();
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -81,6 +82,7 @@ class List {
     for (const row of this.rows) if (row.hidden === shown.has(row)) row.hidden = !row.hidden;
     Object.assign(this, { start, end });
     const left = this.matches.length - shown.size;
+    this.box.hidden = shown.size === 0 && this.rows.length > 0;
     this.more.hidden = left === 0;
     this.more.textContent = `Show more (${left.toLocaleString("en")} left)`;
   }
@@ -97,8 +99,6 @@ class List {
     this.show(start, start + PAGE_SIZE);
   }
 }
-
-const lists = new Map([...document.querySelectorAll(".filters")].map((form) => [form.parentElement, new List(form)]));
 
 function route(event) {
   const [name, query] = location.hash.slice(1).split("?");
@@ -120,10 +120,7 @@ function route(event) {
   }
 }
 
-addEventListener("hashchange", route);
-route();
-
-addEventListener("keydown", (event) => {
+function searchOnSlash(event) {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
   event.preventDefault();
   if (!lists.has(views.find((view) => !view.hidden))) {
@@ -131,12 +128,22 @@ addEventListener("keydown", (event) => {
     route();
   }
   document.querySelector("section:not([hidden]) [name=q]").focus();
-});
+}
 
-const theme = document.getElementById("theme");
-theme.hidden = false;
-theme.addEventListener("click", () => {
+function switchTheme() {
   const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
+}
+
+// Nothing is laid out until the views are hidden: with thousands of logs that would take many seconds.
+document.documentElement.classList.add("loading");
+addEventListener("DOMContentLoaded", () => {
+  document.documentElement.classList.remove("loading");
+  views.push(...document.querySelectorAll("main > section"));
+  for (const form of document.querySelectorAll(".filters")) lists.set(form.parentElement, new List(form));
+  Object.assign(document.getElementById("theme"), { hidden: false, onclick: switchTheme });
+  addEventListener("keydown", searchOnSlash);
+  addEventListener("hashchange", route);
+  route();
 });
