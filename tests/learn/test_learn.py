@@ -150,3 +150,19 @@ def test_a_vague_error_counts_only_from_the_same_program():
 
 def test_committed_signatures_keep_their_meaning():
     assert symptoms.signature("E   OSError: [Errno 98] cannot bind /run/a.sock, see b.toml", "") == "fc2a598d93"
+
+
+@pytest.mark.parametrize(
+    ("output", "learns"),
+    [
+        ("make: *** [Makefile:2: all] Error 1", False),
+        ("=== 2 failed in 0.3s ===", False),
+        ("", False),
+        ("error: build failed because the schema is at version 3, so rerun the generator", True),
+    ],
+)
+def test_a_line_that_any_failure_would_print_teaches_nothing(repo, output, learns):
+    agent = Claude(repo)
+    agent.ran("make", 2, output)
+    agent.ran("make generate && make")
+    assert bool(proposals(repo)) == learns

@@ -39,11 +39,12 @@ _PASSING = (
 _ERROR = "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |denied|invalid|refus|abort|err!"
 # Lines that only say that something else failed.
 _SUMMARY = (
-    "make: ***|]: ***|exit code|exit status|exited with|elifecycle|build failed|build failure|traceback (most|"
-    "see above|complete log|re-run |rerun |for more information|errors occurred|could not compile|while importing|"
-    "npm error code|npm err! code|short test summary|error collecting|failed in |error in |errors in |aborted!|"
-    "usage: "
+    "make: ***|]: ***|elifecycle|traceback (most|see above|complete log|re-run maven|to rerun|for more information|"
+    "errors occurred|could not compile|while importing|npm error code|npm err! code|short test summary|"
+    "error collecting|aborted!|usage: |failed with an exception"
 )
+# These do too, unless the line goes on to say why.
+_BARE = "exit code|exit status|exited with|build failed|build failure"
 _ASIDES = ("warn", "npm warn", "[warn", "note:", "hint:", "help:", "info", "[info", "debug", "ok ", "pass", "✓", "✔")
 _QUOTED_CODE = (
     "at ",
@@ -70,12 +71,8 @@ _VERDICT = (
 )
 _PREFIX = r"^(?:e +|npm (?:err!|error) |\[?error\]?:? |\S*sh: (?:(?:line )?\d+: )?)+"
 _FILE_TYPES = (
-    "[py, js, jsx, mjs, cjs, ts, tsx, go, rs, java, kt, c, cc, cpp, cs, rb, php, sh, swift, sql, proto, html, css, "
-    "md, json, yml, yaml, toml, xml, ini, cfg, conf, properties, env, txt, csv, log, lock, pid, sock, db, sqlite, "
-    "sqlite3, bin, dat, pkl, parquet, jar, pem, zip, gz] ) # Once its path is masked, such a line could be about "
-    "anything. _VAGUE = (no such file, permission denied, cannot find module, not found, does not exist, t open) "
-    "def error_lines(output: str) -> list[str]: The lines that best explain a failure, the best first. Lines that "
-    "quote source code are left out. ranked = [] lines = _plain(output)"
+    "py js jsx mjs cjs ts tsx go rs java kt c cc cpp cs rb php sh swift sql proto html css md json yml yaml toml xml "
+    "ini cfg conf properties env txt csv log lock pid sock db sqlite sqlite3 bin dat pkl parquet jar pem zip gz"
 )
 # Once its path is masked, such a line could be about anything.
 _VAGUE = ("no such file", "permission denied", "cannot find module", "not found", "does not exist", "t open")
@@ -121,7 +118,9 @@ def blames_code(line: str) -> bool:
 
 def is_summary(line: str) -> bool:
     lower = line.lower()
-    return _has(lower, _SUMMARY) and not _has(lower, _SETTING)
+    is_tally = re.match(r"[= ]*\d+ (?:failed|errors?)\b", lower) is not None
+    is_bare = _has(lower, _BARE) and len(lower.split()) < 8
+    return (is_tally or is_bare or _has(lower, _SUMMARY)) and not _has(lower, _SETTING)
 
 
 def is_transient(line: str) -> bool:
@@ -182,4 +181,4 @@ def _plain(output: str) -> str:
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output) if "\x1b" in output else output
 
 
-_SPLIT = {phrases: phrases.split("|") for phrases in (_SETTING, _CODE, _PASSING, _ERROR, _SUMMARY)}
+_SPLIT = {phrases: phrases.split("|") for phrases in (_SETTING, _CODE, _PASSING, _ERROR, _SUMMARY, _BARE)}
