@@ -18,7 +18,8 @@ def merged(base, ours, theirs, path=CONTINUITY):
 
 
 def both_ways(base, ours, theirs, path=CONTINUITY):
-    assert (text := merged(base, ours, theirs, path)) == merged(base, theirs, ours, path)
+    text = merged(base, ours, theirs, path)
+    assert text == merged(base, theirs, ours, path)
     return text
 
 

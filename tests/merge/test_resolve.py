@@ -155,6 +155,21 @@ def test_what_a_person_has_settled_survives(start, style):
     assert repo.read() == continuity(fact("fact-a", "Ports 80 and 443.") + FILLER + B + X + Y).replace("beta", "live")
 
 
+@pytest.mark.parametrize(
+    ("theirs", "expected"),
+    [
+        (A + FILLER + B + Y, FILLER + B + A + Y),
+        (fact("fact-a", "Reworded.") + FILLER + B, FILLER + B + fact("fact-a", "Reworded.")),
+    ],
+)
+def test_a_move_that_git_half_applied_survives_in_an_edited_file(start, theirs, expected):
+    repo = start(page(continuity(A + FILLER + B)))
+    assert repo.combine(page(continuity(FILLER + B + A)), page(continuity(theirs))).code == 1
+    repo.write(page(repo.read().replace("beta", "live")))
+    repo.ok("resolve")
+    assert repo.read() == continuity(expected).replace("beta", "live")
+
+
 def test_a_file_with_no_markers_is_left_alone_but_its_losses_are_named(start):
     repo = two_conflicts(start)
     repo.git("checkout", "--ours", CONTINUITY)

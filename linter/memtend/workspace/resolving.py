@@ -71,7 +71,7 @@ class _Resolution:
             self._leave(found[0], found[1].message, found[1].help)
             return
         path, stages, sides = found
-        if not layout.is_log(path):
+        if path == layout.CONTINUITY or path.startswith((layout.THREADS, layout.ARCHIVE)):
             base, ours, theirs = ({fact.id for fact in _facts(path, data)} for data in stages)
             self._expected |= dict.fromkeys(sorted((ours & theirs) | (ours | theirs) - base), path)
         if not sides:
@@ -82,7 +82,7 @@ class _Resolution:
         try:
             self._redo(path, sides)
         except Refusal as error:
-            self._leave(path, error.message.removeprefix(f"{path} "), error.help)
+            self._leave(path, error.message, error.help)
         if len(self._conflicts) == waiting:
             self._draft.result["resolved"].append(path)
             self._draft.messages.append(f"{'merged' if self._draft.memory.has(path) else 'removed'} {path}")
@@ -133,7 +133,12 @@ class _Resolution:
 
     def _leave(self, path: str, message: str, help: str) -> None:
         place = {"path": path, "line": 1, "kind": "file", "fact": None}
-        said = {"message": f"this file {message}", "ours": "", "theirs": "", "help": help.replace("PATH", path)}
+        said = {
+            "message": f"this file {message.removeprefix(f'{path} ')}",
+            "ours": "",
+            "theirs": "",
+            "help": help.replace("PATH", path),
+        }
         self._conflicts.append(place | said)
 
     def _archived(self, fact_id: str) -> str:

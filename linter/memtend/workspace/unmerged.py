@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memtend.errors import Refusal
 from memtend.merge import markers
 from memtend.merge.files import merge
+from memtend.merge.unpicking import unpick
 from memtend.model import layout
 from memtend.model.memory import Memory
 from memtend.store import files, git, git_tree
@@ -38,7 +39,7 @@ def find(workspace: Workspace, index: Index, force: bool) -> Iterator[Unmerged |
         except Refusal as error:
             yield path, error
     if crossed:
-        yield from _carried_off(commits, index)
+        yield from _carried_off(commits, {*index.paths, *workspace.memory.paths})
 
 
 def _commits(workspace: Workspace) -> list[Memory]:
@@ -57,10 +58,10 @@ def _differ(staged: Stages, true: Stages) -> bool:
     return staged[1:] != true[1:] or (staged.base is not None and true.base is None)
 
 
-def _carried_off(commits: list[Memory], index: Index) -> Iterator[Unmerged]:
-    """Thread files that a side wrote, and that a supposed rename took out of the index."""
+def _carried_off(commits: list[Memory], present: set[str]) -> Iterator[Unmerged]:
+    """Thread files that a side wrote, and that a supposed rename took away."""
     base, ours, theirs = commits
-    for path in sorted({*ours.paths, *theirs.paths} - set(index.paths)):
+    for path in sorted({*ours.paths, *theirs.paths} - present):
         changed = any(side.digest(path) not in ("", base.digest(path)) for side in (ours, theirs))
         if changed and layout.is_page(path, layout.THREADS):
             yield Unmerged(path, stages := _versions(commits, path), stages)
@@ -81,9 +82,10 @@ def _sides(root: str, index: Index, path: str, staged: Stages, stages: Stages) -
     base, ours, theirs = (side or b"" for side in stages)
     if text == _text(merge(path, base, ours, theirs).data):
         return stages
-    if not (sides := markers.sides(text)):
+    if not (sides := unpick(path, text, _text(base), _text(ours), _text(theirs))):
         raise Refusal("has a conflict that has lost one of its markers", _BY_HAND)
-    return Stages(stages.base, *(side.encode(errors="surrogateescape") for side in (sides.ours, sides.theirs)))
+    bom = Source.decode(current).bom
+    return Stages(*((side and bom + side).encode(errors="surrogateescape") for side in sides))
 
 
 def _text(data: bytes | None) -> str:
