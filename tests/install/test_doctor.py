@@ -34,6 +34,7 @@ def test_it_leaves_the_repository_as_it_was(enabled):
         ("rm .git/hooks/post-commit", "other hooks", "memtend init", True),
         ("git config merge.memtend.driver true", "merge driver", "memtend init", True),
         ("echo Hello > AGENTS.md", "instructions", "memtend init", True),
+        ("echo 'Be kind.' > CLAUDE.md", "agent hooks", "memtend init", True),
         ("rm -r .cursor", "skill adapters", "memtend skills sync", True),
         ("rm memory/DECAY.md", "managed files", "memtend init", True),
         ("echo '<<<<<<< ours' >> memory/continuity.md", "memory", "memtend lint", False),

@@ -103,6 +103,9 @@ def test_a_folder_outside_the_repository_is_never_edited(empty, home):
         script(outside, hook, f"#!/bin/sh\n{call}\n{CHECK if hook == 'pre-commit' else ''}\n")
     assert_both_run(empty)
     assert failures(empty) == {}
+    stranger = Repo.create(home / "stranger")
+    script(stranger, ".githooks/pre-commit", "#!/bin/sh\nexit 1\n")
+    assert try_commit(stranger, {"a.txt": ""}).code == 0
 
 
 @pytest.fixture(scope="session")

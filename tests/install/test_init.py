@@ -177,6 +177,20 @@ def test_an_upgrade_replaces_what_nobody_edited_and_shows_the_rest(enabled, monk
     assert enabled.read(".memtend/replaced/memory/PROTOCOL.md") == mine
 
 
+def test_uninstall_loses_no_edit(enabled):
+    paths = ("AGENTS.md", ".githooks/pre-commit.d/50-memtend", "agent-skills/memory-lint/SKILL.md")
+    edited = {path: enabled.read(path).replace("memory", "Memory") for path in paths}
+    enabled.write(edited).ok("uninstall")
+    assert [enabled.read(f".memtend/replaced/{path}") for path in paths[:2]] == [edited[path] for path in paths[:2]]
+    assert enabled.read(paths[2]) == edited[paths[2]]
+
+
+def test_below_the_top_it_says_that_there_are_no_hooks(empty):
+    assert "no git hooks" in empty.write({"app/go.mod": "go 1.22\n"}).ok("init", "--root", "app").out
+    assert all(path.startswith("app/") for path in empty.files())
+    assert list(failures(Repo(empty.path / "app"))) == ["secret guard"]
+
+
 def test_an_older_tool_does_not_take_files_back(enabled, monkeypatch):
     before = enabled.files()
     monkeypatch.setattr(managed, "__version__", "0.0.1")

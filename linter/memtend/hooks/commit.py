@@ -12,6 +12,7 @@ _WINDOW = "AGENT_MEMORY_SESSION_WINDOW_MINUTES"
 _WINDOW_MINUTES = 30
 # Advice comes with every commit until it is followed, so it must stay short.
 _ADVICE_PER_RULE = 3
+_MENDED_BY_REVIEW = ("overdue", "stale-metadata", "continuity-bloat")
 
 
 def run(arguments: list[str]) -> int:
@@ -42,9 +43,10 @@ def _before(root: str) -> int:
     shown, hidden = [], 0
     for rule in dict.fromkeys(found.rule for found in verdict.advice):
         found = [each for each in verdict.advice if each.rule == rule]
-        shown += found[:_ADVICE_PER_RULE]
-        hidden += len(found[_ADVICE_PER_RULE:])
-    _say(*describe(shown), *([f"  and {hidden} more; memtend lint --staged lists them"] if hidden else []))
+        limit = 1 if rule in _MENDED_BY_REVIEW else _ADVICE_PER_RULE
+        shown += found[:limit]
+        hidden += len(found[limit:])
+    _say(*describe(shown), *([f"memtend lint --staged lists {hidden} more."] if hidden else []))
     _say(*describe([*verdict.errors, *verdict.secrets]), *Outcome(verdict.secrets, notices=verdict.notices).all_notices)
 
     reasons = []

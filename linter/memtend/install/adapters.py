@@ -74,6 +74,9 @@ def _descriptions(changes: Changes) -> Iterator[tuple[str, str]]:
     """By name. A broken skill has "", and keeps whatever adapters it had."""
     for name in changes.names(layout.SKILLS):
         if changes.exists(path := f"{layout.SKILLS}/{name}/SKILL.md"):
+            if changes.is_linked(path):
+                changes.notes.append(f"{path} is behind a link, so it got no adapters.")
+                continue
             skill = skills.Skill.of(path, skills.parse(Source(changes.peek(path))))
             if not skills.is_skill_name(name):
                 changes.todo.append(f"{path} has no adapters: name its folder in lower-case words joined by hyphens")

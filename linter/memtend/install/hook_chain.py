@@ -19,10 +19,10 @@ _PREAMBLE = re.compile(r"(?:#!.*\n)?(?:(?:.*\n){0,3}\. .*husky\.sh.*\n)?")
 _OWN_NAME = re.compile(r"basename|\$\{0##|argv\[0\]\)\.(?:name|stem)|__file__\)\.(?:name|stem)")
 
 
-def call(event: str, entry: str) -> str:
+def call(event: str, entry: str, condition: str = "") -> str:
     """One line of sh. Standard input is left for the hook that follows."""
     ending = "exit" if event == "pre-commit" else "true"
-    return f'if [ -x {entry} ]; then {entry} "$@" </dev/null || {ending}; fi'
+    return f'if {condition}[ -x {entry} ]; then {entry} "$@" </dev/null || {ending}; fi'
 
 
 def chain(changes: Changes, path: str, event: str, entry: str, sourced: bool = False) -> None:

@@ -52,7 +52,8 @@ def uninstall(managed: Managed) -> list[str]:
     for event in EVENTS:
         hook_chain.unchain(managed.changes, f"{FOLDER}/{event}", event)
         # Even an edited fragment must go, or it would go on calling the tool.
-        if managed.changes.peek(fragment := f"{FOLDER}/{event}.d/{_FRAGMENT}"):
+        if text := managed.changes.peek(fragment := f"{FOLDER}/{event}.d/{_FRAGMENT}"):
+            managed.back_up_edit(fragment, text)
             managed.changes.put(fragment, None)
     for event in needed:
         managed.keep(f"{FOLDER}/{event}")

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from memtend import __version__
 from memtend.errors import Refusal
-from memtend.install.changes import Changes
+from memtend.install.changes import BACKUPS, Changes
 from memtend.text import Source
 
 RECORD = ".agent/memtend.json"
@@ -77,6 +77,12 @@ class Managed:
         if path.startswith(".githooks/") and path in self.files:
             data = data.replace(b"\r\n", b"\n")  # sh cannot run CRLF
         self.changes.put(path, data, executable and path in self.files)
+
+    def back_up_edit(self, path: str, present: str) -> None:
+        """For what must go even though someone changed it."""
+        if path in self.recorded and digest(present) != self.recorded[path]:
+            self.changes.back_up(path)
+            self.changes.notes.append(f"memtend's part of {path} was edited; a copy is in {BACKUPS}/.")
 
     def keep(self, path: str) -> None:
         if path in self.recorded:

@@ -43,11 +43,12 @@ def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
             changes.put(names[0], markers.block(line, markers.MARKDOWN).encode())
 
 
-def remove(changes: Changes) -> None:
+def remove(managed: Managed) -> None:
+    changes = managed.changes
     for name in FILES:
         with changes.optional():
             if not changes.is_linked(name) or _is_inside(changes.root, name):
-                _remove(changes, _target(changes.root, name))
+                _remove(managed, _target(changes.root, name))
 
 
 def missing(changes: Changes) -> list[str]:
@@ -72,8 +73,10 @@ def _place(managed: Managed, path: str, body: str) -> None:
         managed.changes.put(path, markers.placed(source, body, markers.MARKDOWN, path, 0 if on_top else None))
 
 
-def _remove(changes: Changes, path: str) -> None:
-    if markers.find(changes.peek(path), markers.MARKDOWN, path):
+def _remove(managed: Managed, path: str) -> None:
+    changes = managed.changes
+    if span := markers.find(text := changes.peek(path), markers.MARKDOWN, path):
+        managed.back_up_edit(path, text[slice(*span)])
         changes.put(path, markers.removed(changes.source(path), markers.MARKDOWN, path) or None)
 
 

@@ -4,11 +4,11 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from memtend.install.changes import Changes
+from memtend.text import shorten
 
 _PLAIN = re.compile(r"[\w@^~<>=][\w@/.,+*^~<>=!-]{0,79}", re.ASCII)
 _MOST_DEPENDENCIES = 8
@@ -144,14 +144,15 @@ def _in_folder(changes: Changes, folder: str) -> list[Stack]:
 
 
 def _stack(changes: Changes, path: str, language: str, reader: Callable[[str], Details]) -> Stack:
-    with suppress(ValueError, TypeError, AttributeError, RecursionError):
+    try:
         name, version, dependencies = reader(changes.peek(path))
         plain = list(dict.fromkeys(filter(None, map(_plain, dependencies))))
-        return Stack(
-            path, language, _plain(version.replace(" ", "") if isinstance(version, str) else ""), _plain(name), plain
-        )
-    changes.notes.append(f"{path} could not be parsed, so only its language was recorded.")
-    return Stack(path, language, "", "", [])
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        cause = shorten(str(error), 100) if isinstance(error, ValueError) else "it has an unexpected shape"
+        changes.notes.append(f"Only the language was taken from {path}, which could not be parsed: {cause}")
+        return Stack(path, language, "", "", [])
+    version = version.replace(" ", "") if isinstance(version, str) else ""
+    return Stack(path, language, _plain(version), _plain(name), plain)
 
 
 def _plain(value: object) -> str:

@@ -9,7 +9,7 @@ from memtend.install import adapters, ci_jobs, guard_probe, harnesses, hook_mana
 from memtend.install.changes import Changes
 from memtend.install.hook_chain import EVENTS, FOLDER
 from memtend.install.hook_managers import Places
-from memtend.lint.finding import ERROR
+from memtend.install.managed import Managed
 from memtend.redaction.scanner import redact
 from memtend.store import git
 from memtend.text import count, one_line, shorten
@@ -18,6 +18,8 @@ from memtend.workspace.enabling import Options, Wiring
 from memtend.workspace.reading import Workspace
 
 _INIT = "run: memtend init"
+# The problem with its cure, or ""; and what to say if there is none.
+Result = tuple[str, str]
 
 
 class Check(NamedTuple):
@@ -47,20 +49,21 @@ def _failure(name: str, error: MemtendError) -> Check:
     return Check(name, False, "; ".join(filter(None, [error.message, error.help])))
 
 
-def _attempt(name: str, probe: Callable[[], tuple[str, str]]) -> Check:
+def _attempt(name: str, probe: Callable[[], Result]) -> Check:
     try:
         return _check(name, *probe())
     except MemtendError as error:
         return _failure(name, error)
 
 
-def _memory(root: str) -> tuple[str, str]:
+def _memory(root: str) -> Result:
     with Workspace(root) as workspace:
         outcome = checking.lint_work_tree(workspace)
-    return f"{outcome.summary}; run: memtend lint" if outcome.tally(ERROR) else "", outcome.summary
+    summary = f"{outcome.summary}; run: memtend lint" if outcome.fails(strict=True) else outcome.summary
+    return summary if outcome.fails() else "", summary
 
 
-def _guard(root: str) -> tuple[str, str]:
+def _guard(root: str) -> Result:
     if not enabling.is_top(root):
         return "memtend's git hooks need memory/ at the top of the repository; run memtend init there", ""
     status, output = guard_probe.run(root)
@@ -84,7 +87,7 @@ def _cure(root: str, status: int, output: str) -> str:
     places = Places.of(root)
     if places.live != places.own and not places.inside:
         advice = hook_managers.outside_advice(places, "pre-commit", f"{FOLDER}/pre-commit")
-        return f"core.hooksPath leads outside the repository, so {advice}"
+        return f"core.hooksPath leads outside the repository, so add {advice}"
     if places.inside.endswith("/_") and not os.path.isdir(places.live):
         return "husky is not installed in this work tree; run: npx husky"
     for name in ("HUSKY", "LEFTHOOK"):
@@ -98,34 +101,52 @@ def _cure(root: str, status: int, output: str) -> str:
 
 
 def _wiring(wiring: Wiring) -> Iterator[Check]:
-    """The other hooks are not run, as the team's own may push or deploy. What `init` would mend is not active."""
-    managed, changes = wiring.managed, wiring.managed.changes
-    on_disk = Changes(changes.root)
-    pending = [*changes.paths, *wiring.hook_paths]
-    later = [event for event in EVENTS if event != "pre-commit"]
-    broken = [path for path in pending if any(event in path for event in later) or "lefthook" in path]
-    stuck = [task for task in changes.todo if any(event in task for event in later) or "lefthook" in task]
-    yield _check("other hooks", _stale(broken) or "; ".join(stuck), f"{', '.join(later)} lead to memtend")
-
-    missing = pointers.missing(on_disk)
-    problem = missing and f"{', '.join(missing)} would not send an agent to the memory; {_INIT}"
-    yield _check("instructions", problem or "", "agents are told to start with memtend brief")
-
-    adapters.sync(on_disk)
-    problem = on_disk.paths and f"{count(len(on_disk.paths), 'file')} missing or stale; run: memtend skills sync"
-    yield _check("skill adapters", problem or "; ".join(on_disk.todo), "in step with agent-skills/")
-
-    jobs = [forge.job for name, forge in ci_jobs.FORGES.items() if name in (managed.forges or ())]
-    broken += (unwired := [path for path in pending if path in (*jobs, ci_jobs.GITLAB_ROOT)])
-    stuck = [task for task in changes.todo if task.startswith(ci_jobs.GITLAB_ROOT)]
-    needs = (
-        " (it needs the CI variable MEMTEND_SOURCE)" if not managed.source and set(jobs) & set(managed.files) else ""
-    )
-    yield _check("CI job", _stale(unwired) or "; ".join(stuck), ", ".join(jobs) + needs or "none is set up")
-
-    rest = [path for path in changes.paths if path in managed.files and path not in (*broken, *missing)]
+    """What `init` would mend is not active."""
+    managed, root = wiring.managed, wiring.managed.changes.root
+    if wiring.clone:
+        yield _check("other hooks", *_later_hooks(wiring))
+    yield _check("instructions", *_instructions(root))
+    yield _check("skill adapters", *_adapters(root))
+    yield _check("CI job", *_ci_job(managed))
+    stale = [path for path in managed.changes.paths if path in managed.files and path not in pointers.FILES]
     edited = f"; edited: {', '.join(managed.edited)}" if managed.edited else ""
-    yield _check("managed files", _stale(rest), f"up to date{edited}")
+    yield _check("managed files", _stale(stale), f"up to date{edited}")
+    unwired, notices = harnesses.wire(root, harnesses.detect(root), False)
+    if unwired or notices:
+        yield Check("agent hooks", False, _stale(list(unwired)) or "; ".join(notices))
+
+
+def _later_hooks(wiring: Wiring) -> Result:
+    """These are traced and not run, as the team's own may push or deploy."""
+    changes = wiring.managed.changes
+    events = [event for event in EVENTS if event != "pre-commit"]
+    pending, stuck = (
+        [text for text in texts if any(word in text for word in (*events, "lefthook"))]
+        for texts in ([*changes.paths, *wiring.hook_paths], changes.todo)
+    )
+    unfinished = "they need a step that only you can take; memtend init prints it" if stuck else ""
+    return _stale(pending) or unfinished, f"{', '.join(events)} lead to memtend"
+
+
+def _instructions(root: str) -> Result:
+    missing = ", ".join(pointers.missing(Changes(root)))
+    problem = missing and f"{missing} would not send an agent to the memory; {_INIT}"
+    return problem, "agents are told to start with memtend brief"
+
+
+def _adapters(root: str) -> Result:
+    adapters.sync(changes := Changes(root))
+    stale = f"{count(len(changes.paths), 'file')} missing or stale; run: memtend skills sync" if changes.paths else ""
+    return stale or "; ".join(changes.todo), "in step with agent-skills/"
+
+
+def _ci_job(managed: Managed) -> Result:
+    jobs = [forge.job for name, forge in ci_jobs.FORGES.items() if name in (managed.forges or ())]
+    pending = [path for path in managed.changes.paths if path in (*jobs, ci_jobs.GITLAB_ROOT)]
+    stuck = [task for task in managed.changes.todo if task.startswith(ci_jobs.GITLAB_ROOT)]
+    lacks_source = not managed.source and any(job in managed.files for job in jobs)
+    found = ", ".join(jobs) + (" (it needs the CI variable MEMTEND_SOURCE)" if lacks_source else "")
+    return _stale(pending) or "; ".join(stuck), found or "none is set up"
 
 
 def _stale(paths: list[str]) -> str:

@@ -123,7 +123,7 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     for path, data in contents.items():
         changes.put(path, data)
     changes.notes += notices
-    pointers.remove(changes)
+    pointers.remove(managed)
     documents.remove_git_lines(changes)
     adapters.remove(changes)
     wiring = Wiring(managed, hook_managers.unwire(changes, hook_files.uninstall(managed)) if is_top(root) else None)
