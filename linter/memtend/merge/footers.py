@@ -20,8 +20,8 @@ def _links(ours: str, theirs: str) -> str:
 _RULES: dict[str, Callable[[str, str], str]] = {
     "uses": lambda *values: max(values, key=lambda value: (value.isdigit(), len(value), value)),
     "last_used": lambda *values: max(values),
-    "created": lambda *values: min(filter(None, values)),
-    "origin": lambda *values: min(filter(None, values)),
+    "created": lambda *values: min(filter(None, values), default=""),
+    "origin": lambda *values: min(filter(None, values), default=""),
     "tier": lambda *values: max(values, key=lambda tier: (tier == "superseded", _TIER_RANK.get(tier, -1), tier)),
     "supersedes": _links,
 }
