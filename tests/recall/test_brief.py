@@ -235,3 +235,10 @@ def test_a_real_brief_names_every_invariant_and_open_thread(corpus, name):
     for bullet in memory.continuity.bullets:
         assert not bullet.is_open or bullet.headline(40).rstrip("…") in data["text"]
     assert data["bytes"] < 8000
+
+
+def test_waiting_proposals_are_announced(repo, monkeypatch):
+    (repo.path / ".memtend").mkdir()
+    assert "proposal" not in repo.ok("brief").out
+    monkeypatch.setattr("memtend.learn.pending.waiting", lambda root: 2)
+    assert "2 proposals from captured work; `memtend learn`" in section(repo.ok("brief").out, "Upkeep due")

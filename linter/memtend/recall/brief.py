@@ -38,6 +38,7 @@ class Request(NamedTuple):
     steered: Sequence[Fact]
     personal: Sequence[str]
     gone: Gone
+    proposals: int = 0
 
 
 class _Parts(NamedTuple):
@@ -76,7 +77,7 @@ def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
         standing.instructions(screens),
         standing.last_session(screens, request.agent),
         [*map(_personal, request.personal), *under(_PREFERENCES)],
-        [*_naming(withheld), *standing.upkeep(screens, decay)],
+        [*_naming(withheld), *standing.upkeep(screens, decay, request.proposals)],
         under(_STEERED),
         under(_OTHERS),
     )

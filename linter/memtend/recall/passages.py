@@ -12,6 +12,7 @@ from memtend.store.search_index import Passage
 from memtend.text import one_line
 
 FACTS, LOGS, SKILLS, NOTES = KINDS = ("facts", "logs", "skills", "notes")
+_IMPORTED = "imported"
 
 # About the length of a typical fact, so that scores compare across kinds.
 _PASSAGE = 800
@@ -20,12 +21,15 @@ _SKILL_TITLE = 200
 _BREAK = re.compile(r"\n(?:[ \t>]*+\n)++|\n(?=[-*+] |\d{1,9}[.)] |#{1,6} )")
 _HEADING = re.compile(r"#{1,6} .*")
 _LOG_HEADER = re.compile(r"^(?:# Session\b|\*\*Agent:\*\*|## Summary$).*", re.MULTILINE)
+_LOG_HEADER_LENGTH = 300
 
 
-def kind_of(path: str) -> str:
+def role_of(path: str) -> str:
     """How a file is read, or "" if it is not searched. A file of facts yields notes too."""
-    if layout.is_log(path) or (path.startswith(layout.IMPORTED) and path.endswith((".md", ".txt"))):
+    if layout.is_log(path):
         return LOGS
+    if path.startswith(layout.IMPORTED) and path.endswith((".md", ".txt")):
+        return _IMPORTED
     if path == layout.CONTINUITY or layout.is_page(path, layout.THREADS) or layout.is_page(path, layout.ARCHIVE):
         return FACTS
     if path in (layout.INSTRUCTIONS, layout.VISION):
@@ -34,32 +38,34 @@ def kind_of(path: str) -> str:
 
 
 def passages(memory: Memory, path: str) -> Iterator[Passage]:
-    """They are already redacted, and depend only on the file's kind and content."""
-    screen, kind, source = Screen(memory, path), kind_of(path), memory.source(path)
-    text = source.text
+    """They are already redacted, and depend only on the file's role and content."""
+    screen, role, source = Screen(memory, path), role_of(path), memory.source(path)
     if screen.is_garbled:
         return
-    if kind == FACTS:
-        file = memory.file(path)
-        for place, fact in enumerate(file.facts):
-            body = screen.clean(fact.text)
-            title = f"{screen.clean(fact.id)} {wording.headline(body)}"
-            yield Passage(FACTS, place, fact.line, screen.is_suspect(*fact.span), title, body, aliases(body))
-        hidden = [fact.span for fact in file.facts]
-    elif kind == LOGS:
-        # Lists of ids say nothing to a reader. Ranking counts them as uses instead.
-        shown = logs.visible(text)
-        hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in logs.sections(shown, logs.REFERENCES)]
-        hidden += [match.span() for match in _LOG_HEADER.finditer(text, 0, 300)]
-    else:
-        hidden = [fact.footer_span for fact in memory.file(path).facts] if kind == NOTES else []
-    prose = markdown.blanked(text, hidden)
-    for start, end in _pieces(prose, join=kind != FACTS):
+    for place, fact in enumerate(memory.file(path).facts if role == FACTS else ()):
+        body = screen.clean(fact.text)
+        title = f"{screen.clean(fact.id)} {wording.headline(body)}"
+        yield Passage(FACTS, place, fact.line, screen.is_suspect(*fact.span), title, body, aliases(body))
+    kind = {FACTS: NOTES, _IMPORTED: LOGS}.get(role, role)
+    prose = markdown.blanked(source.text, _not_prose(memory, path, role))
+    for start, end in _pieces(prose, join=role != FACTS):
         body = one_line(screen.excerpt(prose, start, end))
         if any(map(str.isalnum, body)):
-            title = body[:_SKILL_TITLE] if kind == SKILLS and start == 0 else ""
-            found = NOTES if kind == FACTS else kind
-            yield Passage(found, 0, source.line(start), screen.is_suspect(start, end), title, body, aliases(body))
+            # A log or a skill is about one thing, and yields one result.
+            place = 0 if role in (LOGS, SKILLS) else start
+            title = body[:_SKILL_TITLE] if role == SKILLS and start == 0 else ""
+            yield Passage(kind, place, source.line(start), screen.is_suspect(start, end), title, body, aliases(body))
+
+
+def _not_prose(memory: Memory, path: str, role: str) -> list[Span]:
+    if role in (FACTS, NOTES):
+        return [fact.span if role == FACTS else fact.footer_span for fact in memory.file(path).facts]
+    if role == SKILLS:
+        return []
+    # Lists of ids say nothing to a reader. Ranking counts them as uses instead.
+    text = logs.visible(memory.source(path).text)
+    references = [(text.rfind("\n", 0, start) + 1, end) for start, end in logs.sections(text, logs.REFERENCES)]
+    return references + [match.span() for match in _LOG_HEADER.finditer(text, 0, _LOG_HEADER_LENGTH)]
 
 
 def _pieces(text: str, join: bool) -> list[Span]:

@@ -41,7 +41,7 @@ def blend(text: Mapping[Fact, float], logs: Mapping[str, float], usage: Usage, w
     """Text scores reordered by history, on the same scale. The best text match keeps its score, and so its place."""
     facts = list(text)
     best = max(text.values())
-    say = min(1, words / _TASK_WORDS)
+    say = min(1, words / _TASK_WORDS) ** 2
     signals = (
         (1.0, list(text.values())),
         (_ACTIVITY * say, [usage.activity(fact) for fact in facts]),

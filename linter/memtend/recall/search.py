@@ -11,7 +11,7 @@ from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.model.terms import terms
 from memtend.recall import headlines, ranking
-from memtend.recall.passages import FACTS, LOGS, NOTES, kind_of, passages
+from memtend.recall.passages import FACTS, LOGS, NOTES, passages, role_of
 from memtend.recall.query import Query
 from memtend.recall.screen import Screens
 from memtend.redaction.screening import WITHHELD
@@ -21,6 +21,7 @@ from memtend.store.search_index import Match, SearchIndex
 _ALIKE = 0.85
 # Each hit is compared with this many before it, which keeps a long list linear.
 _COMPARED = 50
+_REPLACED_NAMED = 5
 # For a brief: the share of the best score that a match needs, and how many of them may be history.
 _GOOD = 0.4
 _PAST_FACTS = 2
@@ -51,7 +52,7 @@ def search(
             matches = index.search(expression, ranking.TITLE)
             if any(match.kind in kinds for match in matches):
                 break
-        facts, prose = _best_of_each(memory, paths, matches)
+        facts, prose = _facts_and_prose(memory, paths, matches)
         if facts and FACTS in kinds:
             logs = {path: match.score for path, match in prose if match.kind == LOGS}
             facts = ranking.blend(facts, logs, ranking.Usage(decay), len(query.words))
@@ -72,27 +73,22 @@ def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
 
 def _searched(memory: Memory) -> dict[str, str]:
     """The path of each key. A key holds no name, since a name can be a secret; of identical files the last stands."""
-    keyed = ((kind, memory.digest(path), path) for path in memory.paths if (kind := kind_of(path)))
-    return {f"{kind} {digest}": path for kind, digest, path in keyed if digest}
+    keyed = ((role, memory.digest(path), path) for path in memory.paths if (role := role_of(path)))
+    return {f"{role} {digest}": path for role, digest, path in keyed if digest}
 
 
-def _best_of_each(
+def _facts_and_prose(
     memory: Memory, paths: dict[str, str], matches: list[Match]
 ) -> tuple[dict[Fact, float], list[tuple[str, Match]]]:
-    """The score of each id, and the other passages: one a log or skill. Their order, which settles ties, is live
-    facts first and newer logs first, whatever the index's history.
-    """
+    """Their order settles ties, whatever the index's history: live facts first, and newer logs first."""
     scores: dict[str, float] = {}
-    prose: dict[tuple[str, int], Match] = {}
     for match in matches:
-        path = paths[match.key]
         if match.kind == FACTS:
-            scores.setdefault(memory.file(path).facts[match.place].id, match.score)
-        else:
-            apart = match.kind == NOTES or path.startswith(layout.IMPORTED)
-            prose.setdefault((path, match.line if apart else 0), match)
+            fact_id = memory.file(paths[match.key]).facts[match.place].id
+            scores[fact_id] = max(match.score, scores.get(fact_id, 0))
     facts = {fact: scores[fact_id] for fact_id, fact in memory.by_id.items() if fact_id in scores}
-    return facts, [(path, prose[path, line]) for path, line in sorted(prose, key=lambda at: (at[0], -at[1]))][::-1]
+    prose = [(paths[match.key], match) for match in matches if match.kind != FACTS]
+    return facts, sorted(prose, key=lambda each: (each[0], -each[1].place), reverse=True)
 
 
 def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
@@ -107,25 +103,36 @@ def _kind(fact: Fact) -> str:
 
 def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -> Iterator[Hit]:
     """Named facts come first. Any other superseded fact gives its place to what replaced it."""
-    hits: dict[Fact, Hit] = {}
+    memory = screens.memory
+    places: dict[Fact, float] = {}
+    replaced: dict[Fact, dict[Fact, None]] = {}
+    heirs = _heirs(memory)
     for fact in (*named, *sorted(scores, key=lambda fact: -scores[fact])):
         score = NAMED if fact in named else scores[fact]
-        heirs = _heirs(screens.memory, fact)
-        for each in [fact, *heirs] if fact in named or not heirs else heirs:
-            hit = hits.setdefault(each, Hit(score, _kind(each), each.path, each.line, "", each))
-            if each is not fact and fact not in hit.replaces:
-                hits[each] = hit._replace(replaces=(*hit.replaces, fact))
-    for fact, hit in hits.items():
-        yield hit._replace(text=headlines.vision(screens) if hit.kind == NOTES else screens[hit.path].wording(fact))
+        if fact in named or fact.id not in heirs:
+            places.setdefault(fact, score)
+        for heir in heirs.get(fact.id, ()):
+            places.setdefault(heir, score)
+            replaced.setdefault(heir, {})[fact] = None
+    for fact, score in places.items():
+        text = headlines.vision(screens) if _kind(fact) == NOTES else screens[fact.path].wording(fact)
+        yield Hit(score, _kind(fact), fact.path, fact.line, text, fact, tuple(replaced.get(fact, ()))[:_REPLACED_NAMED])
 
 
-def _heirs(memory: Memory, fact: Fact) -> list[Fact]:
-    """The facts at the end of its chain of supersession. A chain may fork, loop or lead nowhere."""
-    chain, seen = [fact.id], {fact.id}
-    for fact_id in chain:
-        chain += [new for new in memory.successors.get(fact_id, ()) if new not in seen]
-        seen.update(memory.successors.get(fact_id, ()))
-    return [memory.by_id[each] for each in chain[1:] if each in memory.by_id and each not in memory.successors]
+def _heirs(memory: Memory) -> dict[str, list[Fact]]:
+    """For each superseded id, the facts at the end of its chain. A chain may fork, loop or lead nowhere."""
+    older: dict[str, list[str]] = {}
+    for old, successors in memory.successors.items():
+        for new in successors:
+            older.setdefault(new, []).append(old)
+    heirs: dict[str, list[Fact]] = {}
+    for end in (memory.by_id[new] for new in older if new in memory.by_id and new not in memory.successors):
+        waiting = list(older[end.id])
+        while waiting:
+            if end not in heirs.setdefault(old := waiting.pop(), []):
+                heirs[old].append(end)
+                waiting += older.get(old, ())
+    return heirs
 
 
 def _prose_hits(index: SearchIndex, prose: list[tuple[str, Match]]) -> Iterator[Hit]:

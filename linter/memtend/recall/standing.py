@@ -97,8 +97,13 @@ def is_same_agent(first: str, second: str) -> bool:
     return one <= other or other <= one
 
 
-def upkeep(screens: Screens, decay: Decay) -> list[Entry]:
-    return [_fixed(UPKEEP, f"- {line}") for line in _due(screens, decay)]
+def upkeep(screens: Screens, decay: Decay, proposals: int) -> list[Entry]:
+    due = list(_due(screens, decay))
+    if proposals:
+        due.append(
+            f"Waiting for a verdict: {count(proposals, 'proposal')} from captured work; `memtend learn` lists them."
+        )
+    return [_fixed(UPKEEP, f"- {line}") for line in due]
 
 
 def _fixed(heading: str, line: str) -> Entry:

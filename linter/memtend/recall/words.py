@@ -32,7 +32,7 @@ def normal(text: str) -> str:
 def spaced(text: str) -> str:
     """Normal text in which each character of a script without spaces is a word."""
     text = normal(text)
-    return re.sub(f"[{_UNSPACED}]", r" \g<0> ", text) if _may_be_unspaced(text) else text
+    return re.sub(f"[{_UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text) if _may_be_unspaced(text) else text
 
 
 def folded(word: str) -> str:
@@ -60,8 +60,10 @@ def _may_be_unspaced(text: str) -> bool:
 
 def aliases(text: str) -> str:
     """Other spellings of a text's words: the parts of its identifiers, and its non-ASCII words spaced and folded."""
+    from unicodedata import normalize
+
     found = []
-    for chunk in text.split():
+    for chunk in normalize("NFC", text).split():
         if not chunk.isascii() and WORD.findall(plain := folded(spaced(chunk))) != WORD.findall(chunk.lower()):
             found.append(plain)
         if not chunk.islower() and _HUMPED.search(chunk):

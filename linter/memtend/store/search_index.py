@@ -8,7 +8,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from memtend.errors import Refusal
@@ -24,7 +24,7 @@ _SEAL_BYTES = 4
 
 
 class Passage(NamedTuple):
-    """`place` tells the facts of one file apart. `aliases` holds other spellings of the words in `text`."""
+    """Passages of one file, kind and `place` compete for one result. `aliases` are other spellings of its words."""
 
     kind: str
     place: int
@@ -65,13 +65,17 @@ class SearchIndex:
         self._db.close()
 
     def search(self, expression: str, title_weight: float) -> list[Match]:
-        """Every passage that an FTS5 expression matches, by falling BM25 score; ties within a file go by line."""
+        """The best passage of each place that an FTS5 expression matches, by BM25, in no particular order."""
         rows = self._db.execute(
             "select -bm25(words, ?), file, kind, place, line, withheld, id"
-            " from words cross join passages on id = words.rowid where words match ? order by 1 desc, id",
+            " from words cross join passages on id = words.rowid where words match ? order by words.rowid",
             (title_weight, expression),
         )
-        return [Match(row[0], self._keys[row[1]], *row[2:]) for row in rows]
+        best: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+        for row in rows:
+            if row[0] > best.setdefault(place := row[1:4], row)[0]:
+                best[place] = row
+        return [Match(row[0], self._keys[row[1]], *row[2:]) for row in best.values()]
 
     def text(self, match: Match) -> str:
         return str(self._db.execute("select text from words where rowid = ?", (match.row,)).fetchone()[0])

@@ -34,6 +34,7 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
     with changed_paths(workspace.root) as collect:
         memory = workspace.memory
         screens, decay = Screens(memory), Decay(memory)
+        proposals = _proposals(workspace.root)
         changed = collect()
     steered: list[Fact] = []
     if task.strip():
@@ -45,7 +46,8 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
         from memtend.recall.steering import for_changes
 
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
-    return compose(screens, decay, Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens)))
+    request = Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens), proposals)
+    return compose(screens, decay, request)
 
 
 def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = 10) -> list[dict[str, Any]]:
@@ -68,10 +70,10 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
 
 def unsearched(workspace: Workspace) -> list[str]:
     """The files that a search could not read properly, so that finding nothing is not taken for proof."""
-    from memtend.recall.passages import kind_of
+    from memtend.recall.passages import role_of
 
     screens = Screens(workspace.memory)
-    faults = [fault for fault in workspace.memory.faults if kind_of(fault.path)]
+    faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
     return [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults[:_WARNINGS]]
 
 
@@ -92,6 +94,16 @@ def relevant(
     sheet.grow(page, WHOLE)
     body = "\n".join(lines(page))
     return Brief.of(body and f"{fenced(body)}\n{hint}", page)
+
+
+def _proposals(root: str) -> int:
+    from memtend.store import local
+
+    if not os.path.isdir(os.path.join(root, local.FOLDER)):
+        return 0
+    from memtend.learn.pending import waiting
+
+    return waiting(root)
 
 
 def _cache_root(workspace: Workspace) -> str | None:
