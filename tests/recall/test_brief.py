@@ -242,3 +242,9 @@ def test_waiting_proposals_are_announced(repo, monkeypatch):
     assert "proposal" not in repo.ok("brief").out
     monkeypatch.setattr("memtend.learn.pending.waiting", lambda root: 2)
     assert "2 proposals from captured work; `memtend learn`" in section(repo.ok("brief").out, "Upkeep due")
+
+
+def test_a_log_that_holds_only_a_review_is_passed_over(repo):
+    repo.write(logs(10)).ok("review")
+    assert len(repo.memory.logs) == 11
+    assert section(repo.ok("brief").out, "Last session").endswith("by Codex: Did some work.")

@@ -125,7 +125,7 @@ def test_every_kind_of_text_is_searched_and_located(repo):
         ("fact", "a-relic", ARCHIVE, 3),
     }
     assert found("logs") == {("log", None, LOG, 5), ("log", None, "memory/imported/chat.md", 1)}
-    assert found("skills") == {("skill", None, "agent-skills/wash/SKILL.md", 1)}
+    assert found("skills") == {("skill", None, "agent-skills/wash/SKILL.md", 2)}
     assert found("notes") == {
         ("note", None, CONTINUITY, 15),
         ("note", None, "memory/instructions.md", 1),

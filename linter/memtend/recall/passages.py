@@ -22,6 +22,7 @@ _BREAK = re.compile(r"\n(?:[ \t>]*+\n)++|\n(?=[-*+] |\d{1,9}[.)] |#{1,6} )")
 _HEADING = re.compile(r"#{1,6} .*")
 _LOG_HEADER = re.compile(r"^(?:# Session\b|\*\*Agent:\*\*|## Summary$).*", re.MULTILINE)
 _LOG_HEADER_LENGTH = 300
+_BOOKKEEPING = r"(?m)^---$|^provenance:.*|^metadata:(?:\n[ \t].*)++"
 
 
 def role_of(path: str) -> str:
@@ -48,12 +49,12 @@ def passages(memory: Memory, path: str) -> Iterator[Passage]:
         yield Passage(FACTS, place, fact.line, screen.is_suspect(*fact.span), title, body, aliases(body))
     kind = {FACTS: NOTES, _IMPORTED: LOGS}.get(role, role)
     prose = markdown.blanked(source.text, _not_prose(memory, path, role))
-    for start, end in _pieces(prose, join=role != FACTS):
+    for position, (start, end) in enumerate(_pieces(prose, join=role != FACTS)):
         body = one_line(screen.excerpt(prose, start, end))
         if any(map(str.isalnum, body)):
             # A log or a skill is about one thing, and yields one result.
-            place = 0 if role in (LOGS, SKILLS) else start
-            title = body[:_SKILL_TITLE] if role == SKILLS and start == 0 else ""
+            place = 0 if role in (LOGS, SKILLS) else position
+            title = body[:_SKILL_TITLE] if role == SKILLS and position == 0 else ""
             yield Passage(kind, place, source.line(start), screen.is_suspect(start, end), title, body, aliases(body))
 
 
@@ -61,7 +62,7 @@ def _not_prose(memory: Memory, path: str, role: str) -> list[Span]:
     if role in (FACTS, NOTES):
         return [fact.span if role == FACTS else fact.footer_span for fact in memory.file(path).facts]
     if role == SKILLS:
-        return []
+        return [match.span() for match in re.finditer(_BOOKKEEPING, memory.source(path).text)]
     # Lists of ids say nothing to a reader. Ranking counts them as uses instead.
     text = logs.visible(memory.source(path).text)
     references = [(text.rfind("\n", 0, start) + 1, end) for start, end in logs.sections(text, logs.REFERENCES)]

@@ -20,6 +20,7 @@ _STATUS = {NAME: 100, HEADLINE: 240, WHOLE: 600}
 _SUMMARY = {NAME: 160, HEADLINE: 480, WHOLE: 1200}
 _SECTIONS = 200
 _LOOK_BACK = 10
+_ONLY_A_REVIEW = "Reviewed the memory."
 _FAULTS_NAMED = 3
 
 
@@ -67,7 +68,7 @@ def last_session(screens: Screens, agent: str) -> list[Entry]:
     """The last log that tells of work. One that is unfinished, or only a review, is passed over."""
     recent = screens.memory.logs[: -_LOOK_BACK - 1 : -1]
     told = ((log, summary) for log in recent if not log.is_unfinished and (summary := _summary(screens, log)))
-    log, summary = next(told, (recent[0], "(no summary)") if recent else (None, ""))
+    log, summary = next(told, (recent[0], "(no account of work)") if recent else (None, ""))
     if not log:
         return []
     writer = screens.agent(log) or "an unnamed agent"
@@ -88,7 +89,7 @@ def _summary(screens: Screens, log: Log) -> str:
         return WITHHELD
     text = screen.clean(logs.summary(source))
     text = markdown.blanked(text, logs.sections(logs.visible(text), logs.REVIEW))
-    return text if headlines.opening(text, _SUMMARY[NAME]) else ""
+    return text if headlines.opening(text, _SUMMARY[NAME]) not in ("", _ONLY_A_REVIEW) else ""
 
 
 def is_same_agent(first: str, second: str) -> bool:
