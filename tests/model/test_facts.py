@@ -118,6 +118,10 @@ def test_sections_include_their_sub_sections(title):
     assert [each.is_invariant for each in read(text).facts] == [True, False]
 
 
+def test_a_quoted_heading_starts_no_section():
+    assert read(f"## Notes\n> ## Architectural Invariants\n\n{fact('a-b')}").facts[0].headings == ("Notes",)
+
+
 def test_a_bom_and_other_line_endings_change_nothing():
     clean = continuity(fact("a-b", "One\n  two."))
     for saved in ("\ufeff" + clean, clean.replace("\n", "\r\n"), clean.replace("\n", "\r"), clean.rstrip()):

@@ -159,6 +159,20 @@ def test_fix(repo, rule, files):
     assert list(wordings(repo)) == ["a-b"]
 
 
+def test_fix_keeps_what_only_one_copy_records(repo):
+    successors = continuity(fact("c-d") + fact("e-f"))
+    copies = fact("a-b", tier="superseded", superseded_by="c-d") + fact("a-b", tier="superseded", superseded_by="e-f")
+    repo.write({CONTINUITY: successors, ARCHIVE: copies, INDEX: LISTED}).ok("lint", "--fix")
+    assert [each.superseded_by for each in repo.memory.archived] == [["c-d", "e-f"]]
+
+
+def test_fix_drops_the_archived_copy_of_a_thread_that_went_on(repo):
+    text = "[ ] Do it.\n  Update 2026-03-04: Half done."
+    repo.write({CONTINUITY: continuity(fact("a-b", text)), ARCHIVE: fact("a-b", "[ ] Do it."), INDEX: LISTED})
+    repo.ok("lint", "--fix", "--strict")
+    assert wordings(repo) == {"a-b": ("Do it.\nUpdate 2026-03-04: Half done.", "open")}
+
+
 def test_fix_never_picks_between_two_wordings(repo):
     before = repo.write(
         {CONTINUITY: continuity(fact("a-b", "One.")), ARCHIVE: fact("a-b", "Two."), INDEX: LISTED}

@@ -9,7 +9,16 @@ from memtend.errors import UsageError, did_you_mean
 
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
-    "Read": {"show": "inspecting", "status": "inspecting"},
+    "Set up": {"init": "setup", "doctor": "setup", "uninstall": "setup", "skills": "skills", "import": "importing"},
+    "Read": {
+        "brief": "serving",
+        "recall": "serving",
+        "show": "inspecting",
+        "status": "inspecting",
+        "diff": "reporting",
+        "report": "reporting",
+        "export": "reporting",
+    },
     "Record": {
         "add": "recording",
         "supersede": "recording",
@@ -17,6 +26,7 @@ COMMANDS = {
         "note": "threads",
         "use": "recording",
         "log": "recording",
+        "learn": "learning",
     },
     "Keep in order": {
         "lint": "lint",
@@ -25,7 +35,9 @@ COMMANDS = {
         "reactivate": "upkeep",
         "redact": "upkeep",
         "migrate": "upkeep",
+        "resolve": "merging",
     },
+    "Run by git and by agents": {"hook": "hook", "ci": "setup", "merge-file": "merging", "mcp": "serving"},
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

@@ -56,7 +56,7 @@ def parse(text: str) -> Structure:
         elif "Code" in event:
             found.inline_code.append(span)
         elif "Start" in event and isinstance(tag := event["Start"], dict):
-            if "Heading" in tag and len(parents) == 1:
+            if "Heading" in tag and len(parents) == 1 and not text.endswith((">", "> "), 0, span[0]):
                 title = text[span[0] : span[1]].partition("\n")[0].strip(" \t#")
                 found.headings.append(Heading(*span, int(tag["Heading"]["level"][1]), title))
             elif "CodeBlock" in tag and tag["CodeBlock"] != "Indented":

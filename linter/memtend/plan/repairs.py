@@ -1,10 +1,11 @@
 """Mending the findings that need no judgement, and redacting files in place."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from memtend.decay import Decay
-from memtend.model import layout, wording
+from memtend.model import footer, layout, threads, wording
 from memtend.model.facts import Fact
+from memtend.model.memory import Memory
 from memtend.model.state import Entry, Stamp
 from memtend.plan import archive, edits, footers, index, session
 from memtend.plan.draft import Draft
@@ -20,26 +21,42 @@ def fix(draft: Draft, rules: Collection[str]) -> None:
             session.mention(draft, f"fixed {rule}: {', '.join(mended)}")
 
 
-def _is_copy(first: Fact, second: Fact) -> bool:
-    return first.checkbox == second.checkbox and wording.same(first.text, second.text)
+def _is_copy(kept: Fact, other: Fact) -> bool:
+    """Whether `other` says nothing more: it has the same wording, or is the thread before its later entries."""
+    if kept.checkbox == other.checkbox and wording.same(kept.text, other.text):
+        return True
+    later = kept.text.removeprefix(f"{other.text}\n")
+    return other.is_open and kept.is_thread and later != kept.text and threads.ENTRY.match(later) is not None
 
 
-def _weight(fact: Fact) -> tuple[bool, ...]:
-    """Of two copies, the one that a person or a supersession has marked stays; then the one in its proper place."""
-    in_own_file = fact.path == layout.thread_path(fact.id)
-    return fact.tier == "superseded", fact.tier == "core" or fact.is_invariant, not fact.is_archived, in_own_file
+def _weight(fact: Fact) -> tuple[int, ...]:
+    """The copy to keep: the one with more entries, then one that is marked, then the one in its proper place."""
+    entries = len(threads.ENTRY.findall(fact.text))
+    marked = fact.tier == "superseded", fact.tier == "core" or fact.is_invariant
+    return entries, *marked, not fact.is_archived, fact.path == layout.thread_path(fact.id)
 
 
-def _drop_copies(draft: Draft, facts: list[Fact]) -> list[str]:
+def _copies(facts: Iterable[Fact]) -> list[tuple[Fact, Fact]]:
+    """Each needless copy, after the occurrence that stays."""
     kept: dict[str, Fact] = {}
-    copies = []
-    for fact in sorted(facts, key=_weight, reverse=True):
-        first = kept.setdefault(fact.id, fact)
-        has_own_links = set(fact.superseded_by) - set(first.superseded_by) or set(fact.supersedes) - set(
-            first.supersedes
-        )
-        if first is not fact and _is_copy(first, fact) and not has_own_links:
-            copies.append(fact)
+    pairs = [(kept.setdefault(fact.id, fact), fact) for fact in sorted(facts, key=_weight, reverse=True)]
+    return [(first, fact) for first, fact in pairs if first is not fact and _is_copy(first, fact)]
+
+
+def _drop_copies(draft: Draft, among: Callable[[Memory], Iterable[Fact]]) -> list[str]:
+    """What only a copy's footer records, a link or a person's mark, goes over to the one that stays."""
+    inherited: dict[Fact, dict[str, str]] = {}
+    for first, fact in _copies(among(draft.memory)):
+        fields = inherited.setdefault(first, {})
+        for key in ("supersedes", "superseded-by"):
+            own = footer.linked_ids((first.fields | fields).get(key, ""))
+            if more := [each for each in footer.linked_ids(fact.fields.get(key, "")) if each not in own]:
+                fields[key] = ", ".join([*own, *more])
+        if fact.tier in ("superseded", "core") and fields.get("tier", first.tier) not in ("superseded", fact.tier):
+            fields["tier"] = fact.tier
+    edits.set_fields(draft, [(fact, fields) for fact, fields in inherited.items() if fields])
+    copies = [fact for _, fact in _copies(among(draft.memory))]
+    draft.named.update(fact.id for fact in copies)
     edits.remove(draft, copies)
     return list(dict.fromkeys(fact.id for fact in copies))
 
@@ -47,7 +64,7 @@ def _drop_copies(draft: Draft, facts: list[Fact]) -> list[str]:
 def _live_and_archived(draft: Draft) -> list[str]:
     memory = draft.memory
     twice = {fact.id for fact in memory.live} & {fact.id for fact in memory.archived}
-    mended = _drop_copies(draft, [fact for fact in (*memory.live, *memory.archived) if fact.id in twice])
+    mended = _drop_copies(draft, lambda now: [fact for fact in (*now.live, *now.archived) if fact.id in twice])
     index.drop(draft, set(mended) - {fact.id for fact in draft.memory.archived})
     return mended
 
@@ -59,7 +76,7 @@ def _over_archived(draft: Draft) -> list[str]:
 
 
 def _archive_index(draft: Draft) -> list[str]:
-    mended = _drop_copies(draft, draft.memory.archived)
+    mended = _drop_copies(draft, lambda memory: memory.archived)
     memory = draft.memory
     unlisted = {fact.id: fact for fact in reversed(memory.archived)}
     wrong = []
@@ -107,7 +124,7 @@ def _tiers(draft: Draft) -> list[str]:
 
 # By rule, in an order in which none undoes an earlier one.
 FIXES: dict[str, Callable[[Draft], list[str]]] = {
-    "duplicate-id": lambda draft: _drop_copies(draft, draft.memory.live),
+    "duplicate-id": lambda draft: _drop_copies(draft, lambda memory: memory.live),
     "both": _live_and_archived,
     "thread-file": _thread_file_names,
     "duplicate-state-key": _state_keys,
