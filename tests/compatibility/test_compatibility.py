@@ -1,0 +1,48 @@
+"""What a release offered keeps working, and what it wrote keeps opening."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.compatibility import surface
+from tests.support import Repo
+
+
+def test_the_public_surface(tmp_path):
+    found, recorded = surface.surface(tmp_path / "repo"), surface.recorded()
+    assert sorted(recorded - found) == [], "these were released, and must keep working"
+    assert sorted(found - recorded) == [], "record these with: python -m tests.compatibility.surface"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Repo.create(shutil.copytree(surface.HERE / "format-1", tmp_path / "repo"))
+
+
+def test_format_1_opens_whole(stored):
+    stored.ok("lint", "--strict")
+    expected = json.loads((surface.HERE / "format-1.json").read_text("utf-8"))
+    assert stored.memory.by_id.keys() == expected.keys()
+    for fact_id, fields in expected.items():
+        assert stored.ok("show", fact_id, "--json").json.items() >= fields.items()
+    states = {row["id"]: row["state"] for row in stored.ok("thread", "list", "--all", "--json").json["threads"]}
+    assert (states["accept-euros"], states["open-kiosk"]) == ("blocked", "dropped")
+    assert (
+        stored.ok("recall", "--in", "logs", "--json", "pagination")
+        .json["results"][0]["path"]
+        .startswith("memory/imported/")
+    )
+
+
+def test_format_1_can_be_written_to(stored):
+    assert stored.ok("import", "--json").json["changed"] == []
+    for command in (["use", "old-fonts"], ["log", "Done."], ["review"], ["lint", "--strict"]):
+        stored.ok(*command)
+    assert stored.memory.by_id["old-fonts"].section == "Conventions"
+
+
+def test_a_format_1_lesson_is_still_recognised(stored):
+    payload = {"session_id": "a", "tool_name": "Bash", "tool_input": {"command": "python app.py"}}
+    payload["error"] = "Exit code 1\nModuleNotFoundError: No module named 'flask'"
+    assert "pip install" in stored.run("hook", "tool-failure", stdin=json.dumps(payload).encode()).out
