@@ -60,7 +60,8 @@ def snippet(text: str, asked: list[str], titled: bool) -> str:
         return whole
     tokens = re.findall(r"\S{1,40} ?", whole)
     stems = {stem.removesuffix("y") if len(stem) > 3 else stem for stem in terms(" ".join(asked))}
-    start = max(0, _densest(tokens, stems) - _LEAD_IN)
+    lower = folded(whole)
+    start = max(0, _densest(tokens, sorted(stem for stem in stems if stem in lower)) - _LEAD_IN)
     title = wording.headline(text) if titled else ""
     skipped, lead = sum(map(len, tokens[:start])), max(0, whole.find(title[:20]))
     if skipped <= lead + max(len(title), _SNIPPET // 4):
@@ -69,12 +70,14 @@ def snippet(text: str, asked: list[str], titled: bool) -> str:
     return f"{title.removesuffix('…')} … {stretch}".strip()
 
 
-def _densest(tokens: list[str], stems: set[str]) -> int:
+def _densest(tokens: list[str], stems: list[str]) -> int:
     """The first matching token of the earliest window with the most stems."""
     found, offset = [], 0
     for position, token in enumerate(tokens):
         lower = folded(token)
-        found += [(offset, position, stem) for stem in stems if stem in lower and _stands_in(stem, lower)]
+        for stem in stems:
+            if stem in lower and _stands_in(stem, lower):
+                found.append((offset, position, stem))
         offset += len(token)
     window: Counter[str] = Counter()
     best = most = first = 0

@@ -27,14 +27,17 @@ _WARNINGS = 10
 
 def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str = "") -> Brief:
     """What an agent needs at the start. `agent` is the reader, whose hand-off notes are given in full."""
-    from memtend.decay import Decay
-    from memtend.recall.brief import Request, compose
     from memtend.store.branch import changed_paths
 
-    with changed_paths(workspace.root) as collect:
+    collect = changed_paths(workspace.root)
+    try:
+        from memtend.decay import Decay
+        from memtend.recall.brief import Request, compose
+
         memory = workspace.memory
         screens, decay = Screens(memory), Decay(memory)
         proposals = _proposals(workspace.root)
+    finally:
         changed = collect()
     steered: list[Fact] = []
     if task.strip():
