@@ -53,6 +53,16 @@ def test_branch_switches(repo, settled):
         assert repo.findings() == expected
 
 
+def test_what_git_once_tracked_is_asked_again_when_head_moves(repo):
+    repo.commit({CONTINUITY: continuity(fact("a-b", "See `src/a.py`."))})
+    assert repo.findings() == []
+    repo.commit({"src/a.py": ""})
+    repo.commit({"src/a.py": None})
+    assert repo.findings() == repo.findings() == [("stale-citation", "a-b")]
+    repo.git("checkout", "-q", "--detach", "HEAD~2")
+    assert repo.findings() == []
+
+
 def test_another_version_does_not_use_it(repo, monkeypatch):
     with monkeypatch.context() as old:
         old.setattr("memtend.__version__", "0.0.1")

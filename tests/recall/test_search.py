@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from memtend.decay import Decay
 from memtend.recall import query
 from memtend.recall.passages import KINDS
-from memtend.recall.screen import Screens
 from memtend.recall.search import search
+from memtend.redaction.screening import Screens
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of
 
 ARCHIVE = "memory/archive/2026-Q1.md"

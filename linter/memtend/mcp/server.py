@@ -14,8 +14,8 @@ from memtend import __version__
 from memtend.errors import MemtendError
 from memtend.recall.fence import fenced
 from memtend.recall.results import as_text
-from memtend.recall.screen import screened
 from memtend.redaction.scanner import redact
+from memtend.redaction.screening import screened
 from memtend.store.root import find_root
 from memtend.text import printable
 from memtend.workspace import inspecting, serving

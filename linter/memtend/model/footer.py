@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date
 from typing import NamedTuple
 
 from memtend.text import pattern, shorten
@@ -77,8 +76,14 @@ def is_id(word: str) -> bool:
 
 
 def is_date(word: str) -> bool:
+    return _DATE().fullmatch(word) is not None
+
+
+def _is_real_date(word: str) -> bool:
+    from datetime import date
+
     try:
-        return _DATE().fullmatch(word) is not None and bool(date.fromisoformat(word))
+        return is_date(word) and bool(date.fromisoformat(word))
     except ValueError:
         return False
 
@@ -104,8 +109,8 @@ def _read_fields(body: str) -> tuple[dict[str, str], list[str]]:
 
 _CHECKS = (
     ("id", is_id, "made of letters, digits, dots and hyphens"),
-    ("created", is_date, "a date written YYYY-MM-DD"),
-    ("last_used", is_date, "a date written YYYY-MM-DD"),
+    ("created", _is_real_date, "a date written YYYY-MM-DD"),
+    ("last_used", _is_real_date, "a date written YYYY-MM-DD"),
     ("uses", lambda value: value.isascii() and value.isdigit() and len(value) < 10, "a whole number"),
     ("tier", TIERS.__contains__, f"one of {', '.join(TIERS)}"),
 )

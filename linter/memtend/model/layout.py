@@ -22,7 +22,7 @@ SCOPE = (MEMORY, SKILLS, VERSION_STAMP)
 
 CONFIG_SUFFIXES = (".json", ".yml", ".yaml", ".properties", ".toml", ".ini", ".env")
 
-_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+_LOG = re.compile(r"memory/sessions/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md")
 
 
 def belongs(path: str) -> bool:
@@ -52,7 +52,7 @@ def is_page(path: str, folder: str) -> bool:
 
 
 def is_log(path: str) -> bool:
-    return path.startswith(SESSIONS) and path.endswith(".md") and _DATED.match(stem(path)) is not None
+    return _LOG.fullmatch(path) is not None
 
 
 def stem(path: str) -> str:

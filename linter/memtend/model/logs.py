@@ -13,6 +13,8 @@ REVIEW = "Memory Review"
 HELD_BACK = "Held back"
 # The summary of a log that has been opened and not yet finished.
 UNFINISHED = "Work in progress; no summary yet."
+# The summary of a log that a review opened for itself.
+ONLY_A_REVIEW = "Reviewed the memory."
 
 _HEADING = pattern(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
 _AGENT = pattern(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)

@@ -48,7 +48,7 @@ def review(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
             lines = [f"Tally: {_tally(draft)}", *_moves(draft)]
             session.narrate(draft, f"## {logs.REVIEW} ({_stamp(draft)})\n\n" + "\n".join(f"- {line}" for line in lines))
         if opens_log:
-            session.finish(draft, "Reviewed the memory.")
+            session.finish(draft, logs.ONLY_A_REVIEW)
     else:
         draft.messages.append("nothing to do: no log follows the last review, and nothing moves")
     result["for_a_person"] = _questions(draft)

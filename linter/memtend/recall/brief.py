@@ -13,7 +13,7 @@ from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry, Sheet, left_out,
 from memtend.recall.entries import Brief, Gone
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import Usage
-from memtend.recall.screen import Screens
+from memtend.redaction.screening import Screens
 from memtend.text import count, one_line, shorten
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"

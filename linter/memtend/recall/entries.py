@@ -8,8 +8,7 @@ from memtend.model import footer, threads, wording
 from memtend.model.facts import Block, Fact
 from memtend.recall import headlines
 from memtend.recall.budget import HEADLINE, NAME, Entry, left_out
-from memtend.recall.screen import Screens
-from memtend.redaction.screening import WITHHELD
+from memtend.redaction.screening import WITHHELD, Screens
 from memtend.text import shorten
 
 _NAME = 70
@@ -57,7 +56,8 @@ def of_block(screens: Screens, block: Block, heading: str, noun: str, gone: Gone
         if level == NAME:
             return f"- {headlines.headline(text, _NAME)}"
         body = headline(text) if level == HEADLINE else whole(text)
-        noted = ", ".join([*_marks(block, gone), *marks])
+        # A whole text may open with the very tag that a mark would repeat.
+        noted = ", ".join(mark for mark in (*_marks(block, gone), *marks) if not body.startswith(f"({mark})"))
         label = " ".join(filter(None, [fact_id, noted and f"({noted})"]))
         return f"- {label}: {body}" if label else f"- {body}"
 

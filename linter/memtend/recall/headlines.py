@@ -5,9 +5,8 @@ from collections import Counter
 
 from memtend.model import layout, wording
 from memtend.model.terms import terms
-from memtend.recall.screen import Screens
 from memtend.recall.words import folded
-from memtend.redaction.screening import WITHHELD
+from memtend.redaction.screening import WITHHELD, Screens
 from memtend.text import one_line, shorten
 
 _SNIPPET = 280

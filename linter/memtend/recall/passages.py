@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from memtend.model import layout, logs, markdown, wording
 from memtend.model.markdown import Span
 from memtend.model.memory import Memory
-from memtend.recall.screen import Screen
 from memtend.recall.words import aliases
+from memtend.redaction.screening import Screen
 from memtend.store.search_index import Passage
 from memtend.text import one_line
 

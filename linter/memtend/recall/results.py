@@ -10,9 +10,8 @@ from memtend.recall import headlines
 from memtend.recall.entries import Gone
 from memtend.recall.fence import defused, fenced
 from memtend.recall.passages import FACTS, LOGS, SKILLS
-from memtend.recall.screen import Screens
 from memtend.recall.search import NAMED, Hit
-from memtend.redaction.screening import WITHHELD
+from memtend.redaction.screening import WITHHELD, Screens
 from memtend.text import count, one_line
 
 Result = dict[str, Any]

@@ -13,8 +13,7 @@ from memtend.model.terms import terms
 from memtend.recall import headlines, ranking
 from memtend.recall.passages import FACTS, LOGS, NOTES, passages, role_of
 from memtend.recall.query import Query
-from memtend.recall.screen import Screens
-from memtend.redaction.screening import WITHHELD
+from memtend.redaction.screening import WITHHELD, Screens
 from memtend.store.search_index import Match, SearchIndex
 
 # The share of words that two texts have in common when one is a near-duplicate of the other.

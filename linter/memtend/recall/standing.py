@@ -10,8 +10,7 @@ from memtend.model.logs import Log
 from memtend.recall import headlines
 from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry
 from memtend.recall.entries import whole
-from memtend.recall.screen import Screens
-from memtend.redaction.screening import WITHHELD, leaks
+from memtend.redaction.screening import WITHHELD, Screens, leaks
 from memtend.text import count, one_line, shorten
 
 UPKEEP = "Upkeep due"
@@ -20,7 +19,6 @@ _STATUS = {NAME: 100, HEADLINE: 240, WHOLE: 600}
 _SUMMARY = {NAME: 160, HEADLINE: 480, WHOLE: 1200}
 _SECTIONS = 200
 _LOOK_BACK = 10
-_ONLY_A_REVIEW = "Reviewed the memory."
 _FAULTS_NAMED = 3
 
 
@@ -89,7 +87,7 @@ def _summary(screens: Screens, log: Log) -> str:
         return WITHHELD
     text = screen.clean(logs.summary(source))
     text = markdown.blanked(text, logs.sections(logs.visible(text), logs.REVIEW))
-    return text if headlines.opening(text, _SUMMARY[NAME]) not in ("", _ONLY_A_REVIEW) else ""
+    return text if headlines.opening(text, _SUMMARY[NAME]) not in ("", logs.ONLY_A_REVIEW) else ""
 
 
 def is_same_agent(first: str, second: str) -> bool:

@@ -21,8 +21,13 @@ def cache_folder(root: str) -> str:
     if not (base := os.environ.get("MEMTEND_CACHE_DIR")):
         usual = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("LOCALAPPDATA", "~/.cache")
         base = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memtend")
-    name = os.fsencode(os.path.realpath(root))
-    return os.path.join(base, f"{crc32(name):08x}{adler32(name):08x}")
+    return os.path.join(base, fingerprint(os.path.realpath(root)))
+
+
+def fingerprint(text: str) -> str:
+    """Two checksums, since hashlib takes longer to import than a warm run can spare."""
+    data = text.encode(errors="surrogatepass")
+    return f"{crc32(data):08x}{adler32(data):08x}"
 
 
 def code_version() -> str:

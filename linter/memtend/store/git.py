@@ -1,30 +1,53 @@
 """Git plumbing for the paths where start-up time matters. Longer history goes through `history`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from memtend.errors import Refusal, UsageError
+from memtend.store import files
+
+# Has `git log` print nothing but the paths that its commits touched.
+NAMES = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature")
+
+
+def start(root: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes]:
+    """Set git going, so that several questions are answered at once. Call the result for what it prints.
+
+    The environment is inherited, so that a hook sees the index that git is about to commit.
+    """
+    from subprocess import PIPE, Popen
+
+    try:
+        process = Popen(command(*arguments), cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    except FileNotFoundError:
+        process = None
+
+    def output() -> bytes:
+        if process is None:
+            raise Refusal("git is not installed, or not on PATH", "install git")
+        printed, complaint = process.communicate(stdin)
+        if process.returncode:
+            raise Refusal(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
+        return printed
+
+    return output
+
+
+def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
+    return start(root, *arguments, stdin=stdin)()
 
 
 def attempt(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails or is not installed."""
+    return tolerating(start(root, *arguments, stdin=stdin))
+
+
+def tolerating(output: Callable[[], bytes]) -> bytes | None:
     try:
-        return run(root, *arguments, stdin=stdin)
+        return output()
     except Refusal:
         return None
-
-
-def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
-    """The environment is inherited, so that a hook sees the index that git is about to commit."""
-    import subprocess
-
-    try:
-        done = subprocess.run(command(*arguments), cwd=root, input=stdin, capture_output=True)
-    except FileNotFoundError:
-        raise Refusal("git is not installed, or not on PATH", "install git") from None
-    if done.returncode:
-        raise Refusal(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
 
 
 def command(*arguments: str) -> list[str]:
@@ -77,16 +100,41 @@ def fork_point(root: str, base: str, head: str) -> str:
 
 def uncommitted_paths(root: str) -> list[str]:
     """Files that differ from HEAD, in the index or on disk, and untracked ones; relative to the root."""
-    prefix = line(root, "rev-parse", "--show-prefix")
-    rows = split(attempt(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", "."))
-    return [row[3:].removeprefix(prefix) for row in rows]
+    return start_status(root)()
+
+
+def start_status(root: str) -> Callable[[], list[str]]:
+    """`uncommitted_paths`, worked out while the caller does something else."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+    status = start(root, "status", *options, "--", ".")
+
+    def collect() -> list[str]:
+        rows = split(tolerating(status))
+        is_top = os.path.lexists(os.path.join(root, ".git"))
+        prefix = line(root, "rev-parse", "--show-prefix") if rows and not is_top else ""
+        return [row[3:].removeprefix(prefix) for row in rows]
+
+    return collect
+
+
+def whole_history(root: str, revision: str) -> str:
+    """The commit that a revision names if all of its history is here; "" in a shallow clone, or if there is none."""
+    git_dir = os.path.join(root, ".git")
+    # The usual case is two small files, and starting git would be a quarter of a warm run.
+    with suppress(Refusal, ValueError):
+        branch = files.read_regular(os.path.join(git_dir, "HEAD")).decode().strip().removeprefix("ref: ")
+        commit = files.read_regular(files.locate(git_dir, branch)).decode().strip()
+        is_usual = revision == "HEAD" and "GIT_DIR" not in os.environ and commit.isalnum()
+        if is_usual and not os.path.lexists(os.path.join(git_dir, "shallow")):
+            return commit
+    commit, _, shallow = line(root, "rev-parse", revision, "--is-shallow-repository").partition("\n")
+    return commit if shallow == "false" else ""
 
 
 def once_tracked(root: str, commit: str, paths: Sequence[str]) -> list[str]:
     """Those of these files and folders that some commit up to `commit` touched."""
     request = os.fsencode("\n".join([commit, "--", *paths, ""]))
-    options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--root")
-    touched = with_folders(split(attempt(root, "log", *options, "--stdin", stdin=request)))
+    touched = with_folders(split(attempt(root, "log", *NAMES, "--root", "--stdin", stdin=request)))
     return [path for path in paths if path in touched]
 
 
@@ -111,5 +159,4 @@ def range_ends(base: str, head: str = "") -> tuple[str, str]:
 
 def committed_paths(root: str, since: str) -> list[str]:
     """Files that this branch's commits have touched since a full timestamp."""
-    options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--first-parent")
-    return split(attempt(root, "log", *options, "--max-count=50", f"--since={since}"))
+    return split(attempt(root, "log", *NAMES, "--first-parent", "--max-count=50", f"--since={since}"))

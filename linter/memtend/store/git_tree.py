@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 _REGULAR = ("100644", "100755")
+_ABSENT = "000000"
 _DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--no-ext-diff")
 
 
@@ -19,6 +20,7 @@ class Changed(NamedTuple):
 
     path: str
     blob: str
+    old: tuple[str, str]  # mode and blob
 
 
 class Objects:
@@ -55,10 +57,10 @@ class Objects:
 class GitTree:
     def __init__(self, objects: Objects, entries: dict[str, tuple[str, str]]) -> None:
         """`entries` maps each path to its mode and blob."""
-        limits.check_count(len(entries))
         self._objects = objects
         self._entries = entries
         self.paths = sorted(filter(layout.belongs, entries))
+        limits.check_count(len(self.paths))
 
     @classmethod
     def of_commit(cls, objects: Objects, commit: str) -> "GitTree":
@@ -66,16 +68,6 @@ class GitTree:
         rows = git.split(git.run(objects.root, "ls-tree", "-r", "-z", commit, "--", *layout.SCOPE)) if commit else []
         fields = (row.split("\t", 1) for row in rows)
         return cls(objects, {path: (about[:6], about.rpartition(" ")[2]) for about, path in fields})
-
-    @classmethod
-    def of_index(cls, objects: Objects) -> "GitTree":
-        entries = {}
-        for row in git.split(git.run(objects.root, "ls-files", "--stage", "-z", "--", *layout.SCOPE)):
-            about, path = row.split("\t", 1)
-            if not about.endswith(" 0"):
-                raise Refusal(f"{path} has an unresolved conflict", "settle it with: memtend resolve; then git add it")
-            entries[path] = about[:6], about[7:-2]
-        return cls(objects, entries)
 
     def read(self, path: str) -> bytes:
         try:
@@ -90,8 +82,29 @@ class GitTree:
         return blob
 
 
-def staged_changes(root: str) -> list[Changed]:
-    return _changes(git.run(root, "diff", "--cached", *_DIFF))
+class Staged(NamedTuple):
+    tree: GitTree
+    head: GitTree
+    changed: list[Changed]
+    git_dir: str
+
+
+def staged(objects: Objects) -> Staged:
+    """The index and HEAD. Every commit waits for this, so HEAD is worked out from the index and its difference."""
+    root = objects.root
+    listing = git.start(root, "ls-files", "--stage", "-z", "--", *layout.SCOPE)
+    difference = git.start(root, "diff", "--cached", *_DIFF)
+    git_dir, _ = git.position(root)
+    index = {}
+    for row in git.split(listing()):
+        about, path = row.split("\t", 1)
+        if not about.endswith(" 0"):
+            raise Refusal(f"{path} has an unresolved conflict", "settle it with: memtend resolve; then git add it")
+        index[path] = about[:6], about[7:-2]
+    changed = _changes(difference())
+    head = index | {each.path: each.old for each in changed}
+    head = {path: entry for path, entry in head.items() if entry[0] != _ABSENT}
+    return Staged(GitTree(objects, index), GitTree(objects, head), changed, git_dir)
 
 
 def range_changes(root: str, base: str, head: str) -> list[Changed]:
@@ -116,4 +129,4 @@ def incoming_commits(root: str, git_dir: str) -> list[tuple[str, str]]:
 def _changes(output: bytes) -> list[Changed]:
     fields = git.split(output)
     rows = zip((about.split() for about in fields[::2]), fields[1::2], strict=True)
-    return [Changed(path, about[3] if about[1] in _REGULAR else "") for about, path in rows]
+    return [Changed(path, about[3] if about[1] in _REGULAR else "", (about[0][1:], about[2])) for about, path in rows]

@@ -42,13 +42,12 @@ def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
 
 def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
     """What is about to be committed, set against HEAD; and notices about waived files."""
-    root = workspace.root
-    git_dir, head = git.position(root)
-    memory = workspace.staged()
-    incoming = [(workspace.at(base), workspace.at(tip)) for base, tip in git_tree.incoming_commits(root, git_dir)]
-    changed = git_tree.staged_changes(root)
-    change = Change(workspace.at(head), [each.path for each in changed], False, incoming)
-    configs, notices = _changed_configs(workspace, changed)
+    staged = git_tree.staged(workspace.objects)
+    memory = workspace.open("index", staged.tree)
+    commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
+    incoming = [(workspace.at(base), workspace.at(tip)) for base, tip in commits]
+    change = Change(workspace.open("commit", staged.head), [each.path for each in staged.changed], False, incoming)
+    configs, notices = _changed_configs(workspace, staged.changed)
     return Subject(memory, change, configs=configs), notices
 
 
@@ -88,7 +87,7 @@ def outcome(subject: Subject, rules: Sequence[Rule], notices: Sequence[str] = ()
 
 
 def _changed_configs(workspace: Workspace, changed: Sequence[Changed]) -> tuple[dict[str, bytes], list[str]]:
-    blobs = {path: blob for path, blob in changed if blob and layout.is_config(path) and not layout.in_memory(path)}
+    blobs = {path: blob for path, blob, _ in changed if blob and layout.is_config(path) and not layout.in_memory(path)}
     waived, notices = _waived(workspace.root, list(blobs))
     configs = {}
     for path, blob in blobs.items():

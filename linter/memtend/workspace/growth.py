@@ -9,7 +9,7 @@ from memtend.errors import Refusal
 from memtend.model import layout
 from memtend.model.memory import Memo, Memory
 from memtend.recall.brief import Request, compose
-from memtend.recall.screen import Screens
+from memtend.redaction.screening import Screens
 from memtend.store import milestones
 from memtend.store.git_tree import GitTree
 from memtend.store.milestones import Milestone

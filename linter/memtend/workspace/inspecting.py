@@ -6,9 +6,12 @@ from typing import Any
 from memtend.decay import Decay
 from memtend.model import layout, threads, wording
 from memtend.model.facts import Fact
+from memtend.model.logs import Log
 from memtend.model.memory import Memory
 from memtend.model.state import Stamp
-from memtend.redaction.screening import WITHHELD, is_suspect, safe_text, scrubbed, suspects
+from memtend.redaction.screening import WITHHELD, Screens, is_suspect, leaks, safe_text, screened, scrubbed, suspects
+from memtend.text import printable
+from memtend.workspace.disclosing import sealed
 from memtend.workspace.reading import Workspace
 
 
@@ -29,7 +32,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "closed": sum(fact.is_closed for fact in memory.live),
             "stalled": len(decay.stalled),
         },
-        "last_session": last and {"name": last.name, "agent": scrubbed(memory, last.path, last.agent)},
+        "last_session": last and {"name": last.name, "agent": _agent(memory, last)},
         "review": {
             "due": bool(decay.review_due),
             "reason": decay.review_due,
@@ -46,10 +49,11 @@ def show(workspace: Workspace, fact_id: str) -> dict[str, Any]:
     fact = memory.find(fact_id)
     decay = Decay(memory)
     gone = workspace.gone(memory) if fact in memory.current else set()
-    return describe(decay, fact) | {
+    details = describe(decay, fact) | {
         "linked_from": [other.id for other in memory.by_id.values() if other is not fact and _links(other, fact.id)],
         "gone": [path for path in memory.mentions(fact).paths if path in gone],
     }
+    return sealed(details, memory)
 
 
 def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
@@ -64,7 +68,7 @@ def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
         "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
         "path": fact.path,
         "line": fact.line,
-        "section": "" if fact.is_archived else scrubbed(memory, fact.path, fact.section),
+        "section": "" if fact.is_archived else _section(memory, fact),
         "archived": fact.is_archived,
         "checkbox": fact.checkbox or None,
         "text": text,
@@ -80,10 +84,18 @@ def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
         "superseded_by": memory.successors.get(fact.id, []),
         "serves": wording.serves(text),
         "footer": fields,
-        "sessions": [
-            {"name": log.name, "agent": scrubbed(memory, log.path, log.agent)} for log in decay.naming(fact.id)
-        ],
+        "sessions": [{"name": log.name, "agent": _agent(memory, log)} for log in decay.naming(fact.id)],
     }
+
+
+def _section(memory: Memory, fact: Fact) -> str:
+    title = scrubbed(memory, fact.path, fact.section)
+    return screened(title) if suspects(memory, fact.path) else title
+
+
+def _agent(memory: Memory, log: Log) -> str:
+    """A log that is known to be clean need not be read for its agent's name."""
+    return Screens(memory).agent(log) if leaks(memory, log.path) or suspects(memory, log.path) else printable(log.agent)
 
 
 def _links(fact: Fact, target: str) -> bool:
@@ -118,6 +130,7 @@ def list_threads(workspace: Workspace, closed: bool = False) -> list[dict[str, A
                 "stalled": fact in decay.stalled,
             }
             rows.append(row)
+    rows = sealed({"threads": rows}, memory)["threads"]
     return sorted(
         rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
     )

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from memtend.model.memory import Memo, Memory
-from memtend.model.snapshot import Snapshot, blob_id
+from memtend.model.snapshot import Snapshot
 from memtend.store import git
-from memtend.store.cache import Cache
+from memtend.store.cache import Cache, fingerprint
 from memtend.store.work_tree import WorkTree
 
 if TYPE_CHECKING:
@@ -40,18 +40,13 @@ class Workspace:
         return self._opened.get("work tree") or self.reload()
 
     def reload(self) -> Memory:
-        return self._open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
-
-    def staged(self) -> Memory:
-        from memtend.store.git_tree import GitTree
-
-        return self._open("index", GitTree.of_index(self.objects))
+        return self.open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
 
     def at(self, commit: str) -> Memory:
         """`commit` is an id from `git.require_commit`, or "" for the empty memory before the first one."""
         from memtend.store.git_tree import GitTree
 
-        return self._open("commit", GitTree.of_commit(self.objects, commit))
+        return self.open("commit", GitTree.of_commit(self.objects, commit))
 
     @cached_property
     def objects(self) -> "Objects":
@@ -66,16 +61,17 @@ class Workspace:
     def once_tracked(self, paths: Iterable[str], commit: str = "HEAD") -> set[str]:
         """The answer takes a walk through history, so it is remembered until the commit or the paths change."""
         paths = sorted(paths)
-        tip = git.line(self.root, "rev-parse", commit, "--is-shallow-repository") if paths else ""
-        if not tip:
+        if not paths:
             return set()
-        question = blob_id(os.fsencode("\n".join([tip, *paths])))
-        notes = self.cache.notes if self.cache and tip.endswith("false") else {}
+        tip = git.whole_history(self.root, commit) if self.cache else ""
+        notes = self.cache.notes if self.cache and tip else {}
+        question = f"{tip} {fingerprint(chr(0).join(paths))}"
         if notes.get("tracked", [""])[0] != question:
             notes["tracked"] = [question, git.once_tracked(self.root, commit, paths)]
         return set(notes["tracked"][1])
 
-    def _open(self, name: str, snapshot: Snapshot) -> Memory:
+    def open(self, name: str, snapshot: Snapshot) -> Memory:
+        """A memory that shares this workspace's cache."""
         self._opened[name] = Memory(snapshot, self._memo)
         return self._opened[name]
 

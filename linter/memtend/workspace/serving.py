@@ -14,7 +14,7 @@ from memtend.recall import entries
 from memtend.recall.budget import HEADLINE, WHOLE, Sheet, lines, size
 from memtend.recall.entries import Brief, Gone
 from memtend.recall.fence import fenced
-from memtend.recall.screen import Screens
+from memtend.redaction.screening import Screens
 from memtend.workspace.reading import Workspace
 
 __all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]

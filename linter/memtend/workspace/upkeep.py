@@ -19,8 +19,8 @@ _BLOCK_A_REVIEW = ("conflict-marker", "footer", "policy", "duplicate-id", "both"
 
 def finish_log(writer: Writer, summary: str, used: Sequence[str] = (), status: str | None = None) -> Receipt:
     def changed_since(timestamp: str) -> list[str]:
-        committed = git.committed_paths(writer.root, timestamp) if timestamp else []
-        return [*git.uncommitted_paths(writer.root), *committed]
+        uncommitted = git.start_status(writer.root)
+        return [*(git.committed_paths(writer.root, timestamp) if timestamp else []), *uncommitted()]
 
     return writer.write(lambda draft: closing.finish_log(draft, changed_since, summary, used, status))
 
