@@ -113,3 +113,17 @@ def test_the_dispatcher_runs_all_in_c_order_and_returns_the_first_failure(enable
     enabled.write({".githooks/pre-commit.d/README": "exit 9"})
     result = enabled.shell(".githooks/pre-commit", "x y", env={"LC_ALL": "C.UTF-8"})
     assert (result.code, result.out) == (3, "10 x y C.UTF-8\nZ x y C.UTF-8\na b x y C.UTF-8\n")
+
+
+def test_advice_is_short_and_never_buries_what_blocks(enabled):
+    faded = continuity("".join(fact(f"old-{n}") for n in range(40)))
+    try_commit(enabled, {CONTINUITY: faded, **logs(25)}, "--no-verify")
+    blocked = try_commit(enabled, {"memory/a.md": SECRET})
+    assert_blocked(blocked)
+    assert blocked.err.startswith("memory/a.md:1:13: error: ") and "warning" not in blocked.err
+    strict = try_commit(enabled, {"memory/a.md": "Clean.\n"}, env=STRICT)
+    assert_blocked(strict, "error: a review is due")
+    advised = try_commit(enabled, {})
+    first, cure, last = advised.err.splitlines()
+    assert advised.code == 0 and "warning: a review is due" in first and "memtend review" in cure
+    assert "the commit goes ahead. memtend lint --staged lists" in last

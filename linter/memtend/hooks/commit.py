@@ -2,17 +2,20 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from memtend.errors import UsageError
 from memtend.store import git
 from memtend.store.root import find_project, has_memory
 from memtend.text import count, printable
 
+if TYPE_CHECKING:
+    from memtend.lint.finding import Finding
+
 _WINDOW = "AGENT_MEMORY_SESSION_WINDOW_MINUTES"
 _WINDOW_MINUTES = 30
-# Advice comes with every commit until it is followed, so it must stay short.
 _ADVICE_PER_RULE = 3
-_MENDED_BY_REVIEW = ("overdue", "stale-metadata", "continuity-bloat")
+_MENDED_BY_REVIEW = ("review-overdue", "continuity-bloat", "overdue", "stale-metadata")
 
 
 def run(arguments: list[str]) -> int:
@@ -38,31 +41,36 @@ def _before(root: str) -> int:
     verdict = guard(root)
     if not any(verdict):
         return 0
+    from memtend.lint.finding import ERROR
     from memtend.lint.outcome import Outcome, describe
 
-    shown, hidden = [], 0
-    for rule in dict.fromkeys(found.rule for found in verdict.advice):
-        found = [each for each in verdict.advice if each.rule == rule]
-        limit = 1 if rule in _MENDED_BY_REVIEW else _ADVICE_PER_RULE
-        shown += found[:limit]
-        hidden += len(found[limit:])
-    _say(*describe(shown), *([f"memtend lint --staged lists {hidden} more."] if hidden else []))
-    _say(*describe([*verdict.errors, *verdict.secrets]), *Outcome(verdict.secrets, notices=verdict.notices).all_notices)
-
-    reasons = []
-    if verdict.secrets and _is_advisory(root):
+    secrets, waived = ([], verdict.secrets) if verdict.secrets and _is_advisory(root) else (verdict.secrets, [])
+    enforced = verdict.advice if os.environ.get("AGENT_MEMORY_STRICT") == "1" else []
+    causes = {"possible secret": secrets, "error": verdict.errors, "finding": enforced}
+    reasons = " and ".join(count(len(found), name) for name, found in causes.items() if found)
+    # Advice would bury what blocks, and comes again with the next try.
+    advice = enforced if reasons else verdict.advice
+    shown = _shortened(advice)
+    findings = [*shown, *verdict.errors, *secrets]
+    _say(*describe([*waived, *(found._replace(level=ERROR) if reasons else found for found in findings)]))
+    _say(*Outcome(verdict.secrets, notices=verdict.notices).all_notices)
+    if waived:
         _say("memtend: the secret guard is set to advisory, so it does not block.")
-    elif verdict.secrets:
-        reasons.append(count(len(verdict.secrets), "possible secret"))
-    if verdict.errors:
-        reasons.append(count(len(verdict.errors), "error"))
-    if verdict.advice and os.environ.get("AGENT_MEMORY_STRICT") == "1":
-        reasons.append(f"{count(len(verdict.advice), 'warning')} under AGENT_MEMORY_STRICT=1")
+    more = f" memtend lint --staged lists {len(advice) - len(shown)} more." if len(shown) < len(advice) else ""
     if reasons:
-        _say(f"memtend: commit blocked by {' and '.join(reasons)}. Mend the files, and git add them again.")
-    elif verdict.advice:
-        _say("memtend: this is advice; the commit goes ahead.")
+        strict = " under AGENT_MEMORY_STRICT=1" if enforced else ""
+        _say(f"memtend: commit blocked by {reasons}{strict}. Mend the files, and git add them again.{more}")
+    elif advice:
+        _say(f"memtend: this is advice; the commit goes ahead.{more}")
     return int(bool(reasons))
+
+
+def _shortened(advice: "list[Finding]") -> "list[Finding]":
+    """Advice comes with every commit until it is followed. All that one review would mend gets one finding."""
+    upkeep = [found for rule in _MENDED_BY_REVIEW for found in advice if found.rule == rule]
+    rules = dict.fromkeys(found.rule for found in advice if found.rule not in _MENDED_BY_REVIEW)
+    runs = ([found for found in advice if found.rule == rule] for rule in rules)
+    return [*upkeep[:1], *(found for run in runs for found in run[:_ADVICE_PER_RULE])]
 
 
 def _is_advisory(root: str) -> bool:
