@@ -150,3 +150,9 @@ def test_a_push_to_the_default_branch_with_no_before_is_still_checked(history, m
     runner, _ = history
     runner.git("checkout", "-q", "main")
     assert "[missing-log]" in run_ci(runner, monkeypatch, {"TF_BUILD": "True"}).out
+
+
+def test_options_that_cannot_be_followed_are_refused(enabled):
+    assert enabled.run("init", "--forge", "gitlab", "--forge", "none").code == 2
+    result = enabled.run("ci", "--report", "missing/report.json")
+    assert result.code == 2 and "missing/report.json does not exist" in result.err

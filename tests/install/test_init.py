@@ -255,3 +255,24 @@ def test_adopting_changes_no_fact_and_leaves_one_guard(corpus, name):
     assert repo.ok("init", "--json").json["outcome"] == "unchanged"
     repo.ok("uninstall")
     assert "team check" in try_commit(repo, {"a.txt": "a"}).err and guard_runs(repo) == 0
+
+
+@pytest.mark.parametrize("cone", [[], ["memory"], ["memory", ".agent", ".githooks", "agent-skills"]])
+def test_what_a_sparse_checkout_leaves_out_is_not_written_over(enabled, cone):
+    enabled.write({".claude/settings.json": '{"model": "theirs"}\n'}).git("add", ".claude/settings.json")
+    enabled.git("commit", "-qm", "Settings", "--no-verify")
+    enabled.git("sparse-checkout", "set", "--cone", *cone)
+    before = enabled.files()
+    result = enabled.run("init", "--harness", "claude")
+    assert result.code == 1 and enabled.files() == before
+    enabled.git(*result.err.partition("run: git ")[2].split())
+    enabled.ok("init", "--harness", "claude")
+    assert "theirs" in enabled.read(".claude/settings.json") and not enabled.git("diff", "--", "memory")
+
+
+def test_a_tracked_memory_that_was_deleted_is_not_seeded_again_unasked(enabled):
+    enabled.shell("rm", "-r", "memory")
+    result = enabled.run("init")
+    assert result.code == 1 and "git checkout -- memory" in result.err and not (enabled.path / "memory").exists()
+    enabled.git("rm", "-rq", "memory")
+    assert enabled.ok("init", "--json").json["outcome"] == "enabled"

@@ -8,6 +8,7 @@ import click
 
 from memtend.cli.common import example, json_option, paint, root_option, say, say_json
 from memtend.cli.writing import agent_option, dry_run_option
+from memtend.errors import UsageError
 from memtend.install.harnesses import NAMES
 from memtend.store.root import find_project, find_root
 from memtend.text import count, printable
@@ -115,6 +116,8 @@ def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root:
 
     forge = forge or detect_forge(os.environ)
     strict = strict or os.environ.get("AGENT_MEMORY_STRICT") == "1"
+    if report and not os.path.isdir(os.path.dirname(report) or "."):
+        raise UsageError(f"the folder for {report} does not exist", "create it, or name another file")
     span, outcome = check(find_root(root), forge, os.environ)
     if report:
         files.replace(report, FORMATS["gitlab"](outcome.findings).encode())

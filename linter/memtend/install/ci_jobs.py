@@ -56,6 +56,8 @@ def remote_address(root: str) -> str:
 
 def install(managed: Managed, given: Sequence[str], source: str | None, address: str) -> None:
     changes = managed.changes
+    if "none" in given and set(given) != {"none"}:
+        raise UsageError("--forge none was given with another forge", "name the forges that should have a job, or none")
     if given:
         managed.forges = [name for name in FORGES if name in given]
     elif managed.forges is None:

@@ -76,6 +76,7 @@ def init(root: str, options: Options, agent: str | None = None, dry_run: bool = 
     if is_new:
         _require_room(root)
     wiring = plan(root, options)
+    _require_checked_out(root, [layout.CONTINUITY, RECORD, *wiring.managed.changes.paths])
     managed, changes = wiring.managed, wiring.managed.changes
     settings = {name: activate for name, is_set, activate in _SETTINGS if not is_set(root)}
     _advise(wiring)
@@ -117,6 +118,7 @@ def plan(root: str, options: Options) -> Wiring:
 
 def uninstall(root: str, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
+    _require_checked_out(root, [RECORD])
     changes = Changes(root)
     managed = Managed(changes)
     contents, notices = harnesses.unwire(root)
@@ -150,20 +152,28 @@ def _require_work_tree(root: str) -> None:
         raise UsageError("this is not a work tree", "run it in a clone that has the project's files")
 
 
+def _require_checked_out(root: str, paths: Sequence[str]) -> None:
+    """A file that a sparse checkout leaves out looks new, and writing it would replace the team's."""
+    rows = git.split(git.attempt(root, "ls-files", "-z", "-t", "--", *paths))
+    hidden = [row[2:] for row in rows if row[0] == "S" and not os.path.lexists(os.path.join(root, row[2:]))]
+    if hidden:
+        folders = " ".join(dict.fromkeys(path.partition("/")[0] for path in hidden))
+        raise Refusal(f"this sparse checkout leaves out {hidden[0]}", f"run: git sparse-checkout add {folders}")
+
+
 def _require_room(root: str) -> None:
     """All of memory/ is read as memory, so a folder that is something else cannot be shared with it."""
-    names = Changes(root).names(layout.MEMORY)
-    if "sessions" in names and any(map(layout.is_log, _sessions(root))):
+    logs = (layout.SESSIONS + name for name in Changes(root).names(layout.SESSIONS.rstrip("/")))
+    if any(map(layout.is_log, logs)):
         raise Refusal(f"{layout.CONTINUITY} is missing", f"restore it with: git checkout HEAD -- {layout.CONTINUITY}")
+    if git.attempt(root, "ls-files", "--deleted", "--", layout.CONTINUITY):
+        cure = "restore it with: git checkout -- memory; or, to start afresh, first run: git rm -r memory"
+        raise Refusal("git tracks a memory that is missing from the work tree", cure)
     for _, _, found in os.walk(os.path.join(root, layout.MEMORY)):
         for name in found:
             if not (name.endswith((".md", ".txt")) or name.startswith(".")):
                 message = f"memory/ already holds something else ({name}), and the protocol needs that folder"
                 raise Refusal(message, "rename it, or enable a sub-folder with: memtend init --root FOLDER")
-
-
-def _sessions(root: str) -> list[str]:
-    return [layout.SESSIONS + name for name in Changes(root).names(layout.SESSIONS.rstrip("/"))]
 
 
 def _wire_harnesses(changes: Changes, named: Sequence[str]) -> list[str]:
