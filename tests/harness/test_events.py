@@ -212,3 +212,11 @@ def test_any_json_reads_as_an_event(tool, payload):
 
 def test_two_harnesses_that_share_a_session_id_are_both_answered(project):
     assert all(kind(project, "same").start() for kind in ALL)
+
+
+def test_a_start_says_when_the_clone_is_not_activated(project):
+    assert "memtend init" not in Claude(project, "never enabled").start()
+    project.write({".githooks/memtend.sh": ""})
+    assert "`memtend init` has not been run" in Claude(project, "fresh clone").start()
+    project.ok("init")
+    assert "has not been run" not in Claude(project, "activated").start()

@@ -11,6 +11,7 @@ from memtend.store.visits import Visit
 
 # The smallest cap that a harness puts on injected text leaves this much room.
 CONTEXT_BYTES = 8000
+_NOT_ACTIVATED = "\nThis clone may lack the secret guard and the merge driver: `memtend init` has not been run in it."
 
 Complain = Callable[[MemtendError], None]
 
@@ -73,7 +74,8 @@ class _Beat:
 
     def start(self) -> str:
         self.mine()
-        return self.briefing(CONTEXT_BYTES, any_session=self.event.cause != "clear")
+        notice = _NOT_ACTIVATED if self.has_state and clearance.awaits_init(self.root) else ""
+        return self.briefing(CONTEXT_BYTES - len(notice), any_session=self.event.cause != "clear") + notice
 
     def briefing(self, budget: int, any_session: bool = False) -> str:
         from memtend.workspace import serving

@@ -11,7 +11,7 @@ from memtend.store import files, sittings
 
 NAMES = tuple(WIRED)
 
-Changes = dict[str, bytes | None]
+_Contents = dict[str, bytes | None]
 _Edit = tuple[str, Callable[[settings.Settings], None]]
 
 
@@ -21,7 +21,7 @@ def detect(root: str) -> list[str]:
     return [name for name, row in WIRED.items() if row.agent == running or any(_shows(root, at) for at in row.signs)]
 
 
-def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[Changes, list[str]]:
+def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[str]]:
     """The new content of each file that must change, and what to tell the user."""
     dialects = [_dialect(name) for name in dict.fromkeys(names)]
     edits: list[_Edit] = [(row.settings, partial(settings.add_hooks, dialect=row)) for row in dialects]
@@ -31,21 +31,21 @@ def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[Changes, list[str]
     return changes, notices + [row.trust for row in dialects if row.trust and row.settings in changes]
 
 
-def unwire(root: str) -> tuple[Changes, list[str]]:
+def unwire(root: str) -> tuple[_Contents, list[str]]:
     """Like `wire`. A file that held nothing but our entries is deleted."""
     edits: list[_Edit] = [(row.settings, partial(settings.remove_hooks, dialect=row)) for row in WIRED.values()]
     edits += _server_edits(WIRED.values(), settings.remove_server)
-    return _apply(root, [(path, edit) for path, edit in edits if mentions_us(root, path)], "uninstall")
+    return _apply(root, [(path, edit) for path, edit in edits if _mentions_us(root, path)], "uninstall")
 
 
 def probe(root: str) -> list[tuple[str, str]]:
     """Run each installed hook on a sample. Gives a label for each check, and "" or the problem with its cure."""
     from memtend.install import harness_probe
 
-    return harness_probe.check(root, [row for row in WIRED.values() if mentions_us(root, row.settings)])
+    return harness_probe.check(root, [row for row in WIRED.values() if _mentions_us(root, row.settings)])
 
 
-def mentions_us(root: str, path: str) -> bool:
+def _mentions_us(root: str, path: str) -> bool:
     return "memtend" in _text(root, path)
 
 
@@ -59,8 +59,8 @@ def _server_edits(dialects: Iterable[Dialect], edit: Callable[..., None]) -> lis
     return [(path, partial(edit, table=table, entry=entry)) for row in dialects for path, table, entry in row.servers]
 
 
-def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[Changes, list[str]]:
-    changes: Changes = {}
+def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[_Contents, list[str]]:
+    changes: _Contents = {}
     notices: dict[str, str] = {}
     for path, edit in edits:
         try:

@@ -9,11 +9,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memtend.errors import Refusal
-from memtend.install import hook_chain, shipped, tool, yaml_items
+from memtend.install import hook_chain, shipped, yaml_items
 from memtend.install.changes import Changes
 from memtend.install.clone_hooks import CloneHooks
 from memtend.install.hook_chain import EVENTS, FOLDER, Entries
 from memtend.store import git
+from memtend.store.clearance import TOOL_SETTING
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 LEFTHOOK_CONFIGS = tuple(
@@ -125,7 +126,7 @@ def _wire_lefthook(changes: Changes, event: str, entry: str) -> bool:
 
 def outside_advice(places: Places, event: str, entry: str) -> str:
     """A shared hook runs in every repository, so the call is only for clones in which someone has run init."""
-    call = hook_chain.call(event, entry, f"git config --local {tool.SETTING} >/dev/null && ")
+    call = hook_chain.call(event, entry, f"git config --local {TOOL_SETTING} >/dev/null && ")
     return f"below the first line of {os.path.join(places.live, event)}: {call}"
 
 

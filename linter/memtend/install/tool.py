@@ -10,9 +10,8 @@ from contextlib import suppress
 
 from memtend.errors import UsageError
 from memtend.store import git
+from memtend.store.clearance import TOOL_SETTING
 
-# In this clone's git configuration, which no one else's commit can set. .githooks/memtend.sh reads it.
-SETTING = "memtend.path"
 # Nothing that a shell, YAML or a forge's own templating would act on inside single quotes.
 _SOURCE = re.compile(r"[\w./][\w+:/@.~%=#&? -]{0,500}")
 _FORMS = "give a git URL such as git+https://HOST/OWNER/memtend.git@TAG, or the URL or path of a wheel or checkout"
@@ -27,15 +26,15 @@ def location() -> str:
 
 
 def is_recorded(root: str) -> bool:
-    return git.line(root, "config", "--local", "--get", SETTING) == location()
+    return git.line(root, "config", "--local", "--get", TOOL_SETTING) == location()
 
 
 def record(root: str) -> None:
-    git.run(root, "config", "--local", "--replace-all", SETTING, location())
+    git.run(root, "config", "--local", "--replace-all", TOOL_SETTING, location())
 
 
 def forget(root: str) -> None:
-    git.attempt(root, "config", "--local", "--unset-all", SETTING)
+    git.attempt(root, "config", "--local", "--unset-all", TOOL_SETTING)
 
 
 def checked_source(given: str) -> str:

@@ -11,6 +11,8 @@ from memtend.store import files, git, local
 
 _FILE = "clearance.json"
 _SETTING = "memtend.capture"
+# `memtend init` sets it in each clone, where no one else's commit can. .githooks/memtend.sh reads it.
+TOOL_SETTING = "memtend.path"
 _VARIABLES = ("GIT_CONFIG", "GIT_DIR", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_WORK_TREE")
 
 
@@ -26,9 +28,16 @@ def captures(root: str) -> bool:
     listing = git.attempt(root, "config", "--list", "--show-origin", "-z")
     if listing is None:
         return False  # it may have been turned off
-    capture, paths = _read(root, git.split(listing))
-    local.save(root, _FILE, {"stamp": stamp, "configs": _identities(paths), "capture": capture})
+    capture, paths = _read(root, fields := git.split(listing))
+    activated = any(entry.partition("\n")[0] == TOOL_SETTING for entry in fields[1::2])
+    local.save(root, _FILE, {"stamp": stamp, "configs": _identities(paths), "capture": capture, "activated": activated})
     return capture
+
+
+def awaits_init(root: str) -> bool:
+    """Whether the repository has memtend's git hooks and this clone has not activated them. Call `captures` first."""
+    is_enabled = os.path.exists(os.path.join(root, ".githooks", "memtend.sh"))
+    return is_enabled and local.load(root, _FILE).get("activated") is False
 
 
 def is_local(root: str) -> bool:
