@@ -60,10 +60,11 @@ def _dispatch(arguments: list[str], program: str) -> int:
                 from memtend.hooks import merge_driver
 
                 return merge_driver.run(rest)
-    if program == "memory-lint" or arguments[:1] == ["lint"]:
-        from memtend.cli import plain_lint
+    command, *rest = ["lint", *arguments] if program == "memory-lint" else arguments or [""]
+    if command in ("lint", "brief", "recall"):
+        from memtend.cli import plain
 
-        if (code := plain_lint.run(arguments if program == "memory-lint" else arguments[1:])) is not None:
+        if (code := plain.run(command, rest)) is not None:
             return code
     from memtend.cli.root import invoke
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memtend.model import footer, layout
 from memtend.model.facts import Fact
-from memtend.model.logs import Log
+from memtend.model.logs import Log, is_compound
 from memtend.model.memory import Memory
 from memtend.model.state import Stamp
 from memtend.text import count
@@ -45,8 +45,9 @@ class Decay:
         self._dates = [log.date for log in self._logs]
         self._standings: dict[Fact, Standing] = {}
         self._named: dict[str, list[int]] = {fact_id.lower(): [] for fact_id in memory.by_id}
+        has_one_word_id = not all(map(is_compound, self._named))
         for position, log in enumerate(self._logs):
-            for name in self._named.keys() & log.names:
+            for name in self._named.keys() & (log.names if has_one_word_id else log.compound_names):
                 self._named[name].append(position)
 
     def naming(self, fact_id: str) -> list[Log]:

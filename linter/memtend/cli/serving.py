@@ -5,6 +5,7 @@ import sys
 import click
 
 from memtend.cli.common import example, json_option, open_workspace, root_option, say, say_json
+from memtend.cli.plain import print_recall
 from memtend.errors import Refusal
 from memtend.recall.query import LIMIT
 from memtend.workspace import serving
@@ -48,19 +49,8 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
 @root_option
 def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None) -> None:
     """Search facts, threads, the archive, logs, skills and notes."""
-    from memtend.recall.results import as_text
-
     with open_workspace(root) as workspace:
-        results = serving.recall(workspace, _text(" ".join(words)), kinds, limit)
-        warnings = serving.unsearched(workspace)
-    for warning in warnings:
-        say(f"warning: {warning}", err=True)
-    if as_json:
-        say_json({"results": results, "warnings": warnings})
-    elif results:
-        say(as_text(results))
-    else:
-        say("nothing in memory matches", err=True)
+        print_recall(workspace, _text(" ".join(words)), kinds, limit, as_json)
 
 
 @click.command(epilog=example("memtend mcp --root /path/to/project"))

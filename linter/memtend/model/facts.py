@@ -210,7 +210,7 @@ class FactFile:
                 sections[closed] = sections[closed]._replace(end=start)
             parents = tuple(sections[position].title for position in above)
             above.append(len(sections))
-            sections.append(Section(title, level, line, start, body, len(self.source.text), parents))
+            sections.append(Section(title, level, line, start, body, self._outline["length"], parents))
         return sections
 
     def section(self, title: str) -> Section | None:

@@ -1,7 +1,7 @@
 """Session logs: who wrote one, and which ids it names under Memory References."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from memtend.model import layout, markdown
@@ -36,7 +36,9 @@ class Reference(NamedTuple):
 
 
 class Log:
-    def __init__(self, path: str, parsed: list[Any]) -> None:
+    """`listed` gives the log's `list_references`, which most readers never need."""
+
+    def __init__(self, path: str, parsed: list[Any], listed: Callable[[str], list[Any]]) -> None:
         self.path = path
         self.name = layout.stem(path)
         self.agent: str = parsed[0]
@@ -44,10 +46,22 @@ class Log:
         self.has_references: bool = parsed[2]
         self.is_unfinished: bool = parsed[3]
         self.is_review: bool = parsed[4]
-        # Every word that could name a fact, in lower case; those that are ids are uses.
-        self.names: list[str] = parsed[5].split()
-        self.held_back: list[str] = parsed[6].split()
-        self._references: list[Any] = parsed[7]
+        self._parsed = parsed
+        self._listed = listed
+
+    @property
+    def compound_names(self) -> list[str]:
+        """The `names` that have a hyphen, dot or underscore, and so count wherever they stand in the section."""
+        return str(self._parsed[5]).split()
+
+    @property
+    def names(self) -> list[str]:
+        """Every word that could name a fact, in lower case. Those that are ids are uses."""
+        return sorted({*self.compound_names, *(reference.id.lower() for reference in self.references)})
+
+    @property
+    def held_back(self) -> list[str]:
+        return str(self._parsed[6]).split()
 
     @property
     def date(self) -> str:
@@ -59,7 +73,7 @@ class Log:
 
     @property
     def references(self) -> list[Reference]:
-        return [Reference(*row) for row in self._references]
+        return [Reference(*row) for row in self._listed(self.path)]
 
 
 def parse(source: Source) -> list[Any]:
@@ -67,13 +81,10 @@ def parse(source: Source) -> list[Any]:
     text = visible(source.text)
     found = _sections(text)
     spans = found[REFERENCES]
-    references = [reference for span in spans for reference in _listed(text, span)]
-    names = {reference.id.lower() for reference in references}
+    names: set[str] = set()
     for start, end in spans:
-        section = text[start:end].lower()
-        names.update(_MARKED().findall(section))
-        for word in _WORD().findall(section):
-            if "-" in word or "." in word or "_" in word:
+        for word in _WORD().findall(text[start:end].lower()):
+            if is_compound(word):
                 bare = word.strip("_").removesuffix(".md")
                 names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
     reviews = [text[start:end] for start, end in found[REVIEW]]
@@ -88,8 +99,16 @@ def parse(source: Source) -> list[Any]:
         bool(reviews),
         " ".join(sorted(names)),
         " ".join(_WORD().findall(" ".join(held))),
-        references,
     ]
+
+
+def list_references(source: Source) -> list[Reference]:
+    text = visible(source.text)
+    return [reference for span in sections(text, REFERENCES) for reference in _listed(text, span)]
+
+
+def is_compound(word: str) -> bool:
+    return "-" in word or "." in word or "_" in word
 
 
 def visible(text: str) -> str:
@@ -134,12 +153,14 @@ def summary(source: Source) -> str:
 
 
 def _listed(text: str, span: Span) -> Iterator[Reference]:
-    """Words that make up a whole item of a list, leaving out remarks in parentheses."""
+    """Single words marked as ids, and words that make up a whole item of a list, outside parentheses."""
     line = text.count("\n", 0, span[0]) + 1
     for entry in _ENTRY().split(text[span[0] : span[1]]):
         label = _LABEL().match(entry)
         assert label
         name, rest = (label[1] or "").strip(" *_").lower(), entry[label.end() :]
+        for marked in _MARKED().finditer(entry):
+            yield Reference("", marked[1], line)
         for _ in range(3):
             if "(" in rest:
                 rest = _ASIDE().sub(lambda aside: "\n" * aside[0].count("\n"), rest)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from memtend.errors import Unreadable, UsageError, did_you_mean
 from memtend.model import archive_index, layout, logs, policy, skills, state, wording
 from memtend.model.facts import Fact, FactFile
-from memtend.model.logs import Log
+from memtend.model.logs import Log, Reference
 from memtend.model.outline import outline
 from memtend.model.policy import Policy, PolicyFault
 from memtend.model.skills import Skill
@@ -173,11 +173,15 @@ class Memory:
         return sorted(map(self.log, filter(layout.is_log, self.paths)), key=lambda log: log.name)
 
     def log(self, path: str) -> Log:
-        return Log(path, self.derive("log", path, logs.parse))
+        return Log(path, self.derive("log", path, logs.parse), self._references)
+
+    def _references(self, path: str) -> list[Reference]:
+        return self.derive("references", path, logs.list_references)
 
     @cached_property
     def state(self) -> list[Entry]:
-        return state.entries(self.continuity)
+        rows = self.derive("state", layout.CONTINUITY, lambda _: state.entries(self.continuity))
+        return [Entry(*row) for row in rows]
 
     def state_entry(self, key: str) -> Entry | None:
         return next((entry for entry in self.state if entry.key == key), None)

@@ -13,7 +13,7 @@ from memtend.model.footer import Footer
 from memtend.model.markdown import Item, Span, Structure
 from memtend.text import Source, pattern
 
-Outline = dict[str, list[Any]]
+Outline = dict[str, Any]
 
 MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]*(?:\[([ xX\xa0])\](?![(\[])[ \t]*)?")
 _COMMENT_LINE = pattern(r"[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -25,7 +25,13 @@ def outline(source: Source) -> Outline:
     structure = markdown.parse(text)
     if deep := next((item for item in structure.items if item.depth > limits.LIST_DEPTH), None):
         fault = f"file nests lists more than {limits.LIST_DEPTH} deep, so its footers were not read"
-        return {"headings": [], "facts": [], "bullets": [], "faults": [_fault(source, deep.start, "", fault)]}
+        return {
+            "headings": [],
+            "facts": [],
+            "bullets": [],
+            "faults": [_fault(source, deep.start, "", fault)],
+            "length": 0,
+        }
 
     code = sorted(structure.fences + structure.inline_code)
     footers = [each for each in footer.find(text) if not markdown.inside(each.start, code)]
@@ -47,7 +53,7 @@ def outline(source: Source) -> Outline:
         if item.parent < 0 and position not in taken
     ]
     headings = [[*heading, source.line(heading.start)] for heading in structure.headings]
-    return {"headings": headings, "facts": facts, "bullets": bullets, "faults": faults}
+    return {"headings": headings, "facts": facts, "bullets": bullets, "faults": faults, "length": len(text)}
 
 
 def _fault(source: Source, offset: int, fact_id: str, message: str) -> list[Any]:

@@ -18,6 +18,7 @@ ChangedSince = Callable[[str], Sequence[str]]
 _MOST_SUGGESTED = 5
 # A path that more facts than this cite, such as a build file, singles none of them out.
 _MOST_CITING = 3
+_OPENING = 400
 
 
 def finish_log(
@@ -56,7 +57,9 @@ def _undeclared(draft: Draft, summary: str, changed_since: ChangedSince) -> dict
         found |= _citing(memory, candidates, changed_since(layout.log_time(earlier[-1]) if earlier else "")) | found
     about = terms(summary)
     for fact in candidates:
-        titles = terms(fact.id.removeprefix("thread-")), terms(fact.headline())
+        titles = [terms(fact.id.removeprefix("thread-"))]
+        if len(terms(fact.text[:_OPENING]) & about) >= 2:  # a headline is dear, and comes from the opening
+            titles.append(terms(fact.headline()))
         if any(len(title & about) >= max(2, len(title) / 2) for title in titles):
             found.setdefault(fact.id, "the summary is about the same thing")
     return dict(list(found.items())[:_MOST_SUGGESTED])

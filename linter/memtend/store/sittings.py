@@ -1,7 +1,7 @@
 """Who is writing, and which log is theirs to extend."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
@@ -40,8 +40,13 @@ class Sitting(NamedTuple):
     log: str
 
 
-def current(root: str, agent: str, now: float) -> Sitting:
-    author = git.line(root, "var", "GIT_AUTHOR_IDENT").rpartition(">")[0]
+def ask_author(root: str) -> Callable[[], str]:
+    """Git's author here. It is looked up while the caller waits for the lock."""
+    identity = git.start(root, "var", "GIT_AUTHOR_IDENT")
+    return lambda: os.fsdecode(git.tolerating(identity) or b"").rpartition(">")[0]
+
+
+def current(root: str, agent: str, now: float, author: str) -> Sitting:
     session = next(filter(None, map(os.environ.get, _SESSIONS)), "")
     key = f"{crc32(os.fsencode(f'{author} {session}')):08x} {agent}"
     return Sitting(key, _recent(root, now).get(key, ("", 0.0))[0])

@@ -31,8 +31,9 @@ class WorkTree:
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
-            self._contents[path] = data = files.read_regular(self._prefix + path)
-            if path in self._digests and self._digests[path] != blob_id(data):
+            self._contents[path] = files.read_regular(self._prefix + path)
+            # Its digest was taken on trust, from a signature.
+            if path in self._digests and not self._signatures[path].startswith(self._signature(path)[0]):
                 raise Refusal(f"{path} changed while memtend was reading it", "run the command again")
         return self._contents[path]
 
@@ -42,18 +43,25 @@ class WorkTree:
         return self._digests[path]
 
     def _digest(self, path: str) -> str:
+        signature, changed = self._signature(path)
+        known = self._signatures.get(path, "")
+        if path in self._contents:  # read before this signature was taken, so the two may not belong together
+            return blob_id(self._contents[path])
+        if known.startswith(signature):
+            return known[len(signature) :]
+        digest = blob_id(self.read(path))
+        if changed < self._settled:
+            self._signatures[path] = signature + digest
+        return digest
+
+    def _signature(self, path: str) -> tuple[str, int]:
+        """What changes when the file does, and when it last did."""
         try:
             status = os.lstat(self._prefix + path)
         except OSError as error:
             raise Unreadable(f"cannot be read: {error.strerror}", "check its permissions") from None
-        signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} "
-        known = self._signatures.get(path, "")
-        if known.startswith(signature) and path not in self._contents:
-            return known[len(signature) :]
-        digest = blob_id(self.read(path))
-        if max(status.st_mtime_ns, status.st_ctime_ns) < self._settled:
-            self._signatures[path] = signature + digest
-        return digest
+        modified, changed = status.st_mtime_ns, status.st_ctime_ns
+        return f"{status.st_size} {modified} {changed} {status.st_ino} ", max(modified, changed)
 
     def _list(self) -> list[str]:
         files.locate(self.root, layout.MEMORY)
