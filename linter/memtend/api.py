@@ -30,7 +30,7 @@ class ProjectMemory:
 
     def lint(self, *, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Json:
         with Workspace(self.root) as workspace:
-            return checking.lint_work_tree(workspace, engine.choose(select, ignore)).as_json()
+            return checking.lint_work_tree(workspace, engine.choose(_many(select), _many(ignore))).as_json()
 
     def status(self) -> Json:
         with Workspace(self.root) as workspace:
@@ -46,7 +46,7 @@ class ProjectMemory:
 
     def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = 10) -> Json:
         with Workspace(self.root) as workspace:
-            results = serving.recall(workspace, query, kinds, limit)
+            results = serving.recall(workspace, query, _many(kinds), limit)
             return {"results": results, "warnings": serving.unsearched(workspace)}
 
     def threads(self, *, closed: bool = False) -> Json:
@@ -59,8 +59,8 @@ class ProjectMemory:
     def supersede(self, old: str, text: str | None = None, *, id: str | None = None) -> Json:
         return self._write(lambda draft: facts.supersede(draft, old, text, id))
 
-    def use(self, *ids: str) -> Json:
-        return self._write(lambda draft: facts.declare_use(draft, ids))
+    def use(self, *ids: str | Sequence[str]) -> Json:
+        return self._write(lambda draft: facts.declare_use(draft, [one for each in ids for one in _many(each)]))
 
     def open_thread(
         self, text: str, *, id: str | None = None, blueprint: bool = False, serves: str | None = None
@@ -77,10 +77,15 @@ class ProjectMemory:
         return self._write(lambda draft: threads.note(draft, text, to))
 
     def log(self, summary: str, *, used: Sequence[str] = (), status: str | None = None) -> Json:
-        return upkeep.finish_log(self._writer, summary, used, status).as_json()
+        return upkeep.finish_log(self._writer, summary, _many(used), status).as_json()
 
     def review(self, *, if_due: bool = False) -> Json:
         return upkeep.review(self._writer, if_due).as_json()
 
     def _write(self, plan: Plan) -> Json:
         return self._writer.write(plan).as_json()
+
+
+def _many(names: Sequence[str]) -> Sequence[str]:
+    """A string is a sequence of strings too, but nobody means its letters."""
+    return [names] if isinstance(names, str) else names

@@ -99,7 +99,8 @@ class Decay:
     @cached_property
     def archivable(self) -> list[Fact]:
         """Live facts that a review would move, before any hold-back."""
-        return [fact for fact in self.memory.live if self.is_overdue(fact) or fact.id in self.memory.successors]
+        retired = self.memory.successors.keys() - self.memory.circular
+        return [fact for fact in self.memory.live if self.is_overdue(fact) or fact.id in retired]
 
     @cached_property
     def revivable(self) -> list[Fact]:
@@ -128,6 +129,8 @@ class Decay:
 
     def logs_since(self, stamp_key: str) -> list[Log]:
         stamp = Stamp.parse(self.memory.state_value(stamp_key))
+        if self._logs and stamp.through > self._logs[-1].name and stamp.through[:10] > stamp.date:
+            stamp = Stamp(stamp.date)  # it was made through a misdated log, which has since been renamed
         return self._logs[bisect_right(self._logs, False, key=lambda log: not stamp.covers(log.name)) :]
 
     @cached_property

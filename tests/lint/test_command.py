@@ -162,3 +162,8 @@ def test_the_quick_paths_give_what_the_full_command_gives(repo):
         assert (quick.code, quick.out) == repo.run("lint", "--no-cache", "--format", "text")[:2]
         assert set(full.splitlines()[:-1]) < set(quick.out.splitlines())
         assert f"{first}:5:6: warning: possible credential" in quick.out
+
+
+def test_a_conflict_left_in_a_recent_log(repo):
+    repo.write({next(iter(logs(1))): log(summary="<<<<<<< ours\nOne.\n=======\nTwo.\n>>>>>>> theirs")})
+    assert repo.findings() == [("session-format", None)]

@@ -102,6 +102,7 @@ def test_an_unclosed_footer_swallows_nothing_else(indent):
     ("text", "cause"),
     [
         (f"```\n- Text.\n  {FOOTER}\n", "never closed"),
+        (f"<!-- no longer applies\n- Text.\n  {FOOTER}\n-->\n", "inside another comment"),
         (f"- Text.\n  {FOOTER.replace('<!--', '<!–').replace('-->', '–>')}\n", "typographic dash"),
         (f"- Text.\n  {FOOTER.replace('id: a-b | ', '')}\n", "lacks id"),
         (f"- Text.\n  {FOOTER.replace('a-b', '../../x')}\n", "has id"),

@@ -103,3 +103,17 @@ def test_a_near_miss_key_is_a_warning():
 def test_stamps(value):
     memory = memory_of({CONTINUITY: f"## Project State\n\n- **last_review**: {value}\n"})
     assert Stamp.parse(memory.state_value("last_review")) == ("2026-03-09", "2026-03-09-101500")
+
+
+@pytest.mark.parametrize("text", ["- archive_window 30", "- archive_window - 30  # why"])
+def test_a_setting_with_no_colon(text):
+    assert memory_of({POLICY: text}).policy.archive_window == 30
+
+
+def test_a_fenced_list_under_a_real_heading_counts():
+    assert names(log("```\nReferenced: a-b\n```")) == {"a-b"}
+
+
+def test_a_description_is_no_list():
+    references = memory_of({LOG: log("- `a-b` (reactivated): cross-vendor + cross-machine.")}).logs[0].references
+    assert [each.id for each in references] == ["a-b"]

@@ -114,3 +114,9 @@ def test_a_real_memory_is_clean():
     texts = [path.read_text(encoding="utf-8") for path in CORPUS.rglob("*.md")]
     assert texts
     assert [found for text in texts for found in (*scan(text), *suspicious(text))] == []
+
+
+def test_a_password_option_that_wraps_onto_the_next_line():
+    assert [secret.kind for secret in scan("- Connect with mysql -u root\n  -p" + "Vq7k" + "Rw2zLp9 shop")] == [
+        "password"
+    ]

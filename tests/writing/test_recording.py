@@ -216,3 +216,41 @@ def test_the_python_api(repo):
     assert memory.lint() == repo.ok("lint", "--json").json
     with pytest.raises(memtend.Refusal):
         memory.add("Retries back off.")
+
+
+def test_a_log_follows_its_work_to_a_new_branch_unless_the_old_one_holds_it(repo):
+    repo.commit()
+    repo.ok("add", "One thing.")
+    repo.git("checkout", "-qb", "first")
+    repo.commit()
+    repo.ok("add", "Another matter.")
+    assert len(repo.memory.logs) == 1
+    repo.git("checkout", "-qb", "second")
+    repo.ok("log", "Done.")
+    assert len(repo.memory.logs) == 2
+
+
+def test_adding_what_was_marked_false_is_pointed_out(repo):
+    repo.write({CONTINUITY: continuity(fact("a-b", "Port is 80.", "superseded"))})
+    assert '"a-b" said the same' in repo.ok("add", "Port is 80.").err
+
+
+def test_usage_errors_help_and_hold_no_secret(repo):
+    assert "Put -- before" in repo.run("add", "-v is verbose").err
+    result = repo.run("add", "Text.", "--kind", fake_token())
+    assert (result.code, "(REDACTED)" in result.err, fake_token() in result.err) == (2, True, False)
+    assert repo.shell("sh", "-c", "memtend add - <&-").code == 2
+
+
+def test_a_use_on_one_branch_does_not_undo_a_supersession_on_another(repo):
+    repo.write(ARCHIVED).ok("init")
+    repo.commit()
+    repo.git("checkout", "-qb", "topic")
+    repo.ok("use", "old-limit")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    Writer(str(repo.path), now=time.time() + 60).write(lambda draft: facts.supersede(draft, "old-limit"))
+    repo.commit()
+    repo.git("merge", "--no-edit", "topic")
+    repo.ok("lint", "--fix", "--strict")
+    assert (repo.memory.successors, repo.memory.by_id["old-limit"].is_archived) == ({"old-limit": []}, True)

@@ -192,3 +192,24 @@ def test_redact_in_place(repo):
     repo.ok("redact", "a.env")
     assert repo.read("a.env") == "K=(REDACTED)"
     assert repo.run("redact", "../outside.env").code == 1
+
+
+def test_facts_that_supersede_each_other_wait_for_a_person(repo):
+    circle = fact("a-b", superseded_by="c-d") + fact("c-d", superseded_by="a-b")
+    repo.write(
+        {CONTINUITY: continuity(circle + fact("e-f", superseded_by="g-h") + fact("g-h", tier="superseded")), **logs(1)}
+    )
+    assert repo.ok("review", "--json").json["archived"] == ["e-f", "g-h"]
+    assert repo.findings() == [("dangling", "a-b"), ("dangling", "c-d")]
+
+
+def test_a_misdated_log_is_named_and_does_no_lasting_harm(repo):
+    ((path, text),) = logs(1, start=36500).items()
+    assert f"rename {path}" in repo.write({path: text}).ok("review").out
+    repo.write({path: None, CONTINUITY: repo.read().replace(repo.memory.logs[0].date, "2026-03-01", 1), **logs(10)})
+    assert ("review-overdue", None) in repo.findings()
+
+
+def test_an_archive_in_a_sub_folder_can_be_indexed(repo):
+    repo.write({"memory/archive/old/2025-Q1.md": fact("a-b")}).ok("lint", "--fix", "--strict")
+    assert repo.ok("lint", "--fix", "--json").json["fix"]["changed"] == []

@@ -1,11 +1,13 @@
 """The `memtend` command. A sub-command's module is imported only when it is run."""
 
+import io
 from importlib import import_module
 
 import click
 
 from memtend import __version__
 from memtend.errors import UsageError, did_you_mean
+from memtend.text import printable
 
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
@@ -76,7 +78,15 @@ def invoke(arguments: list[str], program: str) -> int:
     try:
         return int(command.main(arguments, program, standalone_mode=False, **_SETTINGS) or 0)  # type: ignore[call-overload]
     except click.ClickException as error:
-        error.show()
+        from memtend.redaction.scanner import redact
+
+        error.show(shown := io.StringIO())
+        hint = "\nPut -- before a TEXT that starts with a hyphen." if _is_text(error, arguments) else ""
+        click.echo(printable(redact(shown.getvalue().rstrip(), personal=False)[0]) + hint, err=True)
         return error.exit_code
     except click.Abort:
         return 130
+
+
+def _is_text(error: click.ClickException, arguments: list[str]) -> bool:
+    return isinstance(error, click.NoSuchOption) and any(each.startswith("-") and " " in each for each in arguments)

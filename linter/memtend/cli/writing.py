@@ -27,6 +27,8 @@ class Text(click.ParamType[str]):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if value != "-" or (ctx and ctx.resilient_parsing):
             return value
+        if sys.stdin is None:
+            self.fail("standard input is closed", param, ctx)
         return sys.stdin.buffer.read(4 * limits.TEXT_CHARACTERS + 4).decode("utf-8", "surrogateescape")
 
 

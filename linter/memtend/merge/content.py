@@ -35,8 +35,12 @@ def survivor(base: Piece, kept: Piece, successors: Mapping[str, set[str]]) -> st
     `successors` gives the facts that say they supersede each id, which keep that on record if the fact goes.
     """
     if base.fact and kept.fact:
-        if change := _decision(base.fact, kept.fact, successors) or _edit(base, kept):
-            raise Disagreement(REMOVAL, f"was {change} on one side, and archived or removed on the other")
+        decision, edit = _decision(base.fact, kept.fact, successors), _edit(base, kept)
+        if decision and kept.fact.is_archived and not edit:
+            return kept.text  # brought back there, retired here: lint --fix then keeps the copy that has the mark
+        if change := decision or edit:
+            fate = "brought back" if kept.fact.is_archived else "archived"
+            raise Disagreement(REMOVAL, f"was {change} on one side, and {fate} or removed on the other")
         if kept.fact.is_archived and kept.parent != base.parent:
             return kept.text  # archived anew, so this side may hold it nowhere else; a spare copy is easy to mend
     elif _is_stamp(kept):

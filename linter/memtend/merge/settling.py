@@ -33,7 +33,10 @@ class Settler:
 
     def settle(self, path: str, clash: Clash) -> str | None:
         if clash.kind == REMOVAL:
-            return None if path.startswith(layout.ARCHIVE) else self._against_archive(path, clash)
+            if not path.startswith(layout.ARCHIVE):
+                return self._against_archive(path, clash)
+            kept = clash.ours or clash.theirs
+            return kept.text if kept and self._keep_both else None
         if not (self._keep_both and clash.ours and clash.theirs and clash.kind in (WORDING, SUPERSESSION)):
             return None
         if not all(_footer(each).endswith("-->") for each in (clash.ours, clash.theirs)):

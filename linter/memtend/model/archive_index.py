@@ -25,6 +25,10 @@ class IndexEntry(NamedTuple):
     end: int
     is_row: bool
 
+    def fits(self, path: str) -> bool:
+        """Whether the line could mean this archive file. Only a quarter's name is recognised in one."""
+        return not self.file or self.file.removesuffix(".md") in path or not _FILE().search(path)
+
 
 def parse(source: Source) -> list[IndexEntry]:
     text = markdown.blanked(source.text, markdown.fences(source.text))

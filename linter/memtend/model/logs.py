@@ -83,7 +83,7 @@ def parse(source: Source) -> list[Any]:
     spans = found[REFERENCES]
     names: set[str] = set()
     for start, end in spans:
-        for word in _WORD().findall(text[start:end].lower()):
+        for word in _WORD().findall(source.text[start:end].lower()):
             if is_compound(word):
                 bare = word.strip("_").removesuffix(".md")
                 names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
@@ -168,5 +168,7 @@ def _listed(text: str, span: Span) -> Iterator[Reference]:
         for item in _SEPARATOR().split(rest):
             if word := _LISTED().match(item):
                 yield Reference(name, word[1], at + item.count("\n", 0, word.start(1)))
+                if word[0].endswith((":", "—", "–", "- ")):
+                    break  # a description follows, and its commas make no list
             at += item.count("\n")
         line += entry.count("\n") + 1

@@ -154,6 +154,21 @@ class Memory:
         return {old: list(new) for old, new in found.items()}
 
     @cached_property
+    def circular(self) -> set[str]:
+        """Superseded ids whose successors lead only round a circle, as when two branches each retired the other."""
+        older: dict[str, list[str]] = {}
+        for old, successors in self.successors.items():
+            for new in successors:
+                older.setdefault(new, []).append(old)
+        waiting = [each for each in (*older, *self.successors) if not self.successors.get(each)]
+        endless = set(self.successors).difference(waiting)
+        while waiting:
+            ended = endless.intersection(older.get(waiting.pop(), ()))
+            endless -= ended
+            waiting += ended
+        return endless
+
+    @cached_property
     def current(self) -> list[Fact]:
         """Live facts that claim to be true today: not superseded, and not closed threads."""
         return [fact for fact in self.live if not fact.is_closed and fact.id not in self.successors]

@@ -38,9 +38,10 @@ def outline(source: Source) -> Outline:
     owners = _owners(source, structure.items, footers)
     spans = [_block(source, structure.items, each, owner) for each, owner in zip(footers, owners, strict=True)]
     facts, faults = [], []
+    hidden = _commented_out(text, code, footers)
     for each, owner, span, holes in zip(footers, owners, spans, _holes(spans), strict=True):
         fact_id = each.fields.get("id", "")
-        faults += [_fault(source, each.start, fact_id, f"footer {fault}") for fault in _faults(each, structure)]
+        faults += [_fault(source, each.start, fact_id, f"footer {fault}") for fault in _faults(each, structure, hidden)]
         if footer.is_id(fact_id):
             box = _checkbox(text, structure.items[owner]) if owner >= 0 else None
             lines = source.line(span[0]), source.line(each.start), source.column(each.start)
@@ -60,7 +61,17 @@ def _fault(source: Source, offset: int, fact_id: str, message: str) -> list[Any]
     return [source.line(offset), source.column(offset), fact_id, message]
 
 
-def _faults(each: Footer, structure: Structure) -> list[str]:
+def _commented_out(text: str, code: list[Span], footers: list[Footer]) -> list[Span]:
+    """Where someone has put `<!--` and `-->` round other comments. HTML has no such thing, so the intent is unclear."""
+    if text.count("<!--") <= len(footers):
+        return []
+    rest = markdown.blanked(text, [*code, *((each.start, each.end) for each in footers)])
+    return list(markdown.comments(rest))
+
+
+def _faults(each: Footer, structure: Structure, hidden: list[Span]) -> list[str]:
+    if markdown.inside(each.start, hidden):
+        return ["is inside another comment"]
     if markdown.inside(each.start, structure.open_fences):
         return ["is inside a code fence that is never closed"]
     return each.faults

@@ -30,6 +30,8 @@ def archive(draft: Draft, fact_ids: Sequence[str]) -> None:
 def _require_archivable(decay: Decay, fact: Fact) -> None:
     standing = decay.standing(fact)
     retire = f"if it is no longer true: memtend supersede {fact.id}"
+    if fact.path == layout.VISION:
+        raise Refusal("the vision is core, and is set by a person", f"edit {layout.VISION}")
     if fact.is_archived:
         raise Refusal(f'"{fact.id}" is already archived, in {fact.path}')
     if fact.is_open and standing.tier != "superseded":

@@ -78,6 +78,9 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
             name = f'{"archived " if fact.is_archived else ""}"{fact.id}"'
             draft.warnings.append(f"this {relation} {name}: {shown}\n  if it replaces that: {command}")
             draft.result["similar"].append({"id": fact.id, "relation": relation, "command": command})
+    retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
+    if twin := next((fact for fact in retired if essence(fact.text) == essence(text)), None):
+        draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
     draft.warnings += wording_warnings(text, is_thread)
     if not is_thread:
         new = [fact for fact in draft.memory.live if fact.origin == draft.log and not fact.is_thread]

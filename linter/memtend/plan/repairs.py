@@ -82,7 +82,7 @@ def _archive_index(draft: Draft) -> list[str]:
     wrong = []
     for entry in memory.index:
         fact = unlisted.get(entry.id)
-        if fact and entry.file in ("", fact.path.removeprefix(layout.ARCHIVE)):
+        if fact and entry.fits(fact.path):
             del unlisted[entry.id]
         elif entry.id in memory.by_id:
             wrong.append(entry)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Sequence
+from datetime import timedelta
 
 from memtend.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
 from memtend.model import layout, logs
@@ -127,6 +128,10 @@ def _questions(draft: Draft) -> list[str]:
         f"If it still holds: memtend use {fact_id}. If not: memtend archive {fact_id}"
         for fact_id, paths in draft.result["held_back"].items()
     ]
+    # A log named in local time can be a day ahead.
+    latest = (draft.now + timedelta(days=1)).strftime("%Y-%m-%d")
+    if ahead := [log.path for log in draft.memory.logs if log.date > latest]:
+        questions.append(f"rename {ahead[-1]}: it is dated in the future, so new logs will not bring a review due")
     if gate := decay.upkeep_thread(INVARIANTS_THREAD):
         questions.append(f"reconfirm the core facts and the vision: memtend show {gate.id}")
     if decay.stalled and (gate := decay.upkeep_thread(STALLED_THREAD)):

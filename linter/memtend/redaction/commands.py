@@ -69,6 +69,8 @@ def find(haystack: Haystack) -> Iterator[Found]:
 def _command_before(text: str, at: int) -> list[str]:
     """The words of the command that holds `at`, across continued lines."""
     window = text[max(0, at - _REACH) : at].replace("\\\r\n", " ").replace("\\\n", " ")
+    if window.rstrip(" ").endswith("\n") and window.endswith(" "):
+        window = window.rstrip()  # the option starts a wrapped line of a bullet
     for separator in ("\n", "`", " | ", "&&", "; "):
         window = window.rpartition(separator)[2]
     return [word.rpartition("/")[2].lstrip("$(\"'") for word in window.split()]

@@ -33,6 +33,8 @@ _SHARED_HOMES = word_set(
 _ACCOUNT = r"\\?((?u:\w[\w.-]{0,60})(?: [A-Z]\w{1,30}(?=\\))?)(?<![.-])"
 _ROOT = r"(?:\b[A-Za-z]:\\?|(?<![\w/.])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export))$"
 
+_ROUTE = r"(?i)\b(?:routes?|endpoints?|api|page|url|redirects?)\b"
+
 _NUMBER_SHAPE = rb"DDD(?:[ s](?:DDDD(?![Da])|DD[ s]DDDD(?!D)|DDD[ s]DDD|D{6})|D{6}(?![aD]{8}))"
 _NUMBER = r"(?<![\w.+/#$@-])[+(]{0,2}\d{1,16}+(?:(?:[ .-]|\)[ -]?| ?\()\d{1,10}+){0,6}(?![\w/-]|[.,:]\d)"
 _PHONE = r"(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}"
@@ -61,6 +63,8 @@ def _emails(haystack: Haystack) -> Iterator[Found]:
         at = sign.start()
         if not (domain := compiled(_DOMAIN).match(text, at + 1)):
             continue
+        if compiled(r"\d+\.\d").match(text, at + 1):
+            continue  # a package and its version
         before = haystack.before(at, 100)
         local = before[len(before.rstrip(_LOCAL_PART)) :].lstrip("._%+-")
         lead = before[: len(before) - len(local)]
@@ -97,7 +101,8 @@ def _homes(haystack: Haystack) -> Iterator[Found]:
         before = haystack.before(at, 20)
         root = compiled(_ROOT).search(before)
         is_page = compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1])
-        if not is_page and (root or _starts_a_path(before, text[at:end])):
+        is_route = not text.startswith(("/", "\\"), name.end()) and compiled(_ROUTE).search(haystack.before(at, 40))
+        if not (is_page or is_route) and (root or _starts_a_path(before, text[at:end])):
             yield at - (len(root[0]) if root else 0), name.end(), HOME
 
 

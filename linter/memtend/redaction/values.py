@@ -24,14 +24,16 @@ _ORDINARY = word_set(
     "true false yes no none null nil undefined empty blank required optional enabled disabled default string str "
     "bytes text varchar char bool boolean int integer number object any unknown value env environment vault keyring "
     "keychain prompt stdin ask auto generated random encrypted hashed plain plaintext bcrypt argon2 argon2id scrypt "
-    "sha1 sha256 sha512 md5 pbkdf2 base64 utf8 oauth oauth2 oauthbearer basic bearer digest admin root guest user "
+    "argon2i argon2d salted encoded based sha1 sha256 sha512 md5 pbkdf2 base64 utf8 oauth oauth2 oauthbearer basic bearer digest admin root guest user "
     "username postgres mysql redis minioadmin rotated expired reset changed stored missing same set inherit include "
     "always never read write needed provided correct incorrect ok done failed passed pending skipped protected "
     "sensitive private public unchanged unused deprecated supported unsupported ignored accepted rejected valid "
     "present absent configured mandatory secure weak strong field input label name file path option flag argument "
     "parameter 1password bitwarden lastpass keepass hardcoded managed injected shared external manual n/a"
 )
-_UNITS = word_set("ms s sec seconds min minutes h hours d days k kb mb gb bit bits bytes chars x")
+_UNITS = word_set(
+    "ms s sec seconds min minutes h hour hours d day days week month year digit character char byte k kb mb gb bit bits bytes chars x"
+)
 _MADE_UP = ("example", "redacted", "placeholder", "xxxxx", "00000000000", "changeme", "your_", "your-", "notreal")
 # Parts of the values that vendors print in their manuals and that say so in no other way.
 _DOCUMENTED = (
@@ -132,6 +134,8 @@ def is_literal(value: str) -> bool:
         return False
     if compiled(r"\d{4}-\d\d-\d\d(?:T|$)|\$(?:2[aby]|[156y]|argon2\w+|apr1)\$").match(value):
         return False  # a date, or a password's hash
+    if "-" in lower and all(each in _ORDINARY or each in _UNITS or each.isdigit() for each in lower.split("-")):
+        return False  # a description, such as "90-day" or "argon2id-hashed"
     if looks_random(value):
         return True
     if len(parts) == 2 and parts[0].isdigit() and parts[1] in _UNITS:

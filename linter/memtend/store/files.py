@@ -15,6 +15,8 @@ def read_regular(location: str) -> bytes:
     """Raises `Unreadable` for anything but a regular file within the size limit."""
     try:
         status = os.lstat(location)
+        if stat.S_ISDIR(status.st_mode):
+            raise Unreadable("is a folder", "name the files in it")
         if not stat.S_ISREG(status.st_mode):
             raise link_fault()
         limits.check_size(status.st_size)

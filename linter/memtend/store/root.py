@@ -13,7 +13,9 @@ def find_root(given: str | None = None, start: str = ".") -> str:
     """The given folder, else the nearest one at or above `start` that has a memory."""
     if given is not None:
         if not has_memory(_existing(given)):
-            raise UsageError(f"no memory in {given}: {layout.CONTINUITY} is not there", _ENABLE)
+            above = os.path.dirname(os.path.abspath(given))
+            cure = f"name the folder that holds memory/: --root {above}" if has_memory(above) else _ENABLE
+            raise UsageError(f"no memory in {given}: {layout.CONTINUITY} is not there", cure)
         return os.path.abspath(given)
     for folder in _upwards(start):
         if has_memory(folder):

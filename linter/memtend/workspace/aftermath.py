@@ -20,6 +20,7 @@ _RULES = engine.choose(
         "duplicate-id",
         "both",
         "over-archived",
+        "dangling",
         "split-supersession",
         "archive-index",
         "fact-lost",

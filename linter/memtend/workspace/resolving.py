@@ -35,7 +35,7 @@ def resolve(writer: Writer, keep_both: bool = False, force: bool = False) -> Rec
     with nullcontext("") if writer.dry_run else transaction.locked(root) as recovery, Workspace(root) as workspace:
         now = time.time() if writer.now is None else float(writer.now)
         draft = Draft(workspace.memory, sittings.agent_name(writer.agent), datetime.fromtimestamp(now, UTC))
-        draft.log = sittings.current(root, draft.agent, now, sittings.ask_author(root)()).log
+        draft.log = sittings.look_up(root)(draft.agent, now).log
         draft.warnings += filter(None, [recovery])
         index = Index(workspace.objects)
         resolution = _Resolution(draft, index, keep_both)

@@ -47,13 +47,13 @@ class Writer(NamedTuple):
 
     def write(self, plan: Plan, clean_of: Collection[str] = ()) -> Receipt:
         """`clean_of` names rules whose errors block this write even if they were there before."""
-        author = sittings.ask_author(self.root)
+        current_sitting = sittings.look_up(self.root)
         lock = nullcontext("") if self.dry_run else transaction.locked(self.root)
         with lock as recovery, Workspace(self.root) as workspace:
             verifying.require_readable(workspace.memory)
             now = time.time() if self.now is None else float(self.now)
             draft = Draft(workspace.memory, sittings.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
-            sitting = sittings.current(self.root, draft.agent, now, author())
+            sitting = current_sitting(draft.agent, now)
             draft.log = sitting.log
             draft.warnings += filter(None, [recovery])
             plan(draft)

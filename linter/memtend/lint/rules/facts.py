@@ -43,6 +43,10 @@ def dangling(subject: Subject) -> Iterator[Finding]:
             for target in targets:
                 if target not in memory.by_id:
                     yield about(fact, f'"{fact.id}" {verb} "{target}", which does not exist')
+    for fact in (*memory.live, *memory.archived):
+        if fact.id in memory.circular:
+            cure = "a person decides which holds, and removes the links and the tier that retire it"
+            yield about(fact, f'"{fact.id}" is superseded in a circle, so nothing replaces it', help=cure)
 
 
 @rule(
@@ -95,9 +99,8 @@ def archive_index(subject: Subject) -> Iterator[Finding]:
         if entry.id in listed:
             yield found._replace(message=f'"{entry.id}" is listed twice')
         elif entry.id in archived:
-            name = archived[entry.id].path.removeprefix(layout.ARCHIVE)
-            if entry.file not in ("", name):
-                yield found._replace(message=f'"{entry.id}" is listed in {entry.file}, but is in {name}')
+            if not entry.fits(path := archived[entry.id].path):
+                yield found._replace(message=f'"{entry.id}" is listed in {entry.file}, but is in {path}')
         elif entry.id in memory.by_id:
             yield found._replace(message=f'"{entry.id}" is listed as archived, but is live')
         elif entry.file and not memory.file(layout.ARCHIVE + entry.file).bullets:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memtend.lint.finding import ERROR, WARNING, Finding, about, rule
 from memtend.lint.subject import Subject
 from memtend.model import footer, layout, markdown
+from memtend.model.memory import Memory
 from memtend.text import Source
 
 
@@ -34,8 +35,12 @@ def unreadable_file(subject: Subject) -> Iterator[Finding]:
 def conflict_marker(subject: Subject) -> Iterator[Finding]:
     for path in subject.memory_paths:
         if path.endswith(".md") and not path.startswith((layout.SESSIONS, layout.IMPORTED)):
-            for line in subject.memory.derive("conflicts", path, _conflict_lines):
+            for line in conflict_lines(subject.memory, path):
                 yield Finding(path, line, "merge conflict marker")
+
+
+def conflict_lines(memory: Memory, path: str) -> list[int]:
+    return memory.derive("conflicts", path, _conflict_lines)
 
 
 def _conflict_lines(source: Source) -> list[int]:
@@ -58,13 +63,17 @@ def malformed_footer(subject: Subject) -> Iterator[Finding]:
     memory = subject.memory
     for file in (memory.continuity, *memory.thread_files, *memory.archive_files, memory.file(layout.VISION)):
         for fault in file.faults:
-            cure = "close the fence above it" if "fence" in fault.message else ""
+            cure = next((cure for word, cure in _CURES.items() if word in fault.message), "")
             yield Finding(file.path, fault.line, fault.message, fault.column, fault.fact or None, help=cure)
     for fact in (*memory.live, *memory.archived):
         if not fact.has_bullet:
             yield about(fact, f'footer of "{fact.id}" belongs to no bullet', help=_ADOPT)
 
 
+_CURES = {
+    "inside a code fence": "close the fence above it",
+    "inside another comment": "remove that comment's marks; to retire the fact: memtend supersede ID",
+}
 _ADOPT = 'put it directly below a "- " bullet of its own, with no blank line between'
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memtend.errors import did_you_mean
 from memtend.lint.finding import WARNING, Finding, rule
+from memtend.lint.rules.files import conflict_lines
 from memtend.lint.subject import Subject
 from memtend.model import layout
 
@@ -25,6 +26,8 @@ def session_format(subject: Subject) -> Iterator[Finding]:
         if not layout.is_log(path) and layout.is_page(path, layout.SESSIONS):
             yield Finding(path, 1, "name does not start with a date, so this is not counted as a log")
     for log in subject.decay.logs_since("last_review"):
+        for line in conflict_lines(subject.memory, log.path):
+            yield Finding(log.path, line, "log has a merge conflict marker", help="keep both sides; delete the markers")
         for present, part, cure in (
             (log.has_title, "title", 'start it with "# Session (TIME)"'),
             (log.agent, "agent", 'add "**Agent:** NAME" below the title'),
