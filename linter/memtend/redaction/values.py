@@ -24,15 +24,17 @@ _ORDINARY = word_set(
     "true false yes no none null nil undefined empty blank required optional enabled disabled default string str "
     "bytes text varchar char bool boolean int integer number object any unknown value env environment vault keyring "
     "keychain prompt stdin ask auto generated random encrypted hashed plain plaintext bcrypt argon2 argon2id scrypt "
-    "argon2i argon2d salted encoded based sha1 sha256 sha512 md5 pbkdf2 base64 utf8 oauth oauth2 oauthbearer basic bearer digest admin root guest user "
-    "username postgres mysql redis minioadmin rotated expired reset changed stored missing same set inherit include "
-    "always never read write needed provided correct incorrect ok done failed passed pending skipped protected "
-    "sensitive private public unchanged unused deprecated supported unsupported ignored accepted rejected valid "
-    "present absent configured mandatory secure weak strong field input label name file path option flag argument "
-    "parameter 1password bitwarden lastpass keepass hardcoded managed injected shared external manual n/a"
+    "argon2i argon2d salted encoded based sha1 sha256 sha512 md5 pbkdf2 base64 utf8 oauth oauth2 oauthbearer basic "
+    "bearer digest admin root guest user username postgres mysql redis minioadmin rotated expired reset changed "
+    "stored missing same set inherit include always never read write needed provided correct incorrect ok done failed "
+    "passed pending skipped protected sensitive private public unchanged unused deprecated supported unsupported "
+    "ignored accepted rejected valid present absent configured mandatory secure weak strong field input label name "
+    "file path option flag argument parameter 1password bitwarden lastpass keepass hardcoded managed injected shared "
+    "external manual n/a"
 )
 _UNITS = word_set(
-    "ms s sec seconds min minutes h hour hours d day days week month year digit character char byte k kb mb gb bit bits bytes chars x"
+    "ms s sec seconds min minutes h hour hours d day days week month year digit character char byte k kb mb gb bit "
+    "bits bytes chars x"
 )
 _MADE_UP = ("example", "redacted", "placeholder", "xxxxx", "00000000000", "changeme", "your_", "your-", "notreal")
 # Parts of the values that vendors print in their manuals and that say so in no other way.
