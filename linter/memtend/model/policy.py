@@ -38,8 +38,10 @@ MEANINGS = {
     "core_min_reviews": "reviews that it must have lived through",
 }
 
-_SETTING = r"(?m)^[ \t]*+(?:(?:[-*+|]|\d+[.)])[ \t]++)?[*_`]*+([A-Za-z][\w -]{2,40}?)[*_`]*+"
+_SETTING = (
+    r"(?m)^[ \t]*+(?:(?:[-*+|]|\d+[.)])[ \t]++)?[*_`]*+([A-Za-z][\w -]{2,40}?)[*_`]*+"
     r"(?:[ \t]*+[:=|]|(?: [—–-])?(?= \d+\s*+(?:#|$)))[*_`]*+[ \t]*+(.*)"
+)
 _NUMBER = r"(?i)([0-9]{1,9})[*_`\"']*(?:\s+(?:sessions?|logs?|lines?|facts?))?\.?\s*(?:$|[#(|]|[—–-]\s)"
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
