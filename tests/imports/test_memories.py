@@ -2,7 +2,7 @@
 
 import os
 
-from tests.support import Repo
+from tests.support import Repo, fake_token
 
 AIDER = """
 # aider chat started at 2025-04-01 09:00:00
@@ -133,3 +133,33 @@ def test_what_gemini_noted_about_the_user_stays_out(repo):
     repo.write({"GEMINI.md": "## Gemini Added Memories\n- The user prefers Vim.\n- Builds need Java 21.\n"})
     assert "skipped GEMINI.md:2: personal" in repo.ok("import").out
     assert repo.read("memory/instructions.md").endswith("Memories\n\n- Builds need Java 21.\n")
+
+
+def test_a_skills_secrets_are_redacted_in_the_copy(repo):
+    token, script = fake_token(), ".claude/skills/release/scripts/ship.sh"
+    repo.write({".claude/skills/release/SKILL.md": f"{SKILL}Log in with {token}.\n"})
+    repo.write({script: f"set -e\r\nship --token {token}\r\n"})
+    (repo.path / script).chmod(0o755)
+    before = repo.files()
+    preview = repo.ok("import", "--dry-run")
+    result = repo.ok("import")
+    assert token not in preview.out + preview.err + result.out + result.err
+    assert f"{script}:2: redacted in the copy" in result.err
+    assert repo.files()["agent-skills/release/scripts/ship.sh"] == b"set -e\r\nship --token (REDACTED)\r\n"
+    assert os.access(repo.path / "agent-skills/release/scripts/ship.sh", os.X_OK)
+    assert repo.read("agent-skills/release/SKILL.md") == f"{SKILL}Log in with (REDACTED).\n"
+    assert before.items() <= repo.files().items()
+    assert not [path for path, data in repo.files().items() if token.encode() in data and path not in before]
+    (repo.path / "memory/imported/ledger.list").unlink()
+    assert repo.ok("import", "--json").json["summary"]["duplicates"] == 1
+
+
+def test_a_binary_file_with_a_credential_keeps_its_skill_out(repo):
+    repo.write({".claude/skills/release/SKILL.md": SKILL, ".claude/skills/release/db": f"\0 {fake_token()}\n"})
+    assert repo.run("import").code == 1
+    assert not (repo.path / "agent-skills/release").exists()
+
+
+def test_the_next_milestones_goals_are_threads(repo):
+    repo.write({"memory-bank/progress.md": "## Next Milestone Goals\n\n1. Ship the exporter\n"})
+    assert repo.ok("import", "--json").json["summary"]["threads"] == 1

@@ -140,3 +140,8 @@ def test_a_record_outside_the_repository_brings_its_reasons(repo, tmp_path):
 
 def test_a_record_in_other_markup_is_named(repo):
     assert "not markdown" in imported(repo, {"doc/adr/0001-a.adoc": "= Use gRPC\n"})["skipped"][0]["reason"]
+
+
+def test_a_decision_that_runs_on_into_a_list_reads_as_a_sentence(repo):
+    imported(repo, nygard(1, "Queue", decision="We chose SQS, because\n\n* it is cheap and\n* we know it\n* it scales"))
+    assert "We chose SQS, because it is cheap and we know it; it scales (ADR-0001)" in repo.read(CONTINUITY)

@@ -128,3 +128,39 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(repo):
     before = repo.write({"CLAUDE.md": f"{RULE}- [ ] Add refunds\n"}).files()
     assert f"+{RULE}" in repo.ok("import", "--dry-run").out
     assert repo.files() == before
+
+
+def test_a_tagged_sample_stays_whole_and_forges_no_heading_or_task(repo):
+    sample = '<example type="bad">\n# TODO\n\n- [ ] Fix it\n\n```sh\nmake\n```\n</example>'
+    rule = "<rule>\nname: thin\nfilters:\n  # Only sources\n  - type: extension\n\nactions:\n  - type: reject\n</rule>"
+    result = imported(repo, {".cursorrules": f"# Plans\n\n{sample}\n\n{rule}\n\n{RULE}"})
+    assert result["summary"]["threads"] == 0
+    assert repo.read(INSTRUCTIONS).endswith(f"### Plans\n\n````\n{sample}\n````\n\n```\n{rule}\n```\n\n{RULE}")
+    (repo.path / "memory/imported/ledger.list").unlink()
+    assert imported(repo, {})["summary"]["rules"] == 0
+
+
+@pytest.mark.parametrize("text", [f"<rule>\n\n{RULE}\n</rule>\n", f"<example>\n\n{RULE}"])
+def test_other_tags_leave_their_content_as_markdown(repo, text):
+    imported(repo, {".cursorrules": text})
+    assert "```" not in repo.read(INSTRUCTIONS)
+    assert RULE in repo.read(INSTRUCTIONS)
+
+
+@pytest.mark.parametrize(("always", "scope"), [("false", "Applies to `*.go`.\n\n"), ("true", "")])
+def test_front_matter_below_cursors_own_is_not_a_rule(repo, always, scope):
+    text = f"---\ndescription: \nglobs: \nalwaysApply: {always}\n---\n" + front("globs: *.go") + "\n<!-- why -->\n"
+    assert imported(repo, {".cursor/rules/a.mdc": text})["skipped"][0]["line"] == 12
+    assert repo.read(INSTRUCTIONS).endswith(f"a.mdc`\n\n{scope}{RULE}")
+
+
+def test_it_warns_when_the_instructions_grow_heavy(repo):
+    assert "KiB" not in repo.write({"CLAUDE.md": RULE}).ok("import").err
+    rules = "".join(f"- Module {number} {'keeps its own tables and ' * 10}tests.\n" for number in range(140))
+    assert "memory/instructions.md is now 3" in repo.write({"db/CLAUDE.md": rules}).ok("import").err
+
+
+def test_links_with_a_title_or_a_definition_still_work(repo):
+    text = '- See [a](a.md "A") and [b].\n\n[b]: docs/b.md\n[c]: https://example.com/c\n\n[Note]: important\n'
+    imported(repo, {"api/AGENTS.md": text})
+    assert repo.read(INSTRUCTIONS).endswith(text.replace("a.md", "../api/a.md").replace("docs/", "../api/docs/"))

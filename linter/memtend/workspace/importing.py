@@ -7,7 +7,7 @@ from memtend.errors import MemtendError
 from memtend.plan import quoting
 from memtend.plan.draft import Draft
 from memtend.plan.imports import ledger, outcome, planner, vetting
-from memtend.plan.imports.items import PERSONAL, Document
+from memtend.plan.imports.items import PERSONAL, SKILL, Document
 from memtend.plan.imports.ledger import Ledger
 from memtend.plan.imports.outcome import Outcome
 from memtend.plan.intake import essence
@@ -86,8 +86,7 @@ def _adopt_skills(writer: Writer, skills: Mapping[Document, Outcome], receipt: R
         verdict = vendor_skills.verdict(writer.root, held, skill, result)
         result.verdicts[verdict] += 1
         if verdict == ledger.NEW:
-            changed, diff, todo = vendor_skills.adopt(writer, skill, result)
-            receipt = _joined(receipt, changed, diff)._replace(warnings=[*receipt.warnings, *todo])
+            receipt = _adopt_skill(writer, skill, result, receipt)
         if verdict and not result.failures:
             held.sift(result.source, [vendor_skills.as_item(skill.text)])
 
@@ -100,6 +99,16 @@ def _adopt_skills(writer: Writer, skills: Mapping[Document, Outcome], receipt: R
         return receipt
     done = writer.write(record)
     return _joined(receipt, done.changed, done.diff)
+
+
+def _adopt_skill(writer: Writer, skill: Document, result: Outcome, receipt: Receipt) -> Receipt:
+    try:
+        done, redacted = vendor_skills.adopt(writer, skill)
+    except MemtendError as error:
+        result.fail(0, error.message, error.help)
+        return receipt
+    result.added[SKILL] += 1
+    return _joined(receipt, done.changed, done.diff, redacted)._replace(warnings=[*receipt.warnings, *done.todo])
 
 
 def _keep_personal(writer: Writer, result: Outcome, receipt: Receipt) -> Receipt:

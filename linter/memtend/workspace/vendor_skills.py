@@ -1,10 +1,13 @@
-"""Importing the skills in vendors' folders. Each is copied to agent-skills/ whole, or not at all."""
+"""Importing the skills in vendors' folders. Each is copied to agent-skills/ whole and redacted, or not at all."""
 
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import nullcontext
 
-from memtend.errors import MemtendError, Unreadable
+from memtend.errors import Unreadable
+from memtend.install import adapters
+from memtend.install.changes import Changes
 from memtend.model import layout, skills
 from memtend.plan.imports import ledger
 from memtend.plan.imports.items import SKILL, Document, Item, Skip
@@ -13,13 +16,34 @@ from memtend.plan.imports.outcome import Outcome
 from memtend.plan.imports.vetting import label
 from memtend.plan.intake import essence
 from memtend.redaction.injection import suspicious
-from memtend.store import discovery, files
-from memtend.text import Source
+from memtend.redaction.scanner import REDACTED, redact
+from memtend.store import discovery, files, transaction
+from memtend.text import Source, Splice
+from memtend.workspace.skills import Report, report
 from memtend.workspace.writing import Writer
+
+
+class _Redacting(Changes):
+    """Reads each text file as if its secrets had been taken out. `found` has their lines and kinds."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self.found: dict[str, list[tuple[int, str]]] = {}
+
+    def read(self, path: str) -> bytes | None:
+        data = super().read(path)
+        if not data or b"\0" in data:
+            return data
+        source = Source.decode(data)
+        if not (secrets := redact(source.text, waivers=True)[1]):
+            return data
+        self.found[path] = [(source.line(each.start), each.kind) for each in secrets]
+        return source.splice([Splice(each.start, each.end, REDACTED) for each in secrets])
 
 
 def as_item(text: str) -> Item:
     """A skill is known by its instructions, since adopting it may rearrange its front matter."""
+    text = redact(text)[0]
     item = Item(SKILL, essence(text[skills.front_matter(text)[1] :]), 1, 1)
     return item._replace(key=ledger.fingerprint(item))
 
@@ -40,17 +64,22 @@ def verdict(root: str, held: Ledger, skill: Document, result: Outcome) -> str:
     return "" if result.skipped or result.set_aside else ledger.NEW
 
 
-def adopt(writer: Writer, skill: Document, result: Outcome) -> tuple[list[str], str, list[str]]:
-    """The changed paths, the diff of a dry run, and what is left for a person."""
-    from memtend.workspace.skills import adopt
+def adopt(writer: Writer, skill: Document) -> tuple[Report, list[str]]:
+    """What was written, and the kinds of secret that were left out of it. Raises `MemtendError`."""
+    from memtend.install import adoption
 
-    try:
-        report = adopt(writer.root, skill.name, writer.dry_run, keep=True)
-    except MemtendError as error:
-        result.fail(0, error.message, error.help)
-        return [], "", []
-    result.added[SKILL] += 1
-    return list(report.changed), report.diff, list(report.todo)
+    with nullcontext() if writer.dry_run else transaction.locked(writer.root):
+        adoption.adopt(copy := _Redacting(writer.root), skill.name, keep=True)
+        changes = Changes(writer.root)
+        for path, data in copy.after.items():
+            changes.put(path, data, path in copy.executable)
+        adapters.sync(changes)
+        if not writer.dry_run:
+            changes.commit()
+    for path, found in copy.found.items():
+        place = Outcome(path).place(sorted({line for line, _ in found}))
+        changes.todo.append(f"{place}: redacted in the copy under {layout.SKILLS}/; check that the skill still works")
+    return report(changes, writer.dry_run), [kind for found in copy.found.values() for _, kind in found]
 
 
 def _name(skill: Document) -> str:

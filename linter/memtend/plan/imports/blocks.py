@@ -14,6 +14,9 @@ HEADING, ITEM, PARAGRAPH, CODE, COMMENT = "heading", "item", "paragraph", "code"
 
 _LONGEST_LEAD = 300
 _SENTENCE_END = (".", "!", "?", "。")
+# Tags around text that is not the file's own markdown: a sample, or a Cursor rule written in YAML.
+_SAMPLE = "sample"
+_SAMPLE_TAG = r"(?m)^ {0,3}<(/?)((?:\w+[-_])?examples?|template|rule)(?: [^<>\n]*+)?>[ \t]*+$(?=(\n[ \t]*+\w+:)?)"
 
 
 class Block(NamedTuple):
@@ -45,6 +48,9 @@ def blocks(source: Source) -> list[Block]:
             block = block._replace(text=title)
         elif shape == ITEM:
             block = block._replace(text=wording.of_block(raw), marker=_marker(block.text))
+        elif shape == _SAMPLE:
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", raw)), default=0))
+            block = block._replace(shape=CODE, text=f"{fence}\n{block.text}\n{fence}")
         block = block._replace(headings=tuple(title for _, title in above))
         if shape == HEADING or re.search(r"[^\s*_=-]", block.text):
             _add(found, block, source)
@@ -106,6 +112,7 @@ def _spans(source: Source) -> Iterator[tuple[str, Span, int]]:
     marked = [(heading.start, heading.end, HEADING, heading.level) for heading in structure.headings]
     marked += [(item.start, item.end, ITEM, 0) for item in structure.items if item.parent < 0]
     marked += [(start, end, CODE, 0) for start, end in code]
+    marked += [(start, end, _SAMPLE, 0) for start, end in _samples(text, code)]
     marked += [
         (start, end, COMMENT, 0)
         for start, end in markdown.comments(text)
@@ -123,6 +130,19 @@ def _spans(source: Source) -> Iterator[tuple[str, Span, int]]:
             done = source.line_end(start + len(text[start:end].rstrip()) - 1)
             yield shape, (first, done), level
     yield from _paragraphs(text, done, len(text))
+
+
+def _samples(text: str, code: list[Span]) -> Iterator[Span]:
+    """Cut up as markdown, a sample's comments would become headings, and its boxes tasks."""
+    opened: dict[str, int] = {}
+    for tag in re.finditer(_SAMPLE_TAG, text):
+        closes, name, is_yaml = tag.groups()
+        if markdown.inside(tag.start(), code):
+            continue
+        if closes and name in opened:
+            yield opened.pop(name), tag.end()
+        elif not closes and (is_yaml or name != "rule"):
+            opened[name] = tag.start()
 
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[str, Span, int]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from memtend.errors import Refusal
@@ -25,6 +26,17 @@ _KEY = r"[ \t]*([\w-]+)[ \t]*:(.*)"
 
 def split(text: str) -> tuple[Header, str]:
     """The front matter by lower-case key, and the text with it blanked, so that line numbers hold."""
+    header, body = _split(text)
+    # Cursor puts front matter of its own, mostly empty, above that of a rule which was pasted in.
+    if "alwaysapply" in header and re.match(r"---[ \t]*\n(?:description|globs|alwaysApply):", rest := body.lstrip()):
+        with suppress(Refusal):
+            pasted, below = _split(rest)
+            header = {**pasted, **{key: given for key, given in header.items() if given}}
+            body = "\n" * (body.count("\n") - rest.count("\n")) + below
+    return header, body
+
+
+def _split(text: str) -> tuple[Header, str]:
     fields, body, fault = skills.front_matter(text)
     lines = [line for line in text[: body or 500].strip().split("\n")[1:] if line.strip()[:1] not in ("", "#")]
     if fault and not (text.lstrip().startswith("---") and lines and re.match(_KEY, lines[0])):

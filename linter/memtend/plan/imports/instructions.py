@@ -18,6 +18,8 @@ _LEVEL = 3
 _REWORDED = 0.6
 # Past this many pairs, a source was rewritten rather than edited, and its rules are not matched up.
 _MOST_COMPARED = 20_000
+# Codex stops reading its own instruction files at this size.
+_HEAVY_BYTES = 32 * 1024
 
 Stored = Sequence[tuple[Block, Item]]
 
@@ -52,6 +54,11 @@ def add(draft: Draft, batches: Sequence[Rules], imported: Collection[tuple[str, 
     if sections:
         title = [] if draft.memory.source(layout.INSTRUCTIONS).text.strip() else ["# Instructions\n"]
         edits.append(draft, layout.INSTRUCTIONS, "\n".join([*title, *sections]))
+    if (size := len(draft.memory.source(layout.INSTRUCTIONS).text.encode(errors="replace"))) > _HEAVY_BYTES:
+        draft.warnings.append(
+            f"{layout.INSTRUCTIONS} is now {size // 1024} KiB, and agents read all of it in every session; "
+            "delete the sections that are better left in their own files, and a later import will not bring them back"
+        )
 
 
 def _extend(draft: Draft, rules: Rules, section: Stored, imported: Collection[tuple[str, str]]) -> Iterator[Splice]:

@@ -12,8 +12,9 @@ from memtend.text import one_line
 
 # What a heading, in lower-case words, says of the blocks below it. The nearest one that says anything decides.
 _TASKS = (
-    r"(?:\w+ )?(?:to ?dos?(?: list| items)?|backlog|next (?:steps?|tasks|actions|up)|action items|in progress"
-    r"|work in progress|follow ups?)|(?:open|pending|remaining|current|upcoming|outstanding|active) "
+    r"(?:\w+ )?(?:to ?dos?(?: list| items)?|backlog|next (?:steps?|tasks|actions|up|milestones?(?: goals)?)"
+    r"|action items|in progress|work in progress|follow ups?)"
+    r"|(?:open|pending|remaining|current|upcoming|outstanding|active) "
     r"(?:tasks?|work|items)|what s (?:left|next).*|what is left.*|next steps.*"
 )
 _DECISIONS = (
@@ -56,7 +57,7 @@ def read(document: Document, found: Sequence[Block], scope: str = "") -> Reading
     reading: Reading = []
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.shape == blocks.COMMENT:
-            reading.append(Skip(block.line, "a comment, which agents are not shown"))
+            reading.append(Skip(block.line, "an HTML comment"))
         elif block.shape != blocks.HEADING:
             is_blank = boxes[block.headings, "[ ] "] >= _BLANK_CHECKLIST and not boxes[block.headings, "[x] "]
             reading.append(_item(document, block, scope, is_blank))

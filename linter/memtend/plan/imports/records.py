@@ -20,6 +20,8 @@ _STATUS = ("status", "state", "estado", "statut", "статус", "ステータ�
 _LINK_FIELDS = ("supersedes", "supercedes", "replaces", "superseded by", "superceded by", "replaced by")
 # "**Status:** x", "- Status: x", "| Status | x |" and "**Decision.** x", also after a dot that parts two of them.
 _FIELD = r"(?im)(?:^|[·|])[ \t>|*_+-]{0,8}(?:NAMES)(?:[*_]{0,2}[ \t]?[:：|]|\.[*_]{2})[*_]{0,2}+[ \t]*+"
+# The line break before a list item, unless the sentence has stopped or plainly runs on.
+_UNSTOPPED_ITEM = r"(?<![.,:;!?\n])(?<! because)(?<! and)(?<! or)\n(?=[ \t]*+(?:[-*+]|\d+[.)]) )"
 _ANY_FIELD = r"\n[ \t>*_+-]{0,6}(?:\*\*[^*\n]{1,40}(?:[:.]\*\*|\*\*:)|(?i:context|status|date|rationale|consequences):)"
 
 
@@ -186,7 +188,7 @@ def _summary(found: Sequence[Block]) -> str:
     text = _part(found, _DECISION) or _text(plain)
     text = markdown.blanked(text, markdown.fences(text))
     lines = [line for line in text.split("\n") if not line.lstrip().startswith("|")]
-    text = re.sub(r"(?<![.:;!?\n])\n(?=[ \t]*+(?:[-*+]|\d+[.)]) )", ";\n", "\n".join(lines).replace("**", ""))
+    text = re.sub(_UNSTOPPED_ITEM, ";\n", "\n".join(lines).replace("**", ""))
     text = one_line(re.sub(r"(?m)^[ \t]*+(?:[-*+>]|\d+[.)]) ", "", text))
     if len(text) <= _LONGEST_SUMMARY:
         return text

@@ -14,6 +14,8 @@ from memtend.redaction.scanner import REDACTED, redact, scan
 from memtend.text import Source, one_line, printable, shorten
 
 _LONGEST_HEADING = 500
+# The target of an inline link, or the file that a link's definition names. Either may have a title.
+_RELATIVE_LINK = r'(?m)(\]\(|^\[[^\[\]^\n]++\]: (?=[^\s]*[./]\w))(mdc:)?([\w.][^\s():]*+)(?=(?: "[^"\n]*+")?(?:\)|$))'
 
 
 class Suspect(Skip):
@@ -94,7 +96,7 @@ def label(name: str) -> str:
 
 def _relinked(text: str, folder: str, root: str) -> str:
     """Relative links, made to work from the folder that the text moves to. Cursor's start at the root."""
-    if "](" not in text:
+    if "](" not in text and "]: " not in text:
         return text
     structure = markdown.parse(text)
     code = sorted(structure.fences + structure.inline_code)
@@ -102,6 +104,6 @@ def _relinked(text: str, folder: str, root: str) -> str:
     def moved(link: re.Match[str]) -> str:
         if markdown.inside(link.start(), code):
             return link[0]
-        return f"]({posixpath.normpath(posixpath.join(root, '' if link[1] else label(folder), link[2]))})"
+        return link[1] + posixpath.normpath(posixpath.join(root, "" if link[2] else label(folder), link[3]))
 
-    return re.sub(r"\]\((mdc:)?([\w.][^\s():]*+)\)", moved, text)
+    return re.sub(_RELATIVE_LINK, moved, text)
