@@ -209,6 +209,9 @@ def test_charts_are_drawn_to_scale():
         ("a <script>x</script>", "a &lt;script&gt;x&lt;/script&gt;"),
         ("[a](javascript:x) [b](JaVa&#115;cript:x) [c](data:text/html,x) [d](//example.com) [e](a.md)", "a b c d e"),
         ("![logo](https://example.com/a)", '<a href="https://example.com/a" rel="noreferrer">[image: logo]</a>'),
+        ("See http://a.b/?c&d.", 'See <a href="http://a.b/?c&amp;d" rel="noreferrer">http://a.b/?c&amp;d</a>.'),
+        ('[`a-b` http://c](http://a/"x)', '<a href="http://a/&#34;x" rel="noreferrer"><code>a-b</code> http://c</a>'),
+        ("![a](a.png) <b onclick=x>", "[image: a] &lt;b onclick=x&gt;"),
         ("[[a-b]] [[c-d]]", '<a href="#fact-a-b"><code>a-b</code></a> <code>c-d</code>'),
     ],
 )
@@ -216,5 +219,25 @@ def test_memory_text_is_rendered_without_anything_active(text, shown):
     assert Prose({"a-b"})(text) == f"<p>{shown}</p>\n"
 
 
+def test_blocks_keep_their_shape_and_html_stays_text():
+    text = "# T\n\n3. a\n   - *b*\n\n<style>\n</style>\n\n```html\n<i> [[a]]\n```\n\n|h|\n|:-|\n|c|\n"
+    assert Prose({"a"})(text).replace("\n", "") == (
+        '<p class="title">T</p><ol start="3"><li>a<ul><li><em>b</em></li></ul></li></ol>'
+        "<p>&lt;style&gt;&lt;/style&gt;</p><pre><code>&lt;i&gt; [[a]]</code></pre>"
+        "<table><thead><tr><th>h</th></tr></thead><tr><td>c</td></tr></table>"
+    )
+
+
+def test_text_that_would_swell_the_page_is_shown_as_typed():
+    assert Prose(())(">" * 500) == f'<pre class="typed">{"&gt;" * 500}</pre>'
+
+
 def test_a_headline_keeps_only_code_and_emphasis():
     assert with_code("`<a>` *very* <b> *.py *.md") == "<code>&lt;a&gt;</code> <em>very</em> &lt;b&gt; *.py *.md"
+
+
+def test_the_count_of_warnings_agrees_with_lint(repo):
+    repo.write({CONTINUITY: continuity(fact("whole-cents", supersedes="nothing-here"))} | logs(25))
+    total = sum(each["level"] == "warning" for each in repo.ok("lint", "--json").json["findings"])
+    assert ("upkeep", "1 lint warning to look at", []) in concerns(repo)
+    assert f"memtend lint gives {total}; the entries above cover the others" in view(repo, "overview")

@@ -59,8 +59,11 @@ def _from_lint(survey: Survey) -> Iterator[Concern]:
             action = f"This page withholds it. Run `memtend lint --explain {rule}`."
             yield Concern(URGENT, title, action, findings=found)
     listed = (*_URGENT_RULES, *_COVERED_RULES)
-    if rest := tuple(each for each in findings if each["level"] == "warning" and each["rule"] not in listed):
-        yield Concern(UPKEEP, f"{count(len(rest), 'lint warning')} to look at", "", findings=rest)
+    warnings = [each for each in findings if each["level"] == "warning"]
+    if rest := tuple(each for each in warnings if each["rule"] not in listed):
+        total = f"`memtend lint` gives {len(warnings)}; the entries above cover the others."
+        title = f"{count(len(rest), 'lint warning')} to look at"
+        yield Concern(UPKEEP, title, total if len(rest) < len(warnings) else "", findings=rest)
 
 
 def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:

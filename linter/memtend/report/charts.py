@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from memtend.model.footer import is_date
 from memtend.text import count
 
 USE_BINS, USE_HEIGHT = 30, 10
@@ -101,7 +101,10 @@ def shares(numbers: Mapping[str, int], whole: int = 0) -> list[Share]:
 
 def activity(sessions: Iterable[Mapping[str, Any]]) -> Activity | None:
     """None where all sessions fall on one day."""
-    dated = [(date.fromisoformat(day), each["agent"]) for each in sessions if is_date(day := each["name"][:10])]
+    dated = []
+    for session in sessions:
+        with suppress(ValueError):  # a log can be named for a day that does not exist
+            dated.append((date.fromisoformat(session["name"][:10]), session["agent"]))
     if len({day for day, _ in dated}) < 2:
         return None
     first, last = min(dated)[0], max(dated)[0]

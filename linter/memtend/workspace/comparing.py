@@ -74,13 +74,9 @@ def _new_sessions(before: Memory, after: Memory) -> list[dict[str, Any]]:
     known = {before.digest(log.path) for log in before.logs}
     finished = {log.path for log in before.logs if not log.is_unfinished}
     ids = {fact_id.lower(): fact_id for fact_id in after.by_id}
-    new = [log for log in after.logs if log.path not in finished and not _is_among(after, log.path, known)]
+    new = [log for log in after.logs if log.path not in finished and after.digest(log.path) not in known]
     sessions = [exporting.session(after, log, ids) for log in new]
     return [session | {"reasons": narrative.why(session["text"])} for session in sessions]
-
-
-def _is_among(memory: Memory, path: str, digests: set[str]) -> bool:
-    return memory.digest(path) in digests
 
 
 def _other_files(before: Memory, after: Memory) -> list[dict[str, str]]:
@@ -91,7 +87,7 @@ def _other_files(before: Memory, after: Memory) -> list[dict[str, str]]:
         if before.digest(path) == after.digest(path) or path.startswith((layout.THREADS, layout.ARCHIVE)):
             continue
         if layout.is_log(path) and (
-            not before.has(path) or before.log(path).is_unfinished or _is_among(before, path, kept)
+            not before.has(path) or before.log(path).is_unfinished or before.digest(path) in kept
         ):
             continue
         if _prose(before, path) != _prose(after, path):
