@@ -210,7 +210,7 @@ def test_charts_are_drawn_to_scale():
         ("[a](javascript:x) [b](JaVa&#115;cript:x) [c](data:text/html,x) [d](//example.com) [e](a.md)", "a b c d e"),
         ("![logo](https://example.com/a)", '<a href="https://example.com/a" rel="noreferrer">[image: logo]</a>'),
         ("See http://a.b/?c&d.", 'See <a href="http://a.b/?c&amp;d" rel="noreferrer">http://a.b/?c&amp;d</a>.'),
-        ('[`a-b` http://c](http://a/"x)', '<a href="http://a/&#34;x" rel="noreferrer"><code>a-b</code> http://c</a>'),
+        ('[`a-b` http://c](http://a/"x)', '<a href="http://a/%22x" rel="noreferrer"><code>a-b</code> http://c</a>'),
         ("![a](a.png) <b onclick=x>", "[image: a] &lt;b onclick=x&gt;"),
         ("[[a-b]] [[c-d]]", '<a href="#fact-a-b"><code>a-b</code></a> <code>c-d</code>'),
     ],
@@ -224,12 +224,13 @@ def test_blocks_keep_their_shape_and_html_stays_text():
     assert Prose({"a"})(text).replace("\n", "") == (
         '<p class="title">T</p><ol start="3"><li>a<ul><li><em>b</em></li></ul></li></ol>'
         "<p>&lt;style&gt;&lt;/style&gt;</p><pre><code>&lt;i&gt; [[a]]</code></pre>"
-        "<table><thead><tr><th>h</th></tr></thead><tr><td>c</td></tr></table>"
+        "<table><thead><tr><th>h</th></tr></thead><tbody><tr><td>c</td></tr></tbody></table>"
     )
 
 
 def test_text_that_would_swell_the_page_is_shown_as_typed():
-    assert Prose(())(">" * 500) == f'<pre class="typed">{"&gt;" * 500}</pre>'
+    text = "<b>\n\n" + "> > > > > a\n\n" * 200
+    assert Prose(())(text) == f'<pre class="typed">{text.replace("<", "&lt;").replace(">", "&gt;")}</pre>'
 
 
 def test_a_headline_keeps_only_code_and_emphasis():

@@ -1,39 +1,17 @@
 """Memory text as HTML. It can style words and link to the web or to a fact, and can do nothing else."""
 
 import re
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import Any
 from urllib.parse import quote
 
-import pyromark
+import mistune
 from markupsafe import Markup, escape
 
 _WEB_LINK = re.compile(r"(?:https?://|mailto:)", re.IGNORECASE)
 _STYLED = re.compile(r"`([^`]+)`|(?<![\w*/.])\*(\w[\w -]*)\*(?![\w*])")
-# [[an-id]], or a bare address.
-_MENTION = re.compile(r"""\[\[([\w.-]{1,200})\]\]|https?://[^\s<>]*[^\s<>.,:;"')\]]""")
 # Past this many characters, text is shown as it was typed, so that the parser's time stays bounded.
 _LONGEST_RENDERED = 40_000
-_EXTENSIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_TAGS = {
-    "Paragraph": ("<p>", "</p>\n"),
-    "HtmlBlock": ("<p>", "</p>\n"),
-    # The page's outline is the page's own.
-    "Heading": ('<p class="title">', "</p>\n"),
-    "BlockQuote": ("<blockquote>", "</blockquote>\n"),
-    "CodeBlock": ("<pre><code>", "</code></pre>\n"),
-    "List": ("\n<ul>", "</ul>\n"),
-    "Item": ("<li>", "</li>\n"),
-    "Table": ("<table>", "</table>\n"),
-    "TableHead": ("<thead><tr>", "</tr></thead>\n"),
-    "TableRow": ("<tr>", "</tr>\n"),
-    "TableCell": ("<td>", "</td>\n"),
-    "Emphasis": ("<em>", "</em>"),
-    "Strong": ("<strong>", "</strong>"),
-    "Strikethrough": ("<del>", "</del>"),
-    "Image": ("[image: ", "]"),
-}
-_BREAKS = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
 
 
 def anchor(kind: str, name: str) -> str:
@@ -51,76 +29,50 @@ def with_code(line: str) -> Markup:
 
 
 class Prose:
-    """`ids` are the facts that text may link to. Every tag in the result is written here, and all text is escaped."""
+    """`ids` are the facts that text may link to."""
 
     def __init__(self, ids: Collection[str]) -> None:
-        self._ids = ids
+        self._parser = mistune.create_markdown(renderer=_Renderer(ids), plugins=["table", "strikethrough", "url"])
+        self._parser.inline.register("wiki_link", r"\[\[(?P<wiki_id>[\w.-]{1,200})\]\]", _wiki_link, before="link")
 
     def __call__(self, text: str) -> Markup:
         # Absurd nesting, or a table of empty cells, would swell the page.
-        if len(text) <= _LONGEST_RENDERED and len(html := self._rendered(text)) <= 1000 + 10 * len(text):
+        if len(text) <= _LONGEST_RENDERED and len(html := str(self._parser(text))) <= 1000 + 10 * len(text):
             return Markup(html)
         return Markup('<pre class="typed">{}</pre>').format(text)
 
-    def _rendered(self, text: str) -> str:
-        parts: list[str] = []
-        opened: list[_Element] = []
-        events: Iterable[Any] = pyromark.events(text.encode(errors="replace").decode(), options=_EXTENSIONS)
-        for kind, value in map(_named, events):
-            inside = opened[-1] if opened else _Element("")
-            if kind == "Start":
-                opened.append(_element(*_named(value), inside))
-                parts.append(opened[-1].start)
-            elif kind == "End":
-                parts.append(opened.pop().end)
-            elif kind == "Code":
-                parts.append(self._code(value, inside.is_plain))
-            elif kind == "Text" and not inside.is_plain:
-                parts.append(self._linked(value))
-            else:
-                parts.append(_BREAKS.get(kind) or escape(value))
-        return "".join(parts)
 
-    def _code(self, text: str, is_plain: bool = False) -> str:
-        code = f"<code>{escape(text)}</code>"
-        return f'<a href="#{anchor("fact", text)}">{code}</a>' if text in self._ids and not is_plain else code
-
-    def _linked(self, text: str) -> str:
-        parts, done = [], 0
-        for found in _MENTION.finditer(text):
-            link = self._code(found[1]) if found[1] else f"{_link_to(found[0])}{escape(found[0])}</a>"
-            parts += [escape(text[done : found.start()]), link]
-            done = found.end()
-        return "".join([*parts, escape(text[done:])])
+def _wiki_link(_: mistune.InlineParser, match: re.Match[str], state: mistune.InlineState) -> int:
+    state.append_token({"type": "codespan", "raw": match["wiki_id"]})
+    return match.end()
 
 
-class _Element(NamedTuple):
-    """`is_plain` holds within a link or a block of code, where nothing becomes a link."""
+class _Renderer(mistune.HTMLRenderer):
+    def __init__(self, ids: Collection[str]) -> None:
+        super().__init__(escape=True)
+        self._ids = ids
 
-    name: str
-    start: str = ""
-    end: str = ""
-    is_plain: bool = False
+    def codespan(self, text: str) -> str:
+        code = super().codespan(text)
+        return f'<a href="#{anchor("fact", text)}">{code}</a>' if text in self._ids else code
 
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """A relative link would lead nowhere from a page that travels alone."""
+        if not _WEB_LINK.match(url):
+            return text
+        label = re.sub(r"</?a\b[^>]*>", "", text)  # links do not nest
+        return f'<a href="{escape(url)}" rel="noreferrer">{label}</a>'
 
-def _named(event: Any) -> tuple[str, Any]:
-    """The parser gives a bare name, or a name with its detail."""
-    return (event, "") if isinstance(event, str) else next(iter(event.items()))
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return self.link(f"[image: {text}]" if text else "[image]", url)
 
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        """The page's outline is the page's own."""
+        return f'<p class="title">{text}</p>\n'
 
-def _element(name: str, detail: Any, parent: _Element) -> _Element:
-    start, end = _TAGS.get(name, ("", ""))
-    if name == "List" and detail is not None:
-        start, end = f'\n<ol start="{detail:d}">', "</ol>\n"
-    elif name == "TableCell" and parent.name == "TableHead":
-        start, end = "<th>", "</th>\n"
-    elif name in ("Link", "Image") and not parent.is_plain:
-        url = "mailto:" * (detail["link_type"] == "Email") + detail["dest_url"]
-        # A relative link would lead nowhere from a page that travels alone.
-        if _WEB_LINK.match(url):
-            return _Element(name, _link_to(url) + start, f"{end}</a>", is_plain=True)
-    return _Element(name, start, end, parent.is_plain or name == "CodeBlock")
+    def block_code(self, code: str, info: str | None = None) -> str:
+        return super().block_code(code)
 
-
-def _link_to(url: str) -> str:
-    return f'<a href="{escape(url)}" rel="noreferrer">'
+    def table_cell(self, text: str, align: str | None = None, head: bool = False) -> str:
+        """Without the style attribute for alignment, which the page's security policy forbids."""
+        return f"<th>{text}</th>" if head else f"<td>{text}</td>"
