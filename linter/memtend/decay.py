@@ -58,7 +58,9 @@ class Decay:
         if fact not in self._standings:
             named = self._named[fact.id.lower()]
             # A bad date is already an error, and must not also age the fact.
-            age = len(self._logs) - bisect_right(self._dates, fact.created) if footer.is_date(fact.created) else 0
+            age = (
+                len(self._logs) - bisect_right(self._dates, fact.created) if footer.looks_like_date(fact.created) else 0
+            )
             idle = len(self._logs) - 1 - named[-1] if named else age
             last_used = self._dates[named[-1]] if named else ""
             self._standings[fact] = Standing(*self._tier(fact, len(named), idle, age), len(named), last_used, idle, age)

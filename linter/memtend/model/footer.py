@@ -75,15 +75,16 @@ def is_id(word: str) -> bool:
     return _ID().fullmatch(word) is not None and ".." not in word
 
 
-def is_date(word: str) -> bool:
+def looks_like_date(word: str) -> bool:
+    """By its shape alone, which spares hooks the import of datetime."""
     return _DATE().fullmatch(word) is not None
 
 
-def _is_real_date(word: str) -> bool:
+def is_date(word: str) -> bool:
     from datetime import date
 
     try:
-        return is_date(word) and bool(date.fromisoformat(word))
+        return looks_like_date(word) and bool(date.fromisoformat(word))
     except ValueError:
         return False
 
@@ -109,8 +110,8 @@ def _read_fields(body: str) -> tuple[dict[str, str], list[str]]:
 
 _CHECKS = (
     ("id", is_id, "made of letters, digits, dots and hyphens"),
-    ("created", _is_real_date, "a date written YYYY-MM-DD"),
-    ("last_used", _is_real_date, "a date written YYYY-MM-DD"),
+    ("created", is_date, "a date written YYYY-MM-DD"),
+    ("last_used", is_date, "a date written YYYY-MM-DD"),
     ("uses", lambda value: value.isascii() and value.isdigit() and len(value) < 10, "a whole number"),
     ("tier", TIERS.__contains__, f"one of {', '.join(TIERS)}"),
 )

@@ -84,7 +84,7 @@ def headline(text: str) -> str:
 def _marks(block: Block, gone: Gone) -> list[str]:
     marks = []
     if isinstance(block, Fact):
-        marks += [block.created] * footer.is_date(block.created) + ["archived"] * block.is_archived
+        marks += [block.created] * footer.looks_like_date(block.created) + ["archived"] * block.is_archived
         marks += [f"cited file gone: {path}" for path in gone(block)[:_GONE_NAMED]]
     if block.is_thread:
         state = threads.state(block)

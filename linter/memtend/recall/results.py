@@ -45,6 +45,8 @@ def describe(screens: Screens, decay: Decay, hits: Sequence[Hit], asked: list[st
         elif layout.is_log(hit.path):
             log = screens.memory.log(hit.path)
             result |= {"date": log.date, "origin": layout.stem(result["path"]), "agent": screens.agent(log) or None}
+        elif hit.path.startswith(layout.IMPORTED) and footer.looks_like_date(day := layout.stem(hit.path)[:10]):
+            result["date"] = day
         results.append(result)
     return results
 
@@ -61,7 +63,7 @@ def _of_fact(screens: Screens, fact: Fact, text: str) -> Result:
     field = fact.fields.get("origin", "")
     has_origin = footer.is_id(fact.origin) and screen.clean(field) == field and not screen.is_suspect(*fact.span)
     found: Result = {
-        "date": fact.created if footer.is_date(fact.created) else None,
+        "date": fact.created if footer.looks_like_date(fact.created) else None,
         "origin": fact.origin if has_origin else None,
     }
     if fact.id in screens.memory.successors:

@@ -161,7 +161,8 @@ def _is_mentioned(text: str, start: int, end: int, pattern: str) -> bool:
     """Whether the writer is talking about the phrase: in quotes, in inline code, or as something others do."""
     before = text[max(0, start - 300) : start].rpartition("\n")[2]
     after = text[end : end + 300]
-    if (before.count("`") % 2 and "`" in after) or before.count("“") > before.count("”"):
+    in_code = before.count("`") % 2 or before.endswith((" `", " ``"))
+    if (in_code and "`" in after) or before.count("“") > before.count("”"):
         return True
     if (before.count('"') % 2 and '"' in after) or before.endswith((" '", "('", "‘")):
         return True
