@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memtend.learn import capture, roles, shell, symptoms
+from memtend.learn import capture, purposes, roles, shell, symptoms
 from memtend.learn.capture import Record
 from memtend.learn.proposal import FAILURE, Proposal, code
 from memtend.learn.shell import Part
@@ -22,6 +22,7 @@ class Change(NamedTuple):
     role: str
     text: str
     purpose: str = ""
+    operands: tuple[str, ...] = ()
 
 
 class _Run(NamedTuple):
@@ -85,7 +86,7 @@ def _changes(records: Sequence[Record], before: _Run, after: _Run) -> list[Chang
     tried = {part.words for part in before.line if roles.role(part) == roles.ACT}
     found += [each for part in after.line[: after.line.index(new)] if part.words not in tried for each in _change(part)]
     if set(new.settings) - set(old.settings):
-        found.append(Change(roles.ACT, shell.standalone([new]), roles.SETS_UP))
+        found.append(Change(roles.ACT, shell.standalone([new]), purposes.SETS_UP))
     return list(dict.fromkeys(found))
 
 
@@ -93,9 +94,9 @@ def _change(part: Part) -> list[Change]:
     role, words = roles.role(part), roles.program(part)
     if role == roles.EDIT:
         return [Change(role, path) for path in roles.edited(part)]
-    if role in (roles.LOOK, roles.CHECK) or words[:2] in _ROUTINE:
+    if role in (roles.LOOK, roles.CHECK) or words[:2] in _ROUTINE or purposes.only_asks(part):
         return []
-    return [Change(role, shell.standalone([part]), roles.purpose(part))]
+    return [Change(role, shell.standalone([part]), purposes.purpose(part), tuple(purposes.operands(part)))]
 
 
 def _fix(run: _Run, changes: list[Change], own: set[str]) -> list[Change]:
@@ -107,27 +108,38 @@ def _fix(run: _Run, changes: list[Change], own: set[str]) -> list[Change]:
     symptom = failure.errors[0]
     of_setting = symptoms.blames_setting(symptom)
     acts = [each for each in changes if each.role == roles.ACT]
-    plain = [each for each in acts if each.purpose in (roles.SETS_UP, roles.BUILDS)]
+    setting_up = (purposes.SETS_UP, purposes.ON_TOPIC) if of_setting else (purposes.SETS_UP,)
+    plain = [each for each in acts if each.purpose in (*setting_up, purposes.BUILDS)]
     setup = [each for each in changes if each.role == roles.EDIT and not (roles.is_code(each.text) or each.text in own)]
     if not of_setting and any(map(symptoms.is_transient, failure.errors)):
         return []
     if len(acts) + len(setup) < len(changes):
         # The code changed too, and gets the credit unless the symptom and a command both point elsewhere.
-        return [each for each in acts if each.purpose == roles.SETS_UP] if of_setting else []
+        return [each for each in acts if each.purpose in setting_up] if of_setting else []
     if symptoms.blames_code(symptom):
         return [] if setup else plain
     if failure.outcome == UNKNOWN or (not of_setting and roles.role(run.work[-1]) == roles.CHECK):
         return [each for each in changes if each in plain or each in setup]  # it may be flaky, or not have failed
     # An unknown program is more often a probe than a cure.
-    known = [each for each in changes if each.purpose != roles.FOREIGN]
+    known = [each for each in changes if each.purpose != purposes.FOREIGN]
     return known or (changes if of_setting and len(changes) == 1 else [])
+
+
+def _is_doubtful(fix: list[Change], own: set[str]) -> bool:
+    """A step may have been a probe, or all of them served scratch files or what the session had just written."""
+    if len(fix) > 1 and any(each.purpose in purposes.UNSURE for each in fix):
+        return True
+    return all(
+        any(path.startswith(roles.SCRATCH_FOLDERS) or (path in own and roles.is_code(path)) for path in each.operands)
+        for each in fix
+    )
 
 
 def _lesson(session: str, run: _Run, changes: list[Change], own: set[str]) -> Iterator[Proposal]:
     failure = run.record
     # A line such as "the build failed" would match every later failure.
     fix = _fix(run, changes, own) if failure.errors and not symptoms.is_summary(failure.errors[0]) else []
-    if not 0 < len(fix) <= _MOST_CHANGES:
+    if not 0 < len(fix) <= _MOST_CHANGES or _is_doubtful(fix, own):
         return
     command, symptom = shell.standalone(run.work), failure.errors[0]
     steps = [(("edit", "edited") if each.role == roles.EDIT else ("run", "ran"), each.text) for each in fix]

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from time import gmtime, strftime
 from typing import NamedTuple
 
-from memtend.learn import capture, roles, shell
+from memtend.learn import capture, purposes, roles, shell
 from memtend.learn.capture import Record
 from memtend.learn.proposal import PROCEDURE, Proposal, code
 from memtend.learn.symptoms import key
@@ -15,7 +16,7 @@ SESSIONS = 3
 _LONGEST = 12
 _MOST_STEPS = 200
 _FAILED = "!"
-_EVERYDAY = (["git", "push"], ["git", "fetch"])
+_EVERYDAY = (["git", "push"], ["git", "fetch"], ["gh", "pr"], ["glab", "mr"])
 _SHELL_STATE = ("source", ".", "export", "unset")
 
 Steps = tuple[str, ...]
@@ -35,7 +36,7 @@ def trail(records: Sequence[Record]) -> tuple[Trail, dict[str, str]]:
     for record in records:
         work = capture.working(shell.parts(record.command)) if record.outcome != UNFINISHED else []
         for part in work:
-            if roles.program(part)[:2] != ["git", "commit"]:
+            if roles.program(part)[:2] != ["git", "commit"] and not purposes.only_asks(part):
                 text = shell.standalone([part])
                 # A version or a message differs each time.
                 step = key("", re.sub(r"\d+|\"[^\"]* [^\"]*\"|'[^']* [^']*'", "0", text))
@@ -91,7 +92,7 @@ def _runs(steps: list[str]) -> Iterator[tuple[Steps, bool]]:
 
 
 def _is_particular(commands: list[str]) -> bool:
-    """Every project activates an environment, runs its tests and pushes."""
+    """Every project activates an environment, runs its tests, pushes and opens a request."""
     programs = [roles.program(part) for command in commands for part in shell.parts(command)]
     return sum(bool(words) and words[:2] not in _EVERYDAY and words[0] not in _SHELL_STATE for words in programs) >= 2
 
@@ -99,8 +100,6 @@ def _is_particular(commands: list[str]) -> bool:
 def _proposal(
     steps: Steps, wording: Mapping[str, str], passes: list[str], failures: int, trails: Mapping[str, Trail]
 ) -> Proposal:
-    from time import gmtime, strftime
-
     commands, sessions = [wording[step] for step in steps], list(dict.fromkeys(passes))
     runs = len(passes) + failures
     rate = f"{len(passes)} of {runs} runs passed ({100 * len(passes) // runs}%), in {len(sessions)} sessions"

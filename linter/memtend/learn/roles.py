@@ -7,61 +7,57 @@ from memtend.learn.shell import ELIDED, Part, inside, unquoted
 # Changes nothing that could mend a failure; edits files that it names; rewrites code in ways that cannot be seen;
 # tests or lints; anything else.
 LOOK, EDIT, REWRITE, CHECK, ACT = "look", "edit", "rewrite", "check", "act"
-# What an ACT is for: plainly a set-up step; a build; the project's own script or task, or a file command; unknown.
-SETS_UP, BUILDS, OWN, FOREIGN = "sets up", "builds", "own", "foreign"
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_WRAPPERS = _set("sudo env timeout nohup nice command exec xargs npx bunx uvx")
-_RUNNERS = _set("uv poetry pipenv pdm hatch bundle pnpm yarn npm bun")
-_TASK_RUNNERS = _set("make just task rake mvn gradle sh bash zsh")
-_INTERPRETERS = _set("python py node ruby perl php deno")
-_LOOKS = _set(
+_WRAPPERS = word_set("sudo env timeout nohup nice command exec xargs npx bunx uvx")
+RUNNERS = word_set("uv poetry pipenv pdm hatch bundle pnpm yarn npm bun")
+INTERPRETERS = word_set("python py node ruby perl php deno")
+_LOOKS = word_set(
     "ls ll dir cat bat head tail less more grep egrep fgrep rg ag ack find fd tree wc sort uniq cut tr awk sed jq yq "
     "diff cmp comm file stat du df pwd echo printf which whereis type whoami id uname hostname date printenv ps pgrep "
     "top lsof netstat ss sleep wait true false : test [ [[ nl od xxd strings realpath readlink basename dirname man "
     "ping dig nslookup free uptime nproc ldd sha256sum md5sum column seq set popd exit clear history jobs read for fi "
     "done } case esac tee journalctl pg_isready nc memtend memory-lint get-content get-childitem select-string"
 )
-_QUERIES = _set(
+_QUERIES = word_set(
     "list ls ps show view info status logs log inspect describe get images version help outdated freeze why search "
     "tree top diff doctor which whoami policy env"
 )
-_QUERIED = _set(
+_QUERIED = word_set(
     "npm pnpm yarn pip uv poetry conda gem bundle cargo go docker podman docker-compose kubectl helm gh brew apt "
     "apt-cache systemctl terraform rustup composer dotnet flutter nvm pyenv"
 )
 # In any program's verb or script's name.
 _ASKING = r"(?:show[a-z]*|list|ls|get(?=-)|describe|print|debug|inspect|status|repro|scratch|ping)(?![a-z])"
-_SETTING_UP = _set(
-    "install i ci add get sync restore fetch download update upgrade tidy vendor deps dependency dependencies init "
-    "setup bootstrap configure config prepare migrate migration migrations makemigrations db seed fixtures generate "
-    "gen codegen proto protoc rebuild sysctl clean clear prune reset up start restart login use activate source "
-    "export unset ulimit chmod chown ln kill pkill fuser createdb submodule lfs venv cache enable link"
+_GIT_ACTS = word_set(
+    "submodule lfs config clone init clean tag push fetch commit worktree update-index sparse-checkout"
 )
-_GIT_ACTS = _set("submodule lfs config clone init clean tag push fetch commit worktree update-index sparse-checkout")
-_GIT_REWRITES = _set("checkout switch restore reset stash revert pull merge rebase cherry-pick apply am mv rm bisect")
-_CHECKS = _set(
+_GIT_REWRITES = word_set(
+    "checkout switch restore reset stash revert pull merge rebase cherry-pick apply am mv rm bisect"
+)
+_CHECKS = word_set(
     "test tests t check lint vet clippy typecheck type-check e2e verify pytest unittest tox nox jest vitest mocha "
     "rspec phpunit ctest mypy pyright tsc eslint flake8 pylint ruff rubocop shellcheck golangci-lint pre-commit"
 )
-_FORMATTERS = _set("fmt format fix black isort prettier gofmt goimports rustfmt clang-format spotlessapply patch")
-_REWRITING_FLAGS = _set("--fix --write --autocorrect --update-snapshots --updateSnapshot --snapshot-update")
-_ASKING_FLAGS = _set("--version -version --help --dry-run")
-_FILE_COMMANDS = _set("cp mv rm touch")
+_FORMATTERS = word_set("fmt format fix black isort prettier gofmt goimports rustfmt clang-format spotlessapply patch")
+_REWRITING_FLAGS = word_set("--fix --write --autocorrect --update-snapshots --updateSnapshot --snapshot-update")
+_ASKING_FLAGS = word_set("--version -version --help --dry-run")
+_FILE_COMMANDS = word_set("cp mv rm touch")
 # Their operands are names, not verbs.
-_PLACING = _FILE_COMMANDS | _set("mkdir chmod chown ln createdb export source")
-_CODE = _set(
+PLACING = _FILE_COMMANDS | word_set("mkdir chmod chown ln createdb export source")
+_CODE = word_set(
     "py pyi js jsx mjs cjs ts tsx vue svelte rs go java kt scala c h cc cpp hpp cs fs rb php swift m dart ex exs erl "
     "hs ml clj lua r jl zig sh bash sql css scss html erb md rst snap proto tf ipynb"
 )
 _CODE_AS_CONFIG = (".config.", "rc.", "conftest.py", "setup.py", "settings.py", "build.rs", "mix.exs", "package.swift")
-_TEST_FOLDERS = _set("test tests spec __tests__ testdata fixtures __snapshots__")
-_SOURCE_FOLDERS = _set("src lib app pkg internal locales templates public docs")
-_TOOL_FOLDERS = _set("node_modules build dist target .venv vendor")
+SCRATCH_FOLDERS = ("/tmp/", "/var/folders/")
+_TEST_FOLDERS = word_set("test tests spec __tests__ testdata fixtures __snapshots__")
+_SOURCE_FOLDERS = word_set("src lib app pkg internal locales templates public docs")
+_TOOL_FOLDERS = word_set("node_modules build dist target .venv vendor")
 
 
 def program(part: Part) -> list[str]:
@@ -75,7 +71,7 @@ def program(part: Part) -> list[str]:
             while words and (words[0].startswith("-") or words[0][:1].isdigit() or "=" in words[0]):
                 del words[0]
         elif len(words) > 2 and (
-            (words[1] == "-m" and name == "python") or (words[1] in ("run", "exec") and name in _RUNNERS)
+            (words[1] == "-m" and name == "python") or (words[1] in ("run", "exec") and name in RUNNERS)
         ):
             words = words[2:]
         else:
@@ -100,25 +96,11 @@ def role(part: Part) -> str:
         return CHECK if _is_probe(part) else REWRITE
     # A file or a package may have any name.
     about = {piece for word in (name, *verbs) for piece in word.split(":")}
-    if name in _PLACING or about & {"install", "add", "i"}:
+    if name in PLACING or about & {"install", "add", "i"}:
         return ACT
     if about & _FORMATTERS or _REWRITING_FLAGS.intersection(rest) or (about & _CHECKS and "-u" in rest):
         return CHECK if {"--check", "check"} & {*rest, *about} and "--fix" not in rest else REWRITE
     return CHECK if about & _CHECKS and not about & {"prepare", "setup", "db"} else ACT
-
-
-def purpose(part: Part) -> str:
-    """How plainly a command prepares something that other commands need."""
-    words = program(part)
-    name = "".join(words[:1])
-    named = " ".join(word.rpartition("/")[2] for word in words[:5] if not word.startswith("-"))
-    pieces = set(re.split(r"[\W_]+", named.lower()))
-    if name in ("", ".") or pieces & _SETTING_UP or (name in ("docker", "podman") and "-d" in words):
-        return SETS_UP
-    if pieces & {"build", "compile"}:
-        return BUILDS
-    is_run = name in _PLACING | _INTERPRETERS | _RUNNERS | _TASK_RUNNERS or unquoted(part.words[0]) in _RUNNERS
-    return OWN if is_run or "." in name or part.words[0].startswith(("./", "bin/", "script")) else FOREIGN
 
 
 def edited(part: Part) -> list[str]:
@@ -157,7 +139,7 @@ def _is_probe(part: Part) -> bool:
 
 def _is_inline_script(part: Part) -> bool:
     name, *rest = program(part) or [""]
-    return name in _INTERPRETERS and any(word in ("-c", "-e", "-p", "-r", "-") or word[:2] == "<<" for word in rest[:1])
+    return name in INTERPRETERS and any(word in ("-c", "-e", "-p", "-r", "-") or word[:2] == "<<" for word in rest[:1])
 
 
 def is_code(path: str) -> bool:
@@ -171,7 +153,7 @@ def is_code(path: str) -> bool:
 
 
 def is_scratch(path: str) -> bool:
-    return path.startswith(("/tmp/", "/var/folders/", "memory/")) or path.endswith((".log", ".out")) or path == ELIDED
+    return path.startswith((*SCRATCH_FOLDERS, "memory/")) or path.endswith((".log", ".out")) or path == ELIDED
 
 
 def _only_looks(name: str, rest: list[str], verbs: list[str]) -> bool:
@@ -181,7 +163,7 @@ def _only_looks(name: str, rest: list[str], verbs: list[str]) -> bool:
         return (name == "curl" and {"-o", "-O", "-X", "-d", "-LO", "-Lo"}.isdisjoint(rest)) or "/dev/null" in rest
     if name in _LOOKS or name == "command" or rest in (["-v"], ["-V"], ["-h"]) or _ASKING_FLAGS.intersection(rest):
         return True
-    if name in _PLACING or {"install", "add", "run", "i"}.intersection(verbs):
+    if name in PLACING or {"install", "add", "run", "i"}.intersection(verbs):
         return False
     if len(verbs) > 1 and (name, verbs[0]) in (("go", "get"), ("npm", "version"), ("poetry", "version")):
         return False

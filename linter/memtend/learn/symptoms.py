@@ -41,11 +41,12 @@ _ERROR = "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |
 _SUMMARY = (
     "make: ***|]: ***|elifecycle|traceback (most|see above|complete log|re-run maven|to rerun|for more information|"
     "errors occurred|could not compile|while importing|npm error code|npm err! code|short test summary|"
-    "error collecting|aborted!|usage: |failed with an exception"
+    "error collecting|aborted!|usage: |failed with an exception|failed to load config from|error during build:"
 )
 # These do too, unless the line goes on to say why.
 _BARE = "exit code|exit status|exited with|build failed|build failure"
 _ASIDES = ("warn", "npm warn", "[warn", "note:", "hint:", "help:", "info", "[info", "debug", "ok ", "pass", "✓", "✔")
+_PROGRESS = ("installing ", "downloading ", "resolving ", "checking ", "compiling ", "loading ", "writing ", "using ")
 _QUOTED_CODE = (
     "at ",
     'file "',
@@ -166,11 +167,16 @@ def _rank(lower: str) -> int:
         return 0
     if (lower.startswith(_ASIDES) and not lower.startswith("password")) or "warning:" in lower or " " not in lower:
         return 0
-    if " passed" in lower.partition("::")[2] or lower.endswith("... ok"):
+    if _is_progress(lower) or " passed" in lower.partition("::")[2] or lower.endswith("... ok"):
         return 0
     if is_summary(lower):
         return 1
     return 3 if _has(lower, _SETTING) else 2
+
+
+def _is_progress(lower: str) -> bool:
+    """Such as "Installing dependencies from lock file", which a run that passes prints too."""
+    return lower.startswith(_PROGRESS) and not _has(lower, _ERROR) and " not " not in lower and ": " not in lower
 
 
 def _has(lower: str, phrases: str) -> bool:
