@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from filelock import FileLock
 
 from memtend.install import ci_jobs
-from tests.install.scratch import clone, guard_runs
+from tests.install.scratch import clone, guard_runs, script
 from tests.support import CHECKOUT, Repo, fake_token
 
 PARTS = ("linter", "agent-skills", ".githooks")
@@ -28,7 +29,16 @@ def run(*command, cwd=None):
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """A git repository of the source as it is on disk, and wheels of it and of everything that it needs."""
-    folder = tmp_path_factory.mktemp("built")
+    base = tmp_path_factory.getbasetemp()
+    # Parallel workers share one build.
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            build(folder)
+    return folder / "source", next((folder / "wheels").glob("memtend-*.whl"))
+
+
+def build(folder):
     source = folder / "source"
     for name in PARTS:
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -38,7 +48,6 @@ def built(tmp_path_factory):
     for step in (("init", "-q"), ("add", "-Af"), ("commit", "-qm", "Source", "--no-gpg-sign")):
         run(*git, *step, cwd=source)
     run(sys.executable, "-m", "pip", "wheel", "-q", "-w", folder / "wheels", source, "hatchling")
-    return source, next((folder / "wheels").glob("memtend-*.whl"))
 
 
 @pytest.fixture
@@ -46,6 +55,8 @@ def wheel(built, monkeypatch):
     """From here on pip uses only the local wheels."""
     for name, value in {"NO_INDEX": "1", "FIND_LINKS": built[1].parent.as_uri(), "NO_COMPILE": "0"}.items():
         monkeypatch.setenv(f"PIP_{name}", value)
+    # Otherwise every process that a fresh install starts would compile it again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     return built[1]
 
 
@@ -57,23 +68,25 @@ def test_the_wheel_holds_the_shipped_files(wheel):
     assert found == {path.relative_to(CHECKOUT).as_posix() for path in expected}
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_install_under_a_path_with_a_space_enables_a_repository(built, wheel, empty, tmp_path, monkeypatch, origin):
+def test_an_install_under_a_path_with_a_space_enables_a_repository(built, wheel, tmp_path, monkeypatch):
     venv, url = tmp_path / "my tools", f"git+{built[0].as_uri()}"
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", wheel if origin == "wheel" else url)
     elsewhere = [each for each in os.environ["PATH"].split(os.pathsep) if not (Path(each) / "memtend").exists()]
     monkeypatch.setenv("PATH", os.pathsep.join(elsewhere))
     tool = str(venv / "bin/memtend")
-
-    assert empty.shell(tool, "init", "--forge", "github").code == 0
-    empty.commit()
-    assert empty.shell(str(venv / "bin/memory-lint"), "--strict").code == 0
-    assert (result := empty.shell(tool, "doctor")).code == 0, result
-    assert guard_runs(empty) == 1
-    assert empty.shell(tool, "init").out == "Nothing to change.\n"
     pinned = f"origin='{url}@{run('git', 'rev-parse', 'HEAD', cwd=built[0])}'"
-    assert ("MEMTEND_SOURCE:-" if origin == "wheel" else pinned) in empty.read(ci_jobs.FORGES["github"].job)
+
+    # The second install keeps the first one's dependencies, and nothing else of it.
+    for origin, in_job in (([wheel], "MEMTEND_SOURCE:-"), (["--force-reinstall", "--no-deps", url], pinned)):
+        run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", *origin)
+        repo = Repo.create(tmp_path / f"my café [{len(origin)}]")
+        assert repo.shell(tool, "init", "--forge", "github").code == 0
+        repo.commit()
+        assert repo.shell(str(venv / "bin/memory-lint"), "--strict").code == 0
+        assert (result := repo.shell(tool, "doctor")).code == 0, result
+        assert guard_runs(repo) == 1
+        assert repo.shell(tool, "init").out == "Nothing to change.\n"
+        assert in_job in repo.read(ci_jobs.FORGES["github"].job)
 
 
 def job_script(repo, forge):
@@ -83,7 +96,7 @@ def job_script(repo, forge):
     return job["jobs"]["memory"]["steps"][-1]["run"] if forge == "github" else job["steps"][-1]["bash"]
 
 
-def test_each_job_s_script_runs_in_a_shallow_clone_of_a_new_branch(wheel, enabled, tmp_path):
+def test_each_job_s_script_runs_in_a_shallow_clone_of_a_new_branch(wheel, enabled, tmp_path, monkeypatch):
     enabled.git("config", "core.hooksPath", str(tmp_path / "no hooks"))
     enabled.ok("init", *(f"--forge={name}" for name in ci_jobs.FORGES))
     fork = enabled.commit()
@@ -97,12 +110,17 @@ def test_each_job_s_script_runs_in_a_shallow_clone_of_a_new_branch(wheel, enable
     marks = {"github": "::warning file=app.yml", "gitlab": "app.yml:1:8: warning", "azure": "sourcepath=app.yml"}
     for forge, mark in marks.items():
         runner = clone(remote, tmp_path / forge, "--depth=1", "-b", "topic")
-        script = job_script(runner, forge)
-        unset = runner.shell("bash", "-c", script, env={"MEMTEND_SOURCE": "memtend"})
+        lines = job_script(runner, forge)
+        # Making an environment is slow and the same in every job, so later jobs are handed the first one's.
+        assert lines.rstrip().split("\n")[:-1] == job_script(runner, "github").rstrip().split("\n")[:-1]
+        if made := next(tmp_path.glob("tmp.*/pyvenv.cfg"), None):
+            script(Repo(tmp_path), "bin/python3", f'#!/bin/sh\nln -s "{made.parent}/bin" "$4/bin"\n')
+            monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+        unset = runner.shell("bash", "-c", lines, env={"MEMTEND_SOURCE": "memtend"})
         assert unset.code == 1 and "Set the CI variable MEMTEND_SOURCE" in unset.err
         strict = forge == "github"
         variables = {"MEMTEND_SOURCE": str(wheel), "AGENT_MEMORY_STRICT": str(int(strict)), "TMPDIR": str(tmp_path)}
-        result = runner.shell("bash", "-c", script, env=variables)
+        result = runner.shell("bash", "-c", lines, env=variables)
         assert result.code == strict and mark in result.out and f"Checked {fork[:10]}.." in result.out, result
     report = json.loads((tmp_path / "gitlab/memtend-code-quality.json").read_text())
     assert {each["check_name"] for each in report} == {"secret-material", "missing-log"}

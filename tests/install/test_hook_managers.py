@@ -1,5 +1,6 @@
 """The team's hook writes ran.txt, and fails while there is a file called veto."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from memtend.install.hook_chain import EVENTS
 from tests.install.scratch import NO_WINDOW, failures, guard_runs, logs, script, try_commit
 from tests.support import Repo
 
+# As it was before a test replaced HOME, which may hold npm's registry settings.
+MACHINE = dict(os.environ)
 CHECK = "echo ran >> ran.txt && test ! -e veto"
 SHELL = '#!/usr/bin/env bash\nset -e\n[[ $(basename "$0") == pre-commit ]]\n"$(dirname "$0")/helper"\n'
 PYTHON = (
@@ -113,7 +116,8 @@ def husky(tmp_path_factory):
     if not shutil.which("npm"):
         pytest.skip("husky needs npm, which is not installed")
     folder = tmp_path_factory.mktemp("husky")
-    subprocess.run(["npm", "install", "--no-audit", "--prefix", folder, "husky@9"], check=True, capture_output=True)
+    command = ["npm", "install", "--no-audit", "--prefix", folder, "--cache", folder / "cache", "husky@9"]
+    subprocess.run(command, env=MACHINE, check=True, capture_output=True)
     return str(folder / "node_modules/.bin/husky")
 
 

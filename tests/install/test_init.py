@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from memtend.install import managed, markers, shipped
+from memtend.install import managed, markers, pointers, shipped
+from memtend.install.changes import Changes
 from tests.install.scratch import clone, failures, guard_runs, script, try_commit
 from tests.support import CONTINUITY, SKELETON, Repo, fake_token
 
@@ -90,7 +91,9 @@ def test_a_remote_gives_its_address_and_never_its_credential(empty):
 
 
 @pytest.mark.parametrize(
-    "text", ["# Rules\n\nBe kind.\n", "\ufeff# Rules\r\nBe kind.", "Open:\n```\ncode\n", "x\n" * 20_000]
+    "text",
+    ["# Rules\n\nBe kind.\n", "\ufeff# Rules\r\nBe kind.", "Open:\n```\ncode\n", "x\n" * 20_000],
+    ids=["plain", "windows", "open fence", "long"],
 )
 def test_uninstall_gives_every_file_back(empty, text):
     names = ("AGENTS.md", "CLAUDE.md", ".cursorrules", ".gitignore", ".github/copilot-instructions.md")
@@ -98,7 +101,7 @@ def test_uninstall_gives_every_file_back(empty, text):
     config = empty.read(".git/config")
     empty.ok("init", "--forge", "gitlab", "--forge", "azure", "--harness", "gemini")
     assert [empty.read(name).count("memtend:begin") for name in names] == [1] * 5
-    assert empty.read("AGENTS.md").index(BEGIN) < 30_000 and "instructions" not in failures(empty)
+    assert empty.read("AGENTS.md").index(BEGIN) < 30_000 and not pointers.missing(Changes(str(empty.path)))
     memory = {path: data for path, data in empty.files().items() if path.startswith("memory/")}
     empty.ok("uninstall")
     assert empty.files() == before | memory
