@@ -1,25 +1,27 @@
+import shlex
+import time
+
 import pytest
 
-from tests.support import CONTINUITY, continuity, fact, logs
+from tests.support import CONTINUITY, Repo, continuity, fact, logs
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        "lint",
-        "lint --strict --no-cache",
-        "lint --json --root .",
-        "brief",
-        "recall about a-b",
-        "recall --json a-b",
-        "recall zebra",
+        *["lint", "lint --strict --no-cache", "lint --json --root .", "brief", "brief --task about"],
+        *["recall about a-b", "recall --json a-b", "recall zebra"],
+        *["add 'Shipped yesterday.'", "add --id c-d Text --kind stack --agent Codex --json", "add 'All about a-b.'"],
+        *["log Done", "log Done --used a-b,a-b --used a-b --status fine --agent Codex --json", "log Done --used x-y"],
     ],
 )
-def test_the_path_without_click_gives_what_the_full_command_gives(repo, monkeypatch, command):
-    repo.write({CONTINUITY: continuity(fact("a-b")), **logs(12)})
-    with monkeypatch.context() as patch:
-        patch.setattr("memtend.cli.root.invoke", None)
-        plain = repo.run(*command.split())
-    monkeypatch.setattr("memtend.cli.plain.run", lambda *_: None)
-    assert plain == repo.run(*command.split())
-    assert plain.out or plain.err
+def test_the_path_without_click_gives_what_the_full_command_gives(tmp_path, monkeypatch, command):
+    monkeypatch.setattr(time, "time", lambda: 1_790_000_000.0)
+    results = []
+    for name, bypassed in (("plain", "memtend.cli.root.invoke"), ("full", "memtend.cli.plain.run")):
+        repo = Repo.create(tmp_path / name, {CONTINUITY: continuity(fact("a-b")), **logs(12)})
+        with monkeypatch.context() as patch:
+            patch.setattr(bypassed, lambda *_: None)
+            results.append((repo.run(*shlex.split(command)), repo.files()))
+    assert results[0] == results[1]
+    assert results[0][0].out or results[0][0].err

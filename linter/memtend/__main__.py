@@ -61,7 +61,7 @@ def _dispatch(arguments: list[str], program: str) -> int:
 
                 return merge_driver.run(rest)
     command, *rest = ["lint", *arguments] if program == "memory-lint" else arguments or [""]
-    if command in ("lint", "brief", "recall"):
+    if command in ("lint", "brief", "recall", "add", "log"):
         from memtend.cli import plain
 
         if (code := plain.run(command, rest)) is not None:

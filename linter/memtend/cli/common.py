@@ -1,6 +1,5 @@
 """Options and output that commands share."""
 
-import json
 import os
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,6 @@ import click
 
 from memtend.errors import MemtendError
 from memtend.store.root import find_root
-from memtend.text import printable
 
 if TYPE_CHECKING:
     from memtend.workspace.reading import Workspace
@@ -30,15 +28,6 @@ def open_workspace(root: str | None, cache: bool = True) -> "Workspace":
     from memtend.workspace.reading import Workspace
 
     return Workspace(find_root(root), cache)
-
-
-def say(text: str, err: bool = False) -> None:
-    """Print text that may come from the memory."""
-    click.echo(printable(text), err=err)
-
-
-def say_json(data: object) -> None:
-    click.echo(json.dumps(data, indent=2))
 
 
 def paint(text: str, role: str) -> str:

@@ -2,8 +2,9 @@
 
 import click
 
-from memtend.cli.common import complete_id, example, json_option, paint, root_option, say, say_json
-from memtend.cli.writing import agent_option, dry_run_option, report
+from memtend.cli.common import complete_id, example, json_option, paint, root_option
+from memtend.cli.output import report, say, say_json
+from memtend.cli.writing import agent_option, dry_run_option
 from memtend.learn.proposal import Proposal
 from memtend.store.root import find_root
 from memtend.text import count, printable

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import click
 
 from memtend import __version__
-from memtend.cli.common import example, json_option, open_workspace, paint, root_option, say, say_json
-from memtend.cli.writing import agent_option, dry_run_option, report
+from memtend.cli.common import example, json_option, open_workspace, paint, root_option
+from memtend.cli.output import report, say, say_json
+from memtend.cli.writing import agent_option, dry_run_option
 from memtend.errors import UsageError
 from memtend.lint import engine
 from memtend.lint.finding import Rule

@@ -3,7 +3,8 @@
 import click
 
 from memtend.cli.common import example, json_option, root_option
-from memtend.cli.writing import agent_option, dry_run_option, report
+from memtend.cli.output import report
+from memtend.cli.writing import agent_option, dry_run_option
 from memtend.store.root import find_root
 
 

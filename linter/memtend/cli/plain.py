@@ -1,80 +1,117 @@
-"""The commonest forms of `lint`, `brief` and `recall`, without click, whose import takes as long as their work.
+"""The everyday forms of the commands that agents run most, without click, whose import takes as long as their work.
 
-Anything else, and anything unclear, goes to the full command. A test holds the two to the same output.
+Anything else, and anything unclear, goes to the full command. A test holds the two to the same results.
 """
 
-import json
 import os
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.cli.output import print_recall, report, say, say_json
 from memtend.store.root import find_root
-from memtend.text import printable
 from memtend.workspace.reading import Workspace
+
+if TYPE_CHECKING:
+    from memtend.workspace.writing import Writer
+
+_FLAGS = ("--strict", "--no-cache", "--json")
+
+
+class _Request(NamedTuple):
+    """A flag that was given has no values."""
+
+    words: list[str]
+    options: dict[str, list[str]]
+
+    def last(self, option: str) -> str | None:
+        return self.options[option][-1] if option in self.options else None
+
+    def workspace(self) -> Workspace:
+        return Workspace(find_root(self.last("--root")), cache="--no-cache" not in self.options)
+
+    def writer(self) -> "Writer":
+        from memtend.workspace.writing import Writer
+
+        return Writer(find_root(self.last("--root")), self.last("--agent"))
 
 
 def run(command: str, arguments: list[str]) -> int | None:
     """The exit code, or None if the request needs the full command."""
-    rest, root = list(arguments), None
-    if "--root" in rest[:-1]:
-        at = rest.index("--root")
-        root = rest.pop(at + 1)
-        del rest[at]
-    flags = {each for each in rest if each.startswith("-")}
-    words = [each for each in rest if each not in flags]
-    handler, known_flags, takes_words = _COMMANDS[command]
+    handler, known, word_counts = _COMMANDS[command]
+    request = _Request([], {})
+    rest = iter(arguments)
+    for argument in rest:
+        if not argument.startswith("-"):
+            request.words.append(argument)
+        elif argument not in (*known.split(), "--root"):
+            return None
+        elif argument in _FLAGS:
+            request.options[argument] = []
+        elif (value := next(rest, "-")).startswith("-"):
+            return None
+        else:
+            request.options.setdefault(argument, []).append(value)
     # A terminal gets colour, and a shell may be asking for completions.
-    if (
-        flags - known_flags
-        or bool(words) != takes_words
-        or sys.stdout.isatty()
-        or "_MEMORY_LINT_COMPLETE" in os.environ
-    ):
+    if len(request.words) not in word_counts or sys.stdout.isatty() or "_MEMORY_LINT_COMPLETE" in os.environ:
         return None
-    with Workspace(find_root(root), cache="--no-cache" not in flags) as workspace:
-        return handler(workspace, flags, " ".join(words))
+    return handler(request)
 
 
-def _lint(workspace: Workspace, flags: set[str], _words: str) -> int:
+def _lint(request: _Request) -> int:
     from memtend.workspace.checking import lint_work_tree
 
-    outcome = lint_work_tree(workspace)
-    print(json.dumps(outcome.as_json(), indent=2) if "--json" in flags else outcome.as_text(), flush=True)
-    return int(outcome.fails("--strict" in flags))
+    with request.workspace() as workspace:
+        outcome = lint_work_tree(workspace)
+    if "--json" in request.options:
+        say_json(outcome.as_json())
+    else:
+        say(outcome.as_text())
+    return int(outcome.fails("--strict" in request.options))
 
 
-def _brief(workspace: Workspace, _flags: set[str], _words: str) -> int:
+def _brief(request: _Request) -> int:
     from memtend.workspace.serving import brief
 
-    print(printable(brief(workspace).text), flush=True)
+    task = request.last("--task") or ""
+    with request.workspace() as workspace:
+        say(brief(workspace, task=task).text)
     return 0
 
 
-def _recall(workspace: Workspace, flags: set[str], query: str) -> int:
-    print_recall(workspace, query, as_json="--json" in flags)
+def _recall(request: _Request) -> int:
+    from memtend.workspace.serving import RESULTS
+
+    with request.workspace() as workspace:
+        print_recall(workspace, " ".join(request.words), (), RESULTS, "--json" in request.options)
     return 0
 
 
-def print_recall(
-    workspace: Workspace, query: str, kinds: tuple[str, ...] = (), limit: int = 10, as_json: bool = False
-) -> None:
-    from memtend.recall.results import as_text
-    from memtend.workspace import serving
+def _add(request: _Request) -> int:
+    from memtend.plan.facts import add
 
-    results, warnings = serving.recall(workspace, query, kinds, limit), serving.unsearched(workspace)
-    for warning in warnings:
-        print(printable(f"warning: {warning}"), file=sys.stderr)
-    if as_json:
-        print(json.dumps({"results": results, "warnings": warnings}, indent=2), flush=True)
-    elif results:
-        print(printable(as_text(results)), flush=True)
-    else:
-        print("nothing in memory matches", file=sys.stderr)
+    receipt = request.writer().write(
+        lambda draft: add(draft, request.words[0], request.last("--id"), request.last("--kind"))
+    )
+    report(receipt, "--json" in request.options)
+    return 0
 
 
-# Each command's handler, the flags that it knows here, and whether it takes words.
-_COMMANDS: dict[str, tuple[Callable[[Workspace, set[str], str], int], set[str], bool]] = {
-    "lint": (_lint, {"--strict", "--no-cache", "--json"}, False),
-    "brief": (_brief, set(), False),
-    "recall": (_recall, {"--json"}, True),
+def _log(request: _Request) -> int:
+    from memtend.workspace.upkeep import finish_log
+
+    receipt = finish_log(
+        request.writer(), request.words[0], request.options.get("--used", []), request.last("--status")
+    )
+    report(receipt, "--json" in request.options)
+    return 0
+
+
+# Each command's handler, the options that it takes here besides --root, and how many words.
+_COMMANDS: dict[str, tuple[Callable[[_Request], int], str, range]] = {
+    "lint": (_lint, "--strict --no-cache --json", range(1)),
+    "brief": (_brief, "--task", range(1)),
+    "recall": (_recall, "--json", range(1, 1000)),
+    "add": (_add, "--id --kind --agent --json", range(1, 2)),
+    "log": (_log, "--used --status --agent --json", range(1, 2)),
 }

@@ -22,7 +22,7 @@ def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, person
     Secrets and personal data are redacted. A TEXT of - is read from standard input.
     """
     if not personal:
-        return writer.write(lambda draft: facts.add(draft, text, fact_id, kind or "decision"))
+        return writer.write(lambda draft: facts.add(draft, text, fact_id, kind))
     if fact_id or kind not in (None, "preference"):
         raise UsageError("a personal preference has no id and no other kind", "leave out --id and --kind")
     return upkeep.add_personal(text, writer.agent, writer.dry_run)
@@ -57,4 +57,4 @@ def use(writer: Writer, ids: tuple[str, ...], amend: bool) -> Receipt:
 @writes
 def log(writer: Writer, summary: str, used: tuple[str, ...], status: str | None) -> Receipt:
     """Finish this session's log."""
-    return upkeep.finish_log(writer, summary, [each for ids in used for each in ids.replace(",", " ").split()], status)
+    return upkeep.finish_log(writer, summary, used, status)

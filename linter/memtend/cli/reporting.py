@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import click
 
-from memtend.cli.common import example, json_option, open_workspace, root_option, say, say_json
+from memtend.cli.common import example, json_option, open_workspace, root_option
+from memtend.cli.output import say, say_json
 from memtend.errors import UsageError
 from memtend.store.root import find_root
 

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from memtend.cli.common import example, json_option, open_workspace, root_option, say, say_json
-from memtend.cli.plain import print_recall
+from memtend.cli.common import example, json_option, open_workspace, root_option
+from memtend.cli.output import print_recall, say, say_json
 from memtend.errors import Refusal
 from memtend.recall.query import LIMIT
 from memtend.workspace import serving
@@ -44,7 +44,9 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
     help="Search only these; may be repeated. Facts include threads and the archive. "
     "Notes are the instructions, the vision and bullets with no footer.",
 )
-@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="Most results.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=serving.RESULTS, show_default=True, metavar="N", help="Most results."
+)
 @json_option
 @root_option
 def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None) -> None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memtend.cli.common import example, json_option, paint, root_option, say, say_json
+from memtend.cli.common import example, json_option, paint, root_option
+from memtend.cli.output import say, say_json
 from memtend.cli.writing import agent_option, dry_run_option
 from memtend.errors import UsageError
 from memtend.install.harnesses import NAMES

@@ -5,7 +5,8 @@ from collections import Counter
 
 import click
 
-from memtend.cli.common import example, json_option, root_option, say, say_json
+from memtend.cli.common import example, json_option, root_option
+from memtend.cli.output import say, say_json
 from memtend.cli.writing import dry_run_option
 from memtend.errors import UsageError
 from memtend.store.root import find_project

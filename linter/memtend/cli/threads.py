@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from memtend.cli.common import complete_id, example, json_option, open_workspace, root_option, say, say_json
+from memtend.cli.common import complete_id, example, json_option, open_workspace, root_option
+from memtend.cli.output import say, say_json
 from memtend.cli.writing import TEXT, writes
 from memtend.plan import threads
 from memtend.text import count, shorten

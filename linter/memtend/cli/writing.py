@@ -1,14 +1,14 @@
 """What the commands that write have in common: their options, their input and their report."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from memtend.cli.common import json_option, root_option, say, say_json
+from memtend.cli.common import json_option, root_option
+from memtend.cli.output import report
 from memtend.model import limits
 from memtend.store.root import find_root
 
@@ -49,20 +49,3 @@ def writes(command: Callable[..., "Receipt"]) -> Callable[..., None]:
     for option in (root_option, json_option, dry_run_option, agent_option):
         run = option(run)
     return run
-
-
-def report(receipt: "Receipt", as_json: bool, err: bool = False) -> None:
-    if as_json:
-        say_json(receipt.as_json())
-        return
-    if receipt.diff:
-        say(receipt.diff, err)
-    if receipt.dry_run:
-        say("Dry run: nothing was written. Without --dry-run it would report:", err)
-    for message in receipt.messages:
-        say(message, err)
-    if receipt.redacted:
-        kinds = (kind if number == 1 else f"{kind} ({number})" for kind, number in Counter(receipt.redacted).items())
-        say(f"redacted from the text: {', '.join(kinds)}", err)
-    for warning in receipt.warnings:
-        say(f"warning: {warning}", err=True)

@@ -1,7 +1,7 @@
 """Running the rules."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memtend.errors import UsageError, did_you_mean
 from memtend.lint.finding import ERROR, LEVELS, Finding, Rule
@@ -14,6 +14,8 @@ RULES = {
     rule.id: rule for rule in (*files.RULES, *facts.RULES, *safety.RULES, *change.RULES, *sessions.RULES, *upkeep.RULES)
 }
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
+# What rules have already yielded.
+Found = Mapping[Rule, Sequence[Finding]]
 
 
 def rule_named(name: str) -> Rule:
@@ -27,11 +29,14 @@ def choose(select: Collection[str] = (), ignore: Collection[str] = ()) -> list[R
     return [rule for rule in RULES.values() if rule.id in (selected or RULES) and rule.id not in ignored]
 
 
-def check(subject: Subject, rules: Iterable[Rule] = RULES.values()) -> list[Finding]:
-    """Findings by level, then rule, then place."""
+def check(subject: Subject, rules: Iterable[Rule] = RULES.values(), known: Found | None = None) -> list[Finding]:
+    """Findings by level, then rule, then place. A rule in `known` is not run again."""
     findings = []
     for rule in rules:
-        for found in sorted(rule.check(subject), key=lambda found: (found.path, found.line, found.column)):
+        for found in sorted(
+            known[rule] if known and rule in known else rule.check(subject),
+            key=lambda found: (found.path, found.line, found.column),
+        ):
             complete = found._replace(rule=rule.id, level=found.level or rule.level, help=found.help or rule.help)
             findings.append(_without_secrets(subject.memory, complete))
     return sorted(findings, key=lambda found: LEVELS.index(found.level))

@@ -34,10 +34,6 @@ class Subject:
         self.gone = gone
         self.configs = configs or {}
 
-    def load(self) -> object:
-        """Parse now what the rules would otherwise parse when they first need it."""
-        return self.memory.faults, self.memory.index, self.decay.review_due
-
     @cached_property
     def decay(self) -> Decay:
         return Decay(self.memory)

@@ -25,7 +25,7 @@ def finish_log(
     draft: Draft, changed_since: ChangedSince, summary: str, used: Sequence[str] = (), status: str | None = None
 ) -> None:
     summary = quoting.quoted(draft.admit(summary))
-    facts.use(draft, used)
+    facts.use(draft, [each for ids in used for each in ids.replace(",", " ").split()])
     if status is not None:
         edits.set_state(draft, "status", quoting.quoted_line(draft.admit(status)))
     session.finish(draft, summary)

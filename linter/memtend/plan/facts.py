@@ -19,7 +19,8 @@ SECTIONS = {
 }
 
 
-def add(draft: Draft, text: str, fact_id: str | None = None, kind: str = "decision") -> None:
+def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = None) -> None:
+    kind = "decision" if kind is None else kind
     if kind not in SECTIONS:
         raise UsageError(f'"{kind}" is not a kind of fact', f"kinds: {', '.join(SECTIONS)}")
     text = quoting.item_text(draft.admit(text))

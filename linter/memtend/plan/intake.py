@@ -1,7 +1,7 @@
 """Checks on new text: that memory does not hold it already, and that it will still make sense next month."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from memtend.errors import Refusal
 from memtend.model import layout
@@ -36,9 +36,15 @@ def essence(text: str) -> str:
 
 def duplicate_of(memory: Memory, text: str) -> Fact | None:
     """The fact with just this wording. What was closed or superseded may come up again."""
-    wanted = essence(text)
     facts = (fact for fact in memory.by_id.values() if not fact.is_closed and fact.id not in memory.successors)
-    return next((fact for fact in facts if essence(fact.text) == wanted), None)
+    return _worded_alike(facts, text)
+
+
+def _worded_alike(facts: Iterable[Fact], text: str) -> Fact | None:
+    wanted = essence(text)
+    longest = 4 * len(text) + 100  # indents and markup do not add more, and most facts then need not be read
+    near = (fact for fact in facts if fact.holes or fact.footer_span[0] - fact.start <= longest)
+    return next((fact for fact in near if essence(fact.text) == wanted), None)
 
 
 def refuse_duplicate(memory: Memory, text: str) -> None:
@@ -79,7 +85,7 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
             draft.warnings.append(f"this {relation} {name}: {shown}\n  if it replaces that: {command}")
             draft.result["similar"].append({"id": fact.id, "relation": relation, "command": command})
     retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
-    if twin := next((fact for fact in retired if essence(fact.text) == essence(text)), None):
+    if twin := _worded_alike(retired, text):
         draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
     draft.warnings += wording_warnings(text, is_thread)
     if not is_thread:
@@ -91,9 +97,9 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
 
 
 def wording_warnings(text: str, is_thread: bool) -> Iterator[str]:
-    if date := re.search(_RELATIVE_DATE, text, re.IGNORECASE):
+    if date := re.search(_RELATIVE_DATE, text.lower()):
         yield f'"{date[0]}" is a relative date, and will mislead later; prefer YYYY-MM-DD'
-    if not is_thread and (activity := re.search(_ACTIVITY, text, re.IGNORECASE)):
+    if not is_thread and (activity := re.search(_ACTIVITY, text.lower())):
         yield f'"{activity[0]}" is current activity, not a lasting fact; that belongs in: memtend thread open'
     for suspicion in suspicious(text)[:1]:
         yield f"suspicious text ({suspicion.reason}): agents will not be shown it until it is reworded"

@@ -13,7 +13,7 @@ from memtend.model.markdown import Span
 from memtend.model.memory import Memory
 from memtend.text import Source, one_line, printable, shorten
 
-SECRETS, SUSPECTS = "secrets", "suspects"
+SECRETS = "secrets"
 WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
 
 _REDACTED = "(REDACTED)"
@@ -50,10 +50,10 @@ def leaks(memory: Memory, path: str) -> list[Leak]:
 
 
 def suspects(memory: Memory, path: str) -> list[Suspect]:
-    return [Suspect(*row) for row in memory.derive(SUSPECTS, path, locate_suspects)]
+    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
 
 
-def locate_suspects(source: Source) -> list[Suspect]:
+def _locate_suspects(source: Source) -> list[Suspect]:
     from memtend.redaction.injection import suspicious
 
     found = suspicious(source.text)

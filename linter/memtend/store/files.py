@@ -56,6 +56,8 @@ def replace(location: str, data: bytes) -> None:
         with open(temporary, "xb") as file:
             file.write(data)
         os.replace(temporary, location)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, location) from None
     finally:
         if os.path.lexists(temporary):
             os.unlink(temporary)

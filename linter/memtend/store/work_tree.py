@@ -91,3 +91,11 @@ class WorkTree:
             return []
         with os.scandir(location) as entries:
             return list(entries)
+
+
+class LoneWorkTree(WorkTree):
+    """For a run that keeps no results and compares with no other snapshot, so that a path can stand for its content."""
+
+    def digest(self, path: str) -> str:
+        self.read(path)
+        return path

@@ -17,6 +17,7 @@ from memtend.model.memory import Memory
 from memtend.model.snapshot import Overlay
 from memtend.store import files, git, git_tree
 from memtend.store.git_tree import Changed
+from memtend.store.work_tree import LoneWorkTree
 from memtend.text import Source, count
 from memtend.workspace.parallel import screening_ahead
 from memtend.workspace.reading import Workspace, cited
@@ -25,11 +26,11 @@ ALL = tuple(engine.RULES.values())
 
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
-    memory = workspace.memory
+    memory = workspace.memory if workspace.cache else Memory(LoneWorkTree(workspace.root))
     with screening_ahead(memory) if secret_material in rules else nullcontext():
         subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
-        subject.load()
-    return outcome(subject, rules)
+        found = {rule: list(rule.check(subject)) for rule in rules if rule is not secret_material}
+    return outcome(subject, rules, found=found)
 
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
@@ -81,9 +82,13 @@ def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> 
     return Outcome(findings, notices=notices, scanned=len(configs))
 
 
-def outcome(subject: Subject, rules: Sequence[Rule], notices: Sequence[str] = ()) -> Outcome:
+def outcome(
+    subject: Subject, rules: Sequence[Rule], notices: Sequence[str] = (), found: engine.Found | None = None
+) -> Outcome:
     memory = subject.memory
-    return Outcome(engine.check(subject, rules), len(memory.live), len(memory.archived), len(memory.logs), notices)
+    return Outcome(
+        engine.check(subject, rules, found), len(memory.live), len(memory.archived), len(memory.logs), notices
+    )
 
 
 def _changed_configs(workspace: Workspace, changed: Sequence[Changed]) -> tuple[dict[str, bytes], list[str]]:

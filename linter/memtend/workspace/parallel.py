@@ -1,4 +1,4 @@
-"""Scanning on a second core. With no cache, the scanners take as long as all the parsing."""
+"""Scanning on a second core. With no cache, the secret scanner takes as long as all the parsing."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from memtend.model.memory import Memory
-from memtend.redaction.screening import SECRETS, SUSPECTS, locate_secrets, locate_suspects
+from memtend.redaction.screening import SECRETS, locate_secrets
 
 _WORTH_A_PROCESS = 40  # files
 
@@ -32,7 +32,7 @@ def screening_ahead(memory: Memory) -> Iterator[None]:
         try:
             os.close(receiving)
             with open(sending, "w", encoding="ascii") as pipe:
-                pipe.write(json.dumps([(locate_secrets(source), locate_suspects(source)) for source in sources]))
+                pipe.write(json.dumps([locate_secrets(source) for source in sources]))
         finally:
             os._exit(0)
     os.close(sending)
@@ -40,8 +40,7 @@ def screening_ahead(memory: Memory) -> Iterator[None]:
         with open(receiving, "rb") as answer:
             yield
             with suppress(ValueError):
-                for path, source, (secrets, suspects) in zip(paths, sources, json.load(answer), strict=True):
-                    memory.memo.add(memory.digest(path), SUSPECTS, suspects, source)
+                for path, source, secrets in zip(paths, sources, json.load(answer), strict=True):
                     memory.memo.add(memory.digest(path), SECRETS, secrets, source)
     finally:
         with suppress(ChildProcessError):
@@ -51,6 +50,6 @@ def screening_ahead(memory: Memory) -> Iterator[None]:
 
 def _can_fork() -> bool:
     """Forking is safe only on Linux, and only with one thread."""
-    threading = sys.modules.get("threading")
-    alone = threading is None or threading.active_count() == 1
-    return sys.platform == "linux" and alone and len(os.sched_getaffinity(0)) > 1
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and len(os.sched_getaffinity(0)) > 1
+    return False

@@ -20,6 +20,7 @@ from memtend.workspace.reading import Workspace
 __all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]
 
 BUDGET = 8000
+RESULTS = 10
 _STEERED = 5
 _CANDIDATES = 20
 _WARNINGS = 10
@@ -53,7 +54,7 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
     return compose(screens, decay, request)
 
 
-def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = 10) -> list[dict[str, Any]]:
+def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
     """The best matches among these kinds, or among all of them."""
     from memtend.decay import Decay
     from memtend.recall import results, search
