@@ -21,6 +21,8 @@ from typing import NamedTuple
 
 import memories
 
+from memtend.store.cache import cache_folder
+
 YARDSTICK = [sys.executable, "-c", "import click"]
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus/mercury-composable.bundle"
 QUERY = "kafka consumer retry after a rebalance"
@@ -45,6 +47,7 @@ class Case(NamedTuple):
 def cases(scratch: Path, source: Path, beside: list[str]) -> Iterator[Case]:
     real = memories.clone(source, scratch / "real")
     yield Case("lint, no cache", 3, real, "memory-lint --no-cache")
+    yield Case("lint, filling an empty cache", 3, real, "memory-lint", prepare=forget)
     yield Case("lint, warm", 1.6, real, "memory-lint")
     for command in beside:
         yield Case(command[:40], None, real, command, codes=(0, 1))
@@ -96,6 +99,10 @@ def stage(path: str) -> Callable[[Path], None]:
         memories.git(repo, "add", path)
 
     return prepare
+
+
+def forget(repo: Path) -> None:
+    shutil.rmtree(cache_folder(str(repo)), ignore_errors=True)
 
 
 def restore(repo: Path) -> None:
