@@ -82,6 +82,10 @@ class Block:
         """The wording: no marker, checkbox, footer or indent."""
         raise NotImplementedError
 
+    def opening(self, length: int) -> str:
+        """Its first characters as they stand in the file, which is far quicker to get than `text`."""
+        return self.file.source.text[self.start : min(self.end, self.start + length)]
+
     def headline(self, limit: int = 90) -> str:
         return wording.headline(self.text, limit)
 

@@ -22,6 +22,12 @@ def terms(text: str) -> set[str]:
     return found
 
 
+def could_share(wanted: set[str], text: str, least: int) -> bool:
+    """A quick test that never fails where `terms(text)` has this many of the wanted ones."""
+    lower = text.lower()
+    return sum(term.removesuffix("y") in lower for term in wanted) >= least
+
+
 def _stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"

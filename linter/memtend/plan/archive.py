@@ -58,7 +58,7 @@ def put_away(draft: Draft, facts: Sequence[Fact], occasion: str) -> None:
     if not (existing := draft.memory.source(path).text).strip():
         edits.append(draft, path, f"# Archive {layout.stem(path)}\n")
     elif not draft.memory.file(path).facts:
-        draft.splice(path, [Splice(*match.span()) for match in edits.PLACEHOLDER.finditer(existing)])
+        draft.splice(path, [Splice(*match.span()) for match in edits.PLACEHOLDER().finditer(existing)])
     parts = [f"## {draft.today} — archived {occasion} ({draft.agent})\n"]
     for title, blocks in groups.items():
         parts += [f"### {_FROM}{title}\n", *blocks]

@@ -8,7 +8,7 @@ from memtend.decay import Decay
 from memtend.model import layout
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
-from memtend.model.terms import terms
+from memtend.model.terms import could_share, terms
 from memtend.plan import edits, facts, quoting, session
 from memtend.plan.draft import Draft
 
@@ -18,7 +18,7 @@ ChangedSince = Callable[[str], Sequence[str]]
 _MOST_SUGGESTED = 5
 # A path that more facts than this cite, such as a build file, singles none of them out.
 _MOST_CITING = 3
-_OPENING = 400
+_OPENING = 600
 
 
 def finish_log(
@@ -58,7 +58,7 @@ def _undeclared(draft: Draft, summary: str, changed_since: ChangedSince) -> dict
     about = terms(summary)
     for fact in candidates:
         titles = [terms(fact.id.removeprefix("thread-"))]
-        if len(terms(fact.text[:_OPENING]) & about) >= 2:  # a headline is dear, and comes from the opening
+        if could_share(about, fact.opening(_OPENING), 2):  # a headline is dear, and comes from the opening
             titles.append(terms(fact.headline()))
         if any(len(title & about) >= max(2, len(title) / 2) for title in titles):
             found.setdefault(fact.id, "the summary is about the same thing")

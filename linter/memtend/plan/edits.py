@@ -11,11 +11,11 @@ from memtend.model import footer, layout, state
 from memtend.model.facts import Block, Fact, FactFile, Section
 from memtend.model.markdown import Span
 from memtend.plan.draft import Draft
-from memtend.text import Source, Splice
+from memtend.text import Source, Splice, pattern
 
 _NOTHING = r"(?:none|empty|nothing|no \w+ (?:yet|archived))(?: (?:is|has|been|archived|recorded|here|yet))*+"
 # A line that stands in for a list with nothing in it. Only in parentheses may it go on to explain itself.
-PLACEHOLDER = re.compile(
+PLACEHOLDER = pattern(
     rf"^[ \t]*+(?:[-*+|][ \t]++)?[_*]*+(?:\({_NOTHING}(?: ?[—–;,.-][^()\n]*)?\)|{_NOTHING})[._*| \t]*+(?:\n|\Z)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -62,7 +62,9 @@ def place(draft: Draft, title: str, block: str, fact_id: str = "") -> None:
         return
     start, end = body = _own_body(file, section)
     blocks = _blocks(file, body)
-    if placeholder := next((match for match in PLACEHOLDER.finditer(text, *body) if _is_alone(match, blocks)), None):
+    has_facts = any(isinstance(each, Fact) for each in blocks)
+    placeholders = () if has_facts else PLACEHOLDER().finditer(text, *body)
+    if placeholder := next((each for each in placeholders if all(one.span == each.span() for one in blocks)), None):
         draft.splice(file.path, [Splice(*placeholder.span(), block)])
     elif blocks:
         draft.splice(file.path, [_between(text, blocks, block, fact_id)])
@@ -80,10 +82,6 @@ def _own_body(file: FactFile, section: Section) -> Span:
 def _blocks(file: FactFile, body: Span) -> list[Block]:
     blocks: list[Block] = [*file.facts, *file.bullets]
     return sorted((each for each in blocks if body[0] <= each.start < body[1]), key=lambda each: each.start)
-
-
-def _is_alone(placeholder: re.Match[str], blocks: Sequence[Block]) -> bool:
-    return all(each.span == placeholder.span() and not isinstance(each, Fact) for each in blocks)
 
 
 def _between(text: str, blocks: Sequence[Block], block: str, fact_id: str) -> Splice:

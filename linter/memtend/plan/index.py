@@ -29,7 +29,7 @@ def add(draft: Draft, listings: Sequence[Listing]) -> None:
     if not draft.memory.source(layout.INDEX).text.strip():
         edits.append(draft, layout.INDEX, _HEADER)
     text = draft.memory.source(layout.INDEX).text
-    draft.splice(layout.INDEX, [Splice(*match.span()) for match in edits.PLACEHOLDER.finditer(text)])
+    draft.splice(layout.INDEX, [Splice(*match.span()) for match in edits.PLACEHOLDER().finditer(text)])
 
     source = draft.memory.source(layout.INDEX)
     columns, at = archive_index.table_columns(source)

@@ -7,7 +7,7 @@ from memtend.errors import Refusal
 from memtend.model import layout
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
-from memtend.model.terms import terms
+from memtend.model.terms import could_share, terms
 from memtend.plan.draft import Draft
 from memtend.redaction.injection import suspicious
 from memtend.redaction.screening import safe_text
@@ -61,11 +61,13 @@ def similarity(first: set[str], second: set[str]) -> float:
 def similar(memory: Memory, text: str, is_thread: bool = False) -> list[Fact]:
     """Facts about the same thing, live or archived, the closest first."""
     new = terms(text[:_OPENING])
+    least = max(1, min(2, len(new) - 1))
     scored = []
     for fact in memory.by_id.values():
-        if fact.is_thread == is_thread and fact.id not in memory.successors and fact.path != layout.VISION:
+        is_rival = fact.is_thread == is_thread and fact.id not in memory.successors and fact.path != layout.VISION
+        if is_rival and could_share(new, fact.opening(2 * _OPENING), least):
             old = terms(fact.text[:_OPENING])
-            if len(shared := new & old) >= min(2, len(new) - 1) and shared:
+            if len(shared := new & old) >= least:
                 restated = len(shared) / len(new) if len(shared) >= 4 else 0.0
                 score = max(similarity(new, old), similarity(new, terms(fact.headline())), restated - 0.25)
                 scored.append((score, fact))

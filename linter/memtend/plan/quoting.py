@@ -18,6 +18,8 @@ _SECTION = r"(?im)^([ \t]*+)(?=[#*][#* \t]*+memory re|[<>|]{7})"
 
 def quoted(text: str) -> str:
     """Closed code fences, inline code and sub-bullets keep working."""
+    if text[:1].isalnum() and not any(mark in text for mark in ("\n", "\t", "<!")):
+        return text  # one ordinary line, as most are
     text = re.sub(_SECTION, r"\1\\", re.sub(_FOOTER, r"<\\!", text.expandtabs(4), flags=re.IGNORECASE))
     structure = markdown.parse(text)
     if structure.open_fences or text.startswith(("```", "~~~")):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,11 +12,13 @@ from memtend.store import files, git
 FOLDER = ".memtend"
 
 
-def prepare(root: str) -> str:
-    """Make the folder ready for use, and return where it is."""
+def prepare(root: str, meanwhile: Callable[[], object] = tuple) -> str:
+    """Make the folder ready for use, and return where it is. `meanwhile` runs while git is asked."""
     folder = files.locate(root, FOLDER)
+    tracked = git.start(root, "ls-files", "-z", "--", FOLDER)
+    meanwhile()
     # A tracked journal or lock would let whoever wrote the repository steer our writes.
-    if git.attempt(root, "ls-files", "-z", "--", FOLDER):
+    if git.tolerating(tracked):
         message = f"git tracks files in {FOLDER}/, which must stay local"
         raise Refusal(message, f"remove them with: git rm -r {FOLDER}")
     os.makedirs(folder, exist_ok=True)

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import NamedTuple
 
 from memtend.errors import Refusal
@@ -40,7 +41,7 @@ def lock(location: str) -> Iterator[None]:
 @contextmanager
 def locked(root: str) -> Iterator[str]:
     """Hold the write lock, with any interrupted write settled. Yields what to say about that, or ""."""
-    local.prepare(root)
+    local.prepare(root, meanwhile=lambda: import_module("filelock"))
     with lock(files.locate(root, f"{local.FOLDER}/lock")):
         yield _recover(root)
 
