@@ -1,6 +1,6 @@
 """Where each part of a memory lives. Paths are relative to the root, with forward slashes."""
 
-import re
+from memtend.text import pattern
 
 MEMORY = "memory"
 CONTINUITY = "memory/continuity.md"
@@ -22,7 +22,7 @@ SCOPE = (MEMORY, SKILLS, VERSION_STAMP)
 
 CONFIG_SUFFIXES = (".json", ".yml", ".yaml", ".properties", ".toml", ".ini", ".env")
 
-_LOG = re.compile(r"memory/sessions/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md")
+_LOG = pattern(r"memory/sessions/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md")
 
 
 def belongs(path: str) -> bool:
@@ -52,7 +52,7 @@ def is_page(path: str, folder: str) -> bool:
 
 
 def is_log(path: str) -> bool:
-    return _LOG.fullmatch(path) is not None
+    return _LOG().fullmatch(path) is not None
 
 
 def stem(path: str) -> str:

@@ -34,6 +34,8 @@ _OPTION = r"-(?:(?:[sSfLkv]{1,4}(?=u))?([puUawPNk])|(-user|-proxy-user|-auth|-cr
 
 
 def find(haystack: Haystack) -> Iterator[Found]:
+    if not haystack.may_hold(b"-"):
+        return
     text = haystack.text
     done = looked_to = 0
     named = False

@@ -15,6 +15,8 @@ _KEYWORD_PASSES = (
     rb"p(?:ass|w|at(?<=_pat)\b)",
     rb"auth",
 )
+_KEYWORD_MARKS = (b"key", b"ken", b"kie", b"cre", b"pass", b"pw", b"_pat", b"auth")
+_SHORT = 2000
 _KEYWORDS = {b"key": "key", b"ken": "token", b"kie": "cookie", b"cret": "secret", b"cred": "cred"}
 
 
@@ -57,9 +59,13 @@ class Haystack:
         self.folded = narrow.lower()
         self.shape = narrow.translate(_SHAPES)
         self.keywords: dict[str, list[int]] = {}
-        for pattern in _KEYWORD_PASSES:
+        for pattern in _KEYWORD_PASSES if self.may_hold(*_KEYWORD_MARKS) else ():
             for match in compiled_bytes(pattern).finditer(self.folded):
                 self.keywords.setdefault(_KEYWORDS.get(match[0]) or match[0].decode(), []).append(match.end())
+
+    def may_hold(self, *marks: bytes) -> bool:
+        """False if a short text has none of these. There, compiling a pattern costs far more than looking."""
+        return len(self.folded) > _SHORT or any(mark in self.folded for mark in marks)
 
     def ends(self, keyword: str, rest: bytes = b"") -> list[int]:
         """Where a keyword ends, or where `rest` does when it follows one."""

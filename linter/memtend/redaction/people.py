@@ -51,8 +51,10 @@ _PHONE_WORDS = ("phone", "tel:", "tel.", "mobile", "cell", "call ", "fax", "what
 
 def find(haystack: Haystack) -> Iterator[Found]:
     yield from _emails(haystack)
-    yield from _homes(haystack)
-    yield from _numbers(haystack)
+    if haystack.may_hold(b"home", b"users"):
+        yield from _homes(haystack)
+    if b"DDD" in haystack.shape or haystack.may_hold(b"+"):
+        yield from _numbers(haystack)
 
 
 def _emails(haystack: Haystack) -> Iterator[Found]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
+from memtend.redaction.haystack import REACH, Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import JUDGED, is_made_up, looks_random
 
 _IN_TOKENS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/~:$!%"
@@ -30,6 +30,8 @@ def find(haystack: Haystack) -> Iterator[Found]:
 def _runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
     """Runs of token characters around each long word whose capitals and digits are too close for a name or a date."""
     end = 0
+    if len(haystack.shape) < REACH and all(len(word) < _SHORTEST for word in haystack.shape.split()):
+        return
     dense = compiled_bytes(_DENSE)
     for word in compiled_bytes(_LONG_WORD).finditer(haystack.shape):
         at, word_end = word.span()

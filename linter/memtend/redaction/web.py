@@ -38,6 +38,8 @@ def find(haystack: Haystack) -> Iterator[Found]:
 
 
 def _urls(haystack: Haystack) -> Iterator[Found]:
+    if not haystack.may_hold(b"://"):
+        return
     text = haystack.text
     starts = [match.end() for match in compiled_bytes(rb"//(?<=://)").finditer(haystack.folded)]
     for start, limit in zip(starts, [*starts[1:], len(text)], strict=False):
