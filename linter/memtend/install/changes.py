@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from memtend.errors import Refusal
-from memtend.model.snapshot import blob_id
 from memtend.store import files, local, transaction
 from memtend.text import Source
 
@@ -100,8 +99,8 @@ class Changes:
             return
         order = sorted(self.after, key=lambda path: (self.after[path] is None, not path.startswith(BACKUPS), path))
         steps = [transaction.Step(path, self.after[path], path in self.executable) for path in order]
-        expected = {path: "" if (data := self.before[path]) is None else blob_id(data) for path in order}
-        transaction.commit(self.root, steps, expected)
+        originals = {path: self.before[path] for path in order}
+        transaction.commit(self.root, steps, originals)
         for path in order:
             with suppress(OSError):
                 while self.after.get(path) is None and (path := path.rpartition("/")[0]):

@@ -14,7 +14,7 @@ from memtend.install import harness_samples, harness_settings
 from memtend.model import dialects, footer, layout
 from memtend.model.dialects import Dialect
 from memtend.model.events import FAILURE, PROMPT, START, STOP, TOOL
-from memtend.store import files, git, local
+from memtend.store import files, local
 
 _SECONDS = 30
 _SIGNATURE = "f60fb1f3a4"  # of the sample's error
@@ -64,7 +64,7 @@ def _problem(root: str, dialect: Dialect) -> str | None:
         return f"{dialect.settings} turns all hooks off; remove its disableAllHooks"
     if not shutil.which("memtend"):
         return "memtend is not on PATH, so the hooks do nothing; put it on the PATH that the agent starts with"
-    if git.attempt(root, "ls-files", "-z", "--", local.FOLDER) or os.path.islink(os.path.join(root, local.FOLDER)):
+    if local.is_tracked(root) or os.path.islink(os.path.join(root, local.FOLDER)):
         return f"{local.FOLDER}/ is tracked or is a link, so the hooks keep no state; remove it"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         return _session(dialect, Path(scratch))

@@ -76,7 +76,11 @@ def is_cited_by(path: str, citation: str) -> bool:
     return path == citation or path.startswith(f"{citation}/") or ("." in citation and path.endswith(f"/{citation}"))
 
 
+def has_time(log_name: str) -> bool:
+    return log_name[11:17].isdigit() and len(log_name) >= 17
+
+
 def log_time(name: str) -> str:
     """When a log was opened, as a full timestamp: git would give a bare date the current time of day."""
-    time = name[11:17] if name[11:17].isdigit() and len(name) >= 17 else "000000"
+    time = name[11:17] if has_time(name) else "000000"
     return f"{name[:10]}T{time[:2]}:{time[2:4]}:{time[4:]}Z"

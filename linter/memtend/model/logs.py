@@ -69,7 +69,7 @@ class Log:
 
     @property
     def has_time(self) -> bool:
-        return self.name[11:17].isdigit() and len(self.name) >= 17
+        return layout.has_time(self.name)
 
     @property
     def references(self) -> list[Reference]:

@@ -39,9 +39,18 @@ class Draft:
             self._memory = self.before.changed(self.changes)
         return self._memory
 
+    def original(self, path: str) -> bytes | None:
+        """What a file held before this draft, or None if it was not there."""
+        return self.before.snapshot.read(path) if self.before.has(path) else self.outside.get(path)
+
+    @property
+    def originals(self) -> dict[str, bytes | None]:
+        """The `original` of each changed file, by path."""
+        return {path: self.original(path) for path in sorted(self.changes)}
+
     def put(self, path: str, data: bytes | None) -> None:
         self.changes[path] = data
-        if data == (self.before.snapshot.read(path) if self.before.has(path) else self.outside.get(path)):
+        if data == self.original(path):
             del self.changes[path]
         self._memory = None
 

@@ -46,7 +46,7 @@ def is_local(root: str) -> bool:
     if os.path.islink(folder) or not os.path.isdir(folder):
         return False
     known = local.load(root, _FILE).get("stamp") == _stamp(root)
-    return known or not git.attempt(root, "ls-files", "-z", "--", local.FOLDER)
+    return known or not local.is_tracked(root)
 
 
 def _read(root: str, fields: list[str]) -> tuple[bool, list[str]]:

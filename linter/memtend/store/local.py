@@ -12,13 +12,17 @@ from memtend.store import files, git
 FOLDER = ".memtend"
 
 
+def is_tracked(root: str, meanwhile: Callable[[], object] = tuple) -> bool:
+    """A tracked journal or lock would let whoever wrote the repository steer our writes."""
+    listing = git.start(root, "ls-files", "-z", "--", FOLDER)
+    meanwhile()
+    return bool(git.tolerating(listing))
+
+
 def prepare(root: str, meanwhile: Callable[[], object] = tuple) -> str:
     """Make the folder ready for use, and return where it is. `meanwhile` runs while git is asked."""
     folder = files.locate(root, FOLDER)
-    tracked = git.start(root, "ls-files", "-z", "--", FOLDER)
-    meanwhile()
-    # A tracked journal or lock would let whoever wrote the repository steer our writes.
-    if git.tolerating(tracked):
+    if is_tracked(root, meanwhile):
         message = f"git tracks files in {FOLDER}/, which must stay local"
         raise Refusal(message, f"remove them with: git rm -r {FOLDER}")
     os.makedirs(folder, exist_ok=True)

@@ -46,10 +46,11 @@ def locked(root: str) -> Iterator[str]:
         yield _recover(root)
 
 
-def commit(root: str, steps: Sequence[Step], expected: Mapping[str, str]) -> None:
-    """Apply the steps under `locked`. `expected` is each path's `blob_id` when it was read, or "" if it was absent."""
+def commit(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
+    """Apply the steps under `locked`. `originals` is what each path held when it was read; None if absent."""
+    expected = {path: _digest(data) for path, data in originals.items()}
     staging = files.locate(root, f"{local.FOLDER}/{_STAGING}")
-    journal = [(step.path, "" if step.data is None else blob_id(step.data)) for step in steps]
+    journal = [(step.path, _digest(step.data)) for step in steps]
     try:
         os.makedirs(staging)
         for number, step in enumerate(steps):
@@ -87,7 +88,10 @@ def _write_durably(location: str, data: bytes) -> None:
 
 
 def _on_disk(root: str, path: str) -> str:
-    data = files.read_optional(root, path)
+    return _digest(files.read_optional(root, path))
+
+
+def _digest(data: bytes | None) -> str:
     return "" if data is None else blob_id(data)
 
 

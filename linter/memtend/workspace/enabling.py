@@ -137,7 +137,7 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
         _commit(wiring)
         merge_driver.deactivate(root)
         tool.forget(root)
-        if not changes.names(BACKUPS) and not git.attempt(root, "ls-files", "--", local.FOLDER):
+        if not changes.names(BACKUPS) and not local.is_tracked(root):
             shutil.rmtree(os.path.join(root, local.FOLDER), ignore_errors=True)
     return Setup("removed" if clone or changes.paths else "unchanged", report(changes, dry_run), clone, {})
 

@@ -37,10 +37,9 @@ class Workspace:
     @property
     def memory(self) -> Memory:
         """The work tree, as it was when first asked for."""
-        return self._opened.get("work tree") or self.reload()
-
-    def reload(self) -> Memory:
-        return self.open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
+        if "work tree" not in self._opened:
+            self.open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
+        return self._opened["work tree"]
 
     def at(self, commit: str) -> Memory:
         """`commit` is an id from `git.require_commit`, or "" for the empty memory before the first one."""

@@ -12,7 +12,6 @@ from memtend.merge.files import merge, saved_like
 from memtend.merge.settling import Settler
 from memtend.model import layout, logs
 from memtend.model.facts import Fact, FactFile
-from memtend.model.snapshot import blob_id
 from memtend.plan import edits, resolutions, session
 from memtend.plan.draft import Draft
 from memtend.redaction.scanner import redact
@@ -42,13 +41,11 @@ def resolve(writer: Writer, keep_both: bool = False, force: bool = False) -> Rec
         for found in unmerged.find(workspace, index, force):
             resolution.take(found)
         resolution.finish()
-        before = draft.before
-        old = {path: before.snapshot.read(path) if before.has(path) else None for path in sorted(draft.changes)}
+        old = draft.originals
         if draft.changes and not writer.dry_run:
             # What gives facts up goes last. Git's stages stay as they are, so a crash loses nothing either way.
             paths = sorted(old, key=lambda path: (draft.changes[path] is None, path.startswith(layout.ARCHIVE)))
-            expected = {path: "" if data is None else blob_id(data) for path, data in old.items()}
-            transaction.commit(root, [Step(path, draft.changes[path]) for path in paths], expected)
+            transaction.commit(root, [Step(path, draft.changes[path]) for path in paths], old)
     log = layout.log_path(draft.log) if draft.result["opened"] else None
     said, warnings = ([redact(line)[0] for line in lines] for lines in (draft.messages, draft.warnings))
     shown = diff(old, draft.changes) if writer.dry_run else ""

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from memtend.model import layout
-from memtend.model.snapshot import blob_id
 from memtend.plan import edits, session
 from memtend.plan.draft import Draft
 from memtend.store import sittings, transaction
@@ -58,11 +57,10 @@ class Writer(NamedTuple):
             draft.warnings += filter(None, [recovery])
             plan(draft)
             verifying.verify(draft, clean_of)
-            old = {path: _content_before(draft, path) for path in sorted(draft.changes)}
+            old = draft.originals
             log = session.own_log(draft)
             if draft.changes and not self.dry_run:
-                expected = {path: "" if data is None else blob_id(data) for path, data in old.items()}
-                transaction.commit(self.root, _steps(draft), expected)
+                transaction.commit(self.root, _steps(draft), old)
                 if log:
                     sittings.remember(self.root, sitting._replace(log=log.name), now)
         return Receipt(
@@ -76,10 +74,6 @@ class Writer(NamedTuple):
             diff(old, draft.changes) if self.dry_run else "",
             draft.result,
         )
-
-
-def _content_before(draft: Draft, path: str) -> bytes | None:
-    return draft.before.snapshot.read(path) if draft.before.has(path) else draft.outside.get(path)
 
 
 def _steps(draft: Draft) -> list[Step]:
