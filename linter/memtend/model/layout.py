@@ -13,6 +13,7 @@ ARCHIVE = "memory/archive/"
 INDEX = "memory/archive/INDEX.md"
 IMPORTED = "memory/imported/"
 PROTOCOL_DOCUMENTS = ("memory/PROTOCOL.md", "memory/DECAY.md", "memory/REVIEW.md")
+SINGLE_FILES = (CONTINUITY, INSTRUCTIONS, VISION, POLICY, INDEX)
 SKILLS = "agent-skills"
 VERSION_STAMP = ".agent/version.md"
 SCAN_IGNORE = ".agent/secret-scan-ignore"
@@ -53,6 +54,11 @@ def is_page(path: str, folder: str) -> bool:
 
 def is_log(path: str) -> bool:
     return _LOG().fullmatch(path) is not None
+
+
+def holds_memory(path: str) -> bool:
+    """Whether memtend writes memory to such a path, and reads it from there."""
+    return path in SINGLE_FILES or is_log(path) or any(is_page(path, each) for each in (THREADS, ARCHIVE, IMPORTED))
 
 
 def stem(path: str) -> str:
