@@ -15,6 +15,7 @@ ALPHABETS = {
     "a": ALPHANUMERIC,
     "b": ALPHANUMERIC + "+/",
     "u": ALPHANUMERIC + "-_",
+    "e": ALPHANUMERIC + "-_.~",
     "h": "0123456789abcdef",
     "d": string.digits,
     "l": string.ascii_lowercase + string.digits,

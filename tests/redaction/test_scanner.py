@@ -5,6 +5,7 @@ import pytest
 
 from memtend.redaction.injection import suspicious
 from memtend.redaction.scanner import REDACTED, WAIVER, Secret, redact, scan
+from memtend.redaction.tokens import ENTRA
 from memtend.redaction.vendors import MARKED, PREFIXED
 from tests.redaction.samples import build, draws, is_covered, templates
 
@@ -47,7 +48,7 @@ def test_lookalikes_are_clean(name):
 def test_each_vendor_has_a_sample():
     samples = [sample for template in templates("tokens") for sample in draws("tokens", template, 3)]
     kinds = {secret.kind for sample in samples for secret in scan(sample.text)}
-    assert kinds == {row[0] for row in (*PREFIXED, *MARKED)}
+    assert kinds == {row[0] for row in (*PREFIXED, *MARKED)} | {ENTRA}
 
 
 def test_offsets_count_characters():

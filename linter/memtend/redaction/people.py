@@ -1,7 +1,8 @@
-"""Find personal data: email addresses, phone, social security and payment card numbers, and home folders."""
+"""Find personal data: email addresses, phone, social security, payment card and bank account numbers, and homes."""
 
 from collections.abc import Iterator
 
+from memtend.redaction import iban
 from memtend.redaction.haystack import Found, Haystack, compiled, compiled_bytes
 from memtend.redaction.values import word_set
 
@@ -29,6 +30,21 @@ _SHARED_HOMES = word_set(
     "guest pi dev developer build builder ci nonroot postgres site agent sandbox gradle containeradministrator vsts "
     "hadoop jupyter local staging node_modules"
 )
+# Accounts that software makes for itself. Those that are also given names, such as cassandra, are left out.
+_SERVICES = word_set(
+    "airflow spark hdfs hive yarn hbase flink kafka zookeeper nifi trino presto druid superset dagster prefect mlflow "
+    "dbt airbyte databricks glue mysql mariadb mssql oracle db2inst1 mongo mongodb redis clickhouse couchdb neo4j "
+    "influxdb elasticsearch opensearch logstash kibana solr rabbitmq minio nginx apache httpd caddy haproxy traefik "
+    "tomcat jboss wildfly weblogic keycloak grafana prometheus loki zabbix nagios splunk sentry fluent vault consul "
+    "nomad ansible puppet terraform atlantis argocd gitlab gitea forgejo gerrit nexus sonar sonarqube teamcity bamboo "
+    "buildkite buildbot drone semaphore appveyor renovate dependabot gitpod devcontainer centos fedora almalinux "
+    "alpine arch core opc bitnami kubernetes minikube podman nobody daemon ftp sftp backup mail postfix vmail "
+    "web webapp api server service worker application celery gunicorn rails laravel nextjs deno bun python conda "
+    "rstudio shiny maven composer wordpress odoo frappe discourse mastodon nextcloud homeassistant steam minecraft "
+    "cnb vcap heroku wiremock selenium playwright chrome deployer azureuser seluser pwuser pptruser mambauser "
+    "devuser webuser ftpuser dockeruser cloudsdk"
+)
+_SERVICE_WORDS = word_set("svc srv service bot runner agent worker daemon deploy ci build app")
 
 _ACCOUNT = r"\\?((?u:\w[\w.-]{0,60})(?: [A-Z]\w{1,30}(?=\\))?)(?<![.-])"
 _ROOT = r"(?:\b[A-Za-z]:\\?|(?<![\w/.])(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export))$"
@@ -55,6 +71,7 @@ def find(haystack: Haystack) -> Iterator[Found]:
         yield from _homes(haystack)
     if b"DDD" in haystack.shape or haystack.may_hold(b"+"):
         yield from _numbers(haystack)
+        yield from _bank_accounts(haystack)
 
 
 def _emails(haystack: Haystack) -> Iterator[Found]:
@@ -98,7 +115,7 @@ def _homes(haystack: Haystack) -> Iterator[Found]:
         folders += [(at, at + len(b"\\users\\")) for at in haystack.hits(b"\\users\\")]
     for at, end in folders:
         name = compiled(_ACCOUNT).match(text, end)
-        if not name or name[1].lower() in _STAND_INS or name[1].lower() in _SHARED_HOMES or name[1].isdigit():
+        if not name or not _is_personal_account(name[1].lower()):
             continue
         before = haystack.before(at, 20)
         root = compiled(_ROOT).search(before)
@@ -106,6 +123,15 @@ def _homes(haystack: Haystack) -> Iterator[Found]:
         is_route = not text.startswith(("/", "\\"), name.end()) and compiled(_ROUTE).search(haystack.before(at, 40))
         if not (is_page or is_route) and (root or _starts_a_path(before, text[at:end])):
             yield at - (len(root[0]) if root else 0), name.end(), HOME
+
+
+def _is_personal_account(name: str) -> bool:
+    """Not so `airflow`, `kafka2`, `svc_billing` or `sagemaker-user`. A person may well be `jane-spark`."""
+    stem = name.rstrip("0123456789")
+    if not stem or name in _STAND_INS or {name, stem} & (_SHARED_HOMES | _SERVICES):
+        return False
+    words = compiled("[-_]").split(stem)
+    return len(words) == 1 or not (words[-1] == "user" or {words[0], words[-1]} & _SERVICE_WORDS)
 
 
 def _starts_a_path(before: str, folder: str) -> bool:
@@ -141,9 +167,19 @@ def _numbers(haystack: Haystack) -> Iterator[Found]:
                 yield at, at + len(number), kind
 
 
+def _bank_accounts(haystack: Haystack) -> Iterator[Found]:
+    for start, end, kind in iban.find(haystack):
+        line = haystack.before(start) + haystack.after(start)
+        if not (_says_sample(line) and iban.is_published(haystack.text[start:end])):
+            yield start, end, kind
+
+
+def _says_sample(line: str) -> bool:
+    return any(word in line.lower() for word in _SAMPLE_WORDS)
+
+
 def _is_sample(number: str, line: str) -> bool:
-    said = any(word in line.lower() for word in _SAMPLE_WORDS)
-    return said and bool(compiled(_SAMPLE_NUMBER).fullmatch("".join(filter(str.isdigit, number))))
+    return _says_sample(line) and bool(compiled(_SAMPLE_NUMBER).fullmatch("".join(filter(str.isdigit, number))))
 
 
 def _kind_of_number(number: str, before: str) -> str:

@@ -12,6 +12,11 @@ _DENSE = rb"D(?:(?<=aD)D[aD]|a{1,2}D[aDs]{0,12}?aD|aD[aDs]*?DD|D{9}|D{4}(?:sD{4,
 _SHORTEST = 16
 # A word also starts after an escaped line end, or after a percent-encoded `=` or space.
 _WORD_STARTS = r"(?:(?<=\\)[nrt](?!pm_|tn_|fp_|8_|e_|k_)|%[23][0-9A-F])?([A-Za-z0-9]+)"
+_WORD_EDGE = r"(?:(?<![A-Za-z0-9\\])|(?<=/bot)|(?<=\\[nrt])|(?<=%[23][0-9A-F]))"
+
+ENTRA = "Microsoft Entra client secret"
+# 37 characters with the mark 7Q~, and 40 with 8Q~. Any of them may be a full stop, even the last.
+_ENTRA = r"[\w~.-]{3}(?:8Q~[\w~.-]{34}|[78]Q~[\w~.-]{31}(?:[\w~.-]{0,2}[\w~-])?)(?![A-Za-z0-9])"
 
 _Row = tuple[str, str, str]
 
@@ -25,6 +30,16 @@ def find(haystack: Haystack) -> Iterator[Found]:
             yield found
         if end - start >= 34:
             yield from _marked(text, start, text[start:end])
+    if "Q~" in text:
+        yield from _entra(text)
+
+
+def _entra(text: str) -> Iterator[Found]:
+    """Full stops and tildes can break one into words too short to start a run, so its mark is looked for directly."""
+    for mark in compiled("[78]Q~").finditer(text, 3):
+        match = compiled(_WORD_EDGE + _ENTRA).match(text, mark.start() - 3)
+        if match and not is_made_up(match[0].replace(".", ""), variety=12):
+            yield match.start(), match.end(), ENTRA
 
 
 def _runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
@@ -68,10 +83,24 @@ def _prefixed(text: str, start: int, end: int) -> Iterator[Found]:
                 continue
             stop = _body_end(text, at, prefix, body)
             if stop:
+                stop = _past_jwt(text, at + len(prefix), stop, misses)
                 start = stop = stop - (text[at - 1 : at] == text[stop - 1] == "_")  # _emphasis_
                 yield at, stop, kind
             else:
                 misses[body] = misses.get(body, 0) + 1
+
+
+def _past_jwt(text: str, body: int, stop: int, misses: dict[str, int]) -> int:
+    """Vendors put their prefix before a JWT too, and their usual shape would end inside its first part."""
+    from memtend.redaction.vendors import JWT_BODY
+
+    opening = text.find("eyJ", body, min(stop, body + 40))
+    if opening < 0 or misses.get("inner JWT", 0) > 3:
+        return stop
+    if match := compiled(JWT_BODY).match(text, opening + len("eyJ")):
+        return max(stop, match.end())
+    misses["inner JWT"] = misses.get("inner JWT", 0) + 1
+    return stop
 
 
 def _body_end(text: str, at: int, prefix: str, body: str) -> int:
@@ -93,7 +122,7 @@ def _marked(text: str, start: int, run: str) -> Iterator[Found]:
     for kind, mark, pattern in MARKED:
         if mark not in run or (mark == "." and not compiled(r"\.[\w-]{6}\.[\w-]{27}").search(run)):
             continue
-        whole = compiled(rf"(?:(?<![A-Za-z0-9\\])|(?<=/bot)|(?<=\\[nrt])){pattern}(?![A-Za-z0-9])")
+        whole = compiled(rf"{_WORD_EDGE}{pattern}(?![A-Za-z0-9])")
         for match in whole.finditer(text, start, start + len(run) + 3):
             if _is_real(match[0]):
                 yield match.start(), match.end(), kind

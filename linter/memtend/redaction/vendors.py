@@ -9,6 +9,7 @@ _PAD = "={0,2}"
 _A20, _A30, _U20, _U30, _H32 = _A + "{20,}", _A + "{30,}", _U + "{20,}", _U + "{30,}", _H + "{32,}"
 _DOTTED = r"[\w.-]{24,}[\w-]"
 _BASE64 = r"[\w+/-]{30,}" + _PAD
+JWT_BODY = rf"{_U}{{8,}}+\.(?:{_U}{{8,}}+\.{_U}{{8,}}|\.{_U}+\.{_U}+\.{_U}+)(?:\.{_U}{{16,}})*"
 
 # kind, prefixes, what follows the prefix
 PREFIXED = (
@@ -38,6 +39,7 @@ PREFIXED = (
     ("Weights & Biases key", "wandb_v1_", _U30),
     ("RunPod key", "rpa_", _A30),
     ("E2B key", "e2b_", _H32),
+    ("Cursor key", "crsr_", _A30),
     ("Context7 key", "ctx7sk-", _U30),
     ("Amazon Bedrock key", "ABSK bedrock-api-key-", _B + "{50,}" + _PAD),
     # Clouds
@@ -187,12 +189,11 @@ PREFIXED = (
     ("Salesforce token", "00D", _A + "{12,15}!" + _DOTTED),
     ("Salesforce token", "5Aep861", _DOTTED),
     ("secret key", "sk_", rf"(?:[a-z]{{2,10}}_)?{_A}{{28}}{_U}*"),
-    ("JSON Web Token", "eyJ", rf"{_U}{{8,}}+\.(?:{_U}{{8,}}+\.{_U}{{8,}}|\.{_U}+\.{_U}+\.{_U}+)(?:\.{_U}{{16,}})*"),
+    ("JSON Web Token", "eyJ", JWT_BODY),
 )
 
 # Tokens whose mark is not at the start. kind, a mark to look for first, the whole token
 MARKED = (
-    ("Microsoft Entra client secret", "Q~", r"[\w~.-]{3}[78]Q~[\w~.-]{30,33}[\w~-]"),
     ("Azure key", "JQQJ99", _A + "{52}JQQJ99" + _A + "{18,30}" + _PAD),
     ("Azure storage key", "+ASt", _B + r"{76}\+ASt" + _B + "{6}=="),
     ("Azure Functions key", "AzFu", _U + "{44}AzFu" + _U + "{6}=="),
