@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import yaml
@@ -156,3 +157,57 @@ def test_options_that_cannot_be_followed_are_refused(enabled):
     assert enabled.run("init", "--forge", "gitlab", "--forge", "none").code == 2
     result = enabled.run("ci", "--report", "missing/report.json")
     assert result.code == 2 and "missing/report.json does not exist" in result.err
+
+
+BUILD = "build:\n  script: make\n"
+REQUEST = '$CI_PIPELINE_SOURCE == "merge_request_event"'
+
+
+@pytest.mark.parametrize(
+    ("files", "in_requests", "skips_their_branches"),
+    [
+        ({}, True, True),
+        ({".gitlab-ci.yml": f"{BUILD}  rules:\n    - if: {REQUEST}\n"}, True, True),
+        ({".gitlab-ci.yml": "include: /ci/a.yml\n", "ci/a.yml": f"{BUILD}  only: [merge_requests]\n"}, True, True),
+        ({".gitlab-ci.yml": f"workflow:\n  rules:\n    - if: {REQUEST}\n{BUILD}"}, True, False),
+        ({".gitlab-ci.yml": f"workflow:\n  rules:\n    - if: $CI_COMMIT_BRANCH\n{BUILD}"}, True, False),
+        ({".gitlab-ci.yml": BUILD}, False, False),
+        ({".gitlab-ci.yml": f"{BUILD}  rules:\n    - if: {REQUEST}\n      when: never\n"}, False, False),
+        ({".gitlab-ci.yml": "include:\n  - template: Auto-DevOps.gitlab-ci.yml\n"}, False, False),
+        ({".gitlab-ci.yml": "include: [https://example.com/a.yml, ../b.yml, 'ci/*.yml']\n"}, False, False),
+    ],
+)
+def test_gitlab_s_job_joins_the_pipelines_that_the_project_has(enabled, files, in_requests, skips_their_branches):
+    said = enabled.write(files).ok("init", "--forge", "gitlab").out
+    assert ("turns Auto DevOps off" in said) == (not files)
+    job = yaml.safe_load(enabled.read(JOBS["gitlab"]))
+    assert list(job) == ["agent-memory"]
+    rules = job["agent-memory"].get("rules", [])
+    assert ({"if": REQUEST} in rules) == in_requests
+    assert any(rule.get("when") == "never" for rule in rules) == skips_their_branches
+    assert not rules or rules[-1] == {"if": "$CI_COMMIT_BRANCH || $CI_COMMIT_TAG"}
+    assert enabled.ok("init", "--json").json["outcome"] == "unchanged"
+
+
+def test_github_s_job_uses_no_action_that_needs_node_20(enabled):
+    first_on_node_24 = {"actions/checkout": 5, "actions/setup-python": 6}
+    enabled.ok("init", "--forge", "github")
+    steps = yaml.safe_load(enabled.read(JOBS["github"]))["jobs"]["memory"]["steps"]
+    used = dict(step["uses"].split("@v") for step in steps if "uses" in step)
+    assert used and all(int(version) >= first_on_node_24[name] for name, version in used.items())
+
+
+@pytest.mark.parametrize("formatter", ["prettier", "mdformat"])
+def test_formatters_leave_the_jobs_templates_and_entries_as_they_are(enabled, formatter):
+    if not shutil.which(formatter):
+        pytest.skip(f"{formatter} is not on PATH")
+    theirs = {
+        "lefthook.yml": "pre-commit:\n  commands:\n    lint:\n      run: make\n",
+        ".pre-commit-config.yaml": "repos:\n  - repo: meta\n    hooks:\n      - id: identity\n",
+    }
+    enabled.write(theirs).ok("init", *(f"--forge={name}" for name in JOBS))
+    paths = [forge.template for forge in ci_jobs.FORGES.values()]
+    if formatter == "prettier":
+        paths += [*JOBS.values(), *theirs, ".gitlab-ci.yml"]
+    result = enabled.shell(formatter, "--check", *paths)
+    assert result.code == 0, result

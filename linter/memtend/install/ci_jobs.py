@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.errors import Refusal, UsageError
-from memtend.install import shipped, tool, yaml_items
+from memtend.install import gitlab_pipelines, shipped, tool, yaml_items
 from memtend.install.changes import Changes
 from memtend.install.managed import RECORD, Managed
 from memtend.store import history
@@ -110,15 +110,25 @@ def _install_job(managed: Managed, name: str) -> None:
     stages = yaml_items.scalars(changes.peek(GITLAB_ROOT), ["stages"])
     stage = "test" if not stages or "test" in stages else ".pre"
     script = shipped.render("ci.sh", source=managed.source, forge=name).rstrip()
-    managed.install(forge.job, shipped.render(f"{name}.yml", script=script, stage=stage))
+    pipelines = gitlab_pipelines.in_use(changes, GITLAB_ROOT, forge.job) if name == "gitlab" else ""
+    managed.install(forge.job, shipped.render(f"{name}.yml", script=script, stage=stage, pipelines=pipelines))
     if is_new and not _has_request_template(changes, forge):
         managed.install(forge.template, shipped.render("request.md"))
     else:
         managed.keep(forge.template)
     if forge.job in changes.after:
-        changes.todo += _advice(name, managed.source, is_new)
+        changes.todo += [task for task in _advice(name, managed.source, is_new) if task not in changes.todo]
     if name == "gitlab" and forge.job not in changes.peek(GITLAB_ROOT):
-        yaml_items.add(changes, GITLAB_ROOT, ["include"], f"- local: /{forge.job}")
+        _include(changes, forge.job)
+
+
+def _include(changes: Changes, job: str) -> None:
+    if not changes.exists(GITLAB_ROOT):
+        changes.notes.append(
+            f"Creating {GITLAB_ROOT} turns Auto DevOps off. If the project uses it, add"
+            ' "- template: Auto-DevOps.gitlab-ci.yml" under "include" there, and run memtend init again.'
+        )
+    yaml_items.add(changes, GITLAB_ROOT, ["include"], f"- local: /{job}")
 
 
 def _has_request_template(changes: Changes, forge: Forge) -> bool:
