@@ -71,3 +71,26 @@ def test_adapters_follow_a_commit_and_a_merge(enabled):
     assert not adapter.exists()
     enabled.git("merge", "side")
     assert adapter.exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "subject", "is_trivial"),
+    [
+        ("README.md", "Run teh tests.\n", "Run the tests.\n", "Work", True),
+        ("docs/a b.rst", "It is is quick\n", "It is fast.\n", "Work", True),
+        ("README.md", "登录前校验用护身份。\n", "登录前校验用户身份。\n", "Work", True),
+        ("a.py", "# Recieve it.\nx = 1\n", "# Receive it.\nx = 1\n", "Work", True),
+        ("a.py", "x=1  \n", "x = 1\n", "Work", True),
+        ("a.py", "# The the end.\n", "# The end.\n", "Fix a typo", True),
+        ("a.py", "timeout = 50\n", "timeout = 500\n", "Work", False),
+        ("a.py", "if a < b: pass\n", "if a <= b: pass\n", "Work", False),
+        ("a.py", "verify = True\n", "verify = False\n", "Work", False),
+        ("README.md", "Hello.\n", "Hello.\nWe now deploy from tags only.\n", "Fix a typo, and more", False),
+        ("README.md", "Hello.\n", None, "Work", False),
+        ("a.bin", b"\0teh", b"\0the", "Work", False),
+    ],
+)
+def test_a_trivial_commit_opens_no_log(enabled, path, old, new, subject, is_trivial):
+    enabled.commit({path: old})
+    enabled.write({path: new}).commit(message=subject, env=NO_WINDOW)
+    assert len(logs(enabled)) == (1 if is_trivial else 2)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtend.model import layout
 from memtend.store import git
+from memtend.workspace.trivial_commit import is_trivial
 
 _REPLAYS = ("rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "sequencer")
 # How the reflog words new work, as against an amend, a pick or a merge.
@@ -31,7 +32,9 @@ def latest(root: str) -> Commit:
 def needs_log(root: str, commit: Commit, window_minutes: int) -> bool:
     if commit.is_merge or any(map(layout.is_log, commit.paths)) or all(map(layout.in_memory, commit.paths)):
         return False
-    return not (_is_replay(root) or _has_uncommitted_log(root) or _has_recent_log(root, commit, window_minutes))
+    if _is_replay(root) or _has_uncommitted_log(root) or _has_recent_log(root, commit, window_minutes):
+        return False
+    return not is_trivial(root, commit.id, commit.subject)
 
 
 def open_log(root: str, commit: Commit) -> str | None:
