@@ -44,7 +44,7 @@ def _dispatch(arguments: list[str], program: str) -> int:
     """Hooks and the merge driver go round click, which is slow to import and exits 2 on bad usage."""
     if program == "memtend" and not {"-h", "--help"} & set(arguments):
         match arguments:
-            case ["hook", "pre-commit" | "post-commit", *_]:
+            case ["hook", "pre-commit" | "pre-merge-commit" | "post-commit", *_]:
                 from memtend.hooks import commit
 
                 return commit.run(arguments[1:])

@@ -30,6 +30,21 @@ def guard_runs(repo):
     return runs
 
 
+def merge_guard_runs(repo):
+    """The same for a secret that a merge with no conflict brings in."""
+    unhooked = ("-c", "core.hooksPath=none")
+    repo.git("checkout", "-qB", "leaky")
+    repo.write({"memory/leak.md": f"Use {fake_token()} here.\n"}).git("add", "memory/leak.md")
+    repo.git(*unhooked, "commit", "-qm", "Leak")
+    repo.git("checkout", "-q", "-")
+    before = repo.git("rev-parse", "HEAD")
+    result = repo.shell("git", "merge", "--no-ff", "--no-edit", "leaky")
+    runs = (result.out + result.err).count("[secret-material]")
+    assert bool(result.code) == bool(runs) == (repo.git("rev-parse", "HEAD") == before), result
+    repo.git("reset", "-q", "--merge", before)
+    return runs
+
+
 def logs(repo):
     return sorted(path.name for path in (repo.path / "memory/sessions").iterdir())
 

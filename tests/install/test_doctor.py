@@ -2,6 +2,7 @@ import pytest
 
 from memtend.install import guard_probe
 from tests.install.scratch import failures
+from tests.support import Repo
 
 
 def test_it_leaves_the_repository_as_it_was(enabled):
@@ -19,7 +20,8 @@ def test_it_leaves_the_repository_as_it_was(enabled):
     ("damage", "check", "cure", "init_mends"),
     [
         ("rm .git/hooks/pre-commit", "secret guard", "memtend init", True),
-        ("chmod -x .githooks/pre-commit.d/50-memtend", "secret guard", "memtend init", True),
+        ("rm .githooks/pre-commit.d/50-memtend", "secret guard", "memtend init", True),
+        ("rm .git/hooks/pre-merge-commit", "other hooks", "pre-merge-commit", True),
         ("chmod -x .git/hooks/pre-commit", "secret guard", "memtend init", True),
         ("printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/pre-commit", "secret guard", "memtend init", True),
         ("git config core.hooksPath elsewhere", "secret guard", "memtend init", True),
@@ -56,3 +58,15 @@ def test_git_with_no_hook_command_still_runs_the_hook(enabled, monkeypatch):
     )
     status, output = guard_probe.run(str(enabled.path))
     assert status == 1 and "[secret-material]" in output
+
+
+def test_a_new_linked_work_tree_passes_until_an_adapter_goes_stale(enabled, tmp_path):
+    enabled.ok("init", "--harness", "claude", "--harness", "gemini", "--forge", "github")
+    enabled.commit()
+    enabled.git("worktree", "add", "-qb", "side", str(tmp_path / "linked"))
+    linked = Repo(tmp_path / "linked")
+    assert "memtend skills sync" in linked.ok("doctor").out
+    linked.ok("skills", "sync")
+    skill = "agent-skills/memory-lint/SKILL.md"
+    linked.write({skill: "---\nname: memory-lint\ndescription: Changed.\n---\n"})
+    assert list(failures(linked)) == ["skill adapters"]

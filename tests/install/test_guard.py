@@ -127,3 +127,14 @@ def test_advice_is_short_and_never_buries_what_blocks(enabled):
     first, cure, last = advised.err.splitlines()
     assert advised.code == 0 and "warning: a review is due" in first and "memtend review" in cure
     assert "the commit goes ahead. memtend lint --staged lists" in last
+
+
+def test_a_clean_merge_is_blocked_for_a_secret_and_for_nothing_else(enabled):
+    enabled.git("checkout", "-qb", "other")
+    try_commit(enabled, {CONTINUITY: continuity(fact("their-fault", tier="banana"))}, "--no-verify")
+    try_commit(enabled, {"deploy/app.yml": SECRET}, "--no-verify")
+    enabled.git("checkout", "-q", "main")
+    assert enabled.shell("git", "merge", "--no-ff", "--no-edit", "other~", env=STRICT).code == 0
+    assert_blocked(enabled.shell("git", "merge", "--no-edit", "other"))
+    assert_blocked(try_commit(enabled, {}))
+    assert try_commit(enabled, {"deploy/app.yml": "clean: true\n"}).code == 0

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from memtend.install.hook_chain import EVENTS
-from tests.install.scratch import NO_WINDOW, failures, guard_runs, logs, script, try_commit
+from tests.install.scratch import NO_WINDOW, clone, failures, guard_runs, logs, merge_guard_runs, script, try_commit
 from tests.support import Repo
 
 # As it was before a test replaced HOME, which may hold npm's registry settings.
@@ -33,7 +33,7 @@ LEFTHOOK = f"pre-commit:\n  jobs:\n    - run: {CHECK}\n"
 
 def assert_both_run(repo):
     """Each exactly once, and each able to fail the commit."""
-    assert guard_runs(repo) == 1
+    assert guard_runs(repo) == merge_guard_runs(repo) == 1
     (repo.path / "ran.txt").unlink(missing_ok=True)
     repo.write({"veto": ""})
     assert try_commit(repo, {"work.txt": repo.git("rev-parse", "HEAD")}).code == 1
@@ -56,6 +56,9 @@ def enable(repo):
 def assert_only_theirs_is_left(repo, files):
     repo.ok("uninstall")
     assert {name: repo.read(name) for name in files} == files
+    assert not [
+        path for path in repo.path.rglob("pre-merge-commit*") if path.is_file() and "memtend" in path.read_text()
+    ]
     repo.git("add", "-u")
     assert guard_runs(repo) == 0
     assert try_commit(repo, {"veto": ""}).code == 1
@@ -99,7 +102,7 @@ def test_a_folder_outside_the_repository_is_never_edited(empty, home):
     empty.git("config", "--global", "core.hooksPath", str(outside.path))
     before = outside.files()
     advice = [line for line in enable(empty).split("\n") if str(outside.path) in line]
-    assert outside.files() == before and len(advice) == 4
+    assert outside.files() == before and len(advice) == len(EVENTS)
     assert str(outside.path) in failures(empty)["secret guard"]
     for line in advice:
         hook, _, call = line.partition(f"{outside.path}/")[2].partition(": ")
@@ -158,7 +161,7 @@ def test_a_manager_and_memtend_both_run_also_after_it_reinstalls(empty, request,
 def test_lefthook_s_own_layout_is_kept(enabled, text):
     enabled.write({"lefthook.yml": text}).ok("init")
     config = yaml.safe_load(enabled.read("lefthook.yml"))
-    assert [config[event]["commands"]["memtend"]["run"].split()[0] for event in EVENTS] == [
+    assert [config[event]["commands"]["memtend"]["run"].split()[1] for event in EVENTS] == [
         f".githooks/{event}" for event in EVENTS
     ]
     enabled.ok("uninstall")
@@ -175,3 +178,59 @@ def test_a_linked_work_tree_and_a_submodule(enabled, tmp_path):
         assert guard_runs(repo) == 1 and failures(repo) == {}
         assert "was opened" in try_commit(repo, {"a.py": ""}, env=NO_WINDOW).err
     assert not (outer.path / ".git/hooks/pre-commit").exists()
+
+
+@pytest.mark.parametrize("manager", ["none", "husky", "lefthook", "pre-commit"])
+def test_hooks_run_in_a_clone_with_no_file_modes_no_links_and_crlf(empty, request, tmp_path, manager):
+    files, install = {
+        "none": lambda: ({}, ["true"]),
+        "husky": lambda: ({".husky/pre-commit": "# Nothing yet.\n"}, [request.getfixturevalue("husky")]),
+        "lefthook": lambda: ({"lefthook.yml": "# Nothing yet.\n"}, ["lefthook", "install"]),
+        "pre-commit": lambda: (
+            {".pre-commit-config.yaml": "repos: []\n"},
+            ["pre-commit", "install", "--overwrite", "-t", "pre-commit", "-t", "pre-merge-commit"],
+        ),
+    }[manager]()
+    empty.write(files).git("config", "core.fileMode", "false")
+    assert "--chmod" not in enable(empty)
+    assert "100755" not in empty.git("ls-files", "--stage")
+    mate = clone(empty, tmp_path / "mate", "-c", "core.autocrlf=true", "-c", "core.symlinks=false")
+    mate.ok("init")
+    assert mate.shell(*install).code == 0
+    assert mate.git("status", "--porcelain") == ""
+    assert guard_runs(mate) == merge_guard_runs(mate) == 1 and failures(mate) == {}
+    result = try_commit(mate, {"a.py": ""}, env=NO_WINDOW)
+    assert "was opened" in result.out + result.err
+
+
+@pytest.mark.parametrize("folder", [".githooks", "tools/my hooks"])
+def test_where_git_runs_a_committed_hook_init_says_how_to_record_its_mode(empty, tmp_path, folder):
+    empty.git("config", "core.fileMode", "false")
+    empty.git("config", "core.hooksPath", folder)
+    (note,) = [note for note in empty.ok("init", "--json").json["notes"] if "--chmod" in note]
+    assert empty.shell("sh", "-c", note.partition("run: ")[2]).code == 0
+    assert "--chmod" not in enable(empty)
+    assert guard_runs(clone(empty, tmp_path / "mate", "-c", f"core.hooksPath={folder}")) == 1
+
+
+def test_the_entries_of_0_1_0_are_brought_up_to_date(enabled):
+    old_hook = "{id: memtend, name: memtend, entry: .githooks/pre-commit, language: script}"
+    old_hook = old_hook.strip("{}").replace(", ", "\n      ")
+    enabled.write(
+        {
+            ".pre-commit-config.yaml": f"repos:\n# memtend:begin\n- repo: local\n  hooks:\n    - {old_hook}\n"
+            "# memtend:end\n- repo: meta\n  hooks: []\n",
+            "lefthook.yml": "pre-commit:\n  commands:\n    # memtend:begin\n    memtend:\n"
+            "      run: .githooks/pre-commit\n    # memtend:end\n",
+            ".git/hooks/pre-merge-commit": None,
+        }
+    )
+    assert merge_guard_runs(enabled) == 0 and "memtend init" in failures(enabled)["other hooks"]
+    enable(enabled)
+    ours, theirs = yaml.safe_load(enabled.read(".pre-commit-config.yaml"))["repos"]
+    assert [hook["entry"] for hook in ours["hooks"]] == ["sh .githooks/pre-commit", "sh .githooks/pre-merge-commit"]
+    assert theirs["repo"] == "meta"
+    assert enabled.read("lefthook.yml").startswith(
+        "pre-commit:\n  commands:\n    # memtend:begin\n    memtend:\n      run: sh .githooks/pre-commit\n"
+    )
+    assert merge_guard_runs(enabled) == 1 and failures(enabled) == {}

@@ -27,10 +27,11 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
 
     \b
     Git events:
-      pre-commit    Check what is staged, and block secrets
-      post-commit   Write a stub log for work that has none; refresh skill adapters
-      post-merge    Say what a merge left wrong in the memory
-      post-rewrite  The same, after a rebase
+      pre-commit        Check what is staged, and block secrets
+      pre-merge-commit  Block secrets that a merge brings in
+      post-commit       Write a stub log for work that has none; refresh skill adapters
+      post-merge        Say what a merge left wrong in the memory
+      post-rewrite      The same, after a rebase
     """
     from memtend.hooks.harness import run
 

@@ -1,4 +1,4 @@
-"""`memtend hook pre-commit` and `memtend hook post-commit`, as git runs them."""
+"""`memtend hook pre-commit`, `pre-merge-commit` and `post-commit`, as git runs them."""
 
 import os
 import sys
@@ -21,7 +21,7 @@ _MENDED_BY_REVIEW = ("review-overdue", "continuity-bloat", "overdue", "stale-met
 def run(arguments: list[str]) -> int:
     event, *rest = arguments
     root = find_project(_given_root(rest))
-    return _before(root) if event == "pre-commit" else _after(root)
+    return _after(root) if event == "post-commit" else _before(root, merging=event == "pre-merge-commit")
 
 
 def _given_root(arguments: list[str]) -> str | None:
@@ -35,10 +35,10 @@ def _given_root(arguments: list[str]) -> str | None:
     raise UsageError(f'unexpected argument "{arguments[0]}"', "the commit hooks take only --root PATH")
 
 
-def _before(root: str) -> int:
-    from memtend.workspace.committing import guard
+def _before(root: str, merging: bool) -> int:
+    from memtend.workspace.committing import guard, guard_merge
 
-    verdict = guard(root)
+    verdict = guard_merge(root) if merging else guard(root)
     if not any(verdict):
         return 0
     from memtend.lint.finding import ERROR

@@ -1,15 +1,16 @@
 """Making one hook file call ours first, whoever wrote it and in whatever language."""
 
 import re
+from typing import NamedTuple
 
 from memtend.errors import Refusal
 from memtend.install import markers
 from memtend.install.changes import Changes
 
-EVENTS = ("pre-commit", "post-commit", "post-merge", "post-rewrite")
+# The events that can stop a commit. Git runs the second in place of the first for a merge with no conflict.
+GUARDS = ("pre-commit", "pre-merge-commit")
+EVENTS = (*GUARDS, "post-commit", "post-merge", "post-rewrite")
 FOLDER = ".githooks"
-# The script to call for each event, from the top of the work tree, which is where git runs hooks.
-Entries = dict[str, str]
 
 _SHEBANG = "#!/bin/sh\n"
 _ASIDE = ".before-memtend"
@@ -19,13 +20,35 @@ _PREAMBLE = re.compile(r"(?:#!.*\n)?(?:(?:.*\n){0,3}\. .*husky\.sh.*\n)?")
 _OWN_NAME = re.compile(r"basename|\$\{0##|argv\[0\]\)\.(?:name|stem)|__file__\)\.(?:name|stem)")
 
 
-def call(event: str, entry: str, condition: str = "") -> str:
+class Entry(NamedTuple):
+    """The script to call for an event, from the top of the work tree, which is where git runs hooks.
+
+    Ours are handed to sh, since a commit made with core.fileMode=false has no executable bit.
+    """
+
+    path: str
+    by_sh: bool = True
+
+    @property
+    def command(self) -> str:
+        return f"sh {self.path}" if self.by_sh else self.path
+
+    @property
+    def can_run(self) -> str:
+        """An expression for sh's `test`."""
+        return f"{'-f' if self.by_sh else '-x'} {self.path}"
+
+
+Entries = dict[str, Entry]
+
+
+def call(event: str, entry: Entry, condition: str = "") -> str:
     """One line of sh. Standard input is left for the hook that follows."""
-    ending = "exit" if event == "pre-commit" else "true"
-    return f'if {condition}[ -x {entry} ]; then {entry} "$@" </dev/null || {ending}; fi'
+    ending = "exit" if event in GUARDS else "true"
+    return f'if {condition}[ {entry.can_run} ]; then {entry.command} "$@" </dev/null || {ending}; fi'
 
 
-def chain(changes: Changes, path: str, event: str, entry: str, sourced: bool = False) -> None:
+def chain(changes: Changes, path: str, event: str, entry: Entry, sourced: bool = False) -> None:
     """A shell script gains a marked block; any other hook moves to a sibling name, behind a wrapper.
 
     `sourced` says that a manager hands the file to sh, so that it needs no first line and no mode.
@@ -38,7 +61,7 @@ def chain(changes: Changes, path: str, event: str, entry: str, sourced: bool = F
     if is_chained and not changes.is_linked(path):
         body = wrapper if f"{event}{_ASIDE}" in text else body
         changes.put(path, markers.placed(changes.source(path), body, markers.HASH, path), not sourced)
-    elif is_chained or calls(text, entry):
+    elif is_chained or calls(text, entry.path):
         return
     elif not changes.exists(path):
         changes.put(path, (_SHEBANG + markers.block(body, markers.HASH)).encode(), executable=True)
@@ -47,7 +70,8 @@ def chain(changes: Changes, path: str, event: str, entry: str, sourced: bool = F
         preamble = _PREAMBLE.match(source.text)
         changes.put(path, markers.placed(source, body, markers.HASH, path, preamble.end() if preamble else 0))
     elif _OWN_NAME.search(text) and changes.is_executable(path):
-        raise Refusal(f"{changes.shown(path)} goes by its own name, so it cannot be wrapped", f"have it run {entry}")
+        cure = f"have it run: {entry.command}"
+        raise Refusal(f"{changes.shown(path)} goes by its own name, so it cannot be wrapped", cure)
     else:
         changes.move(path, _free(changes, aside))
         changes.put(path, (_SHEBANG + markers.block(wrapper, markers.HASH)).encode(), executable=True)
@@ -66,16 +90,18 @@ def unchain(changes: Changes, path: str, event: str) -> None:
         changes.put(path, None)
 
 
-def calls(text: str, entry: str) -> bool:
+def calls(text: str, command: str) -> bool:
     """Whether a person has already added the call, outside a comment."""
-    return re.search(rf"(?m)^[^#\n]*{re.escape(entry)}(?![\w.-])", text) is not None
+    return re.search(rf"(?m)^[^#\n]*{re.escape(command)}(?![\w.-])", text) is not None
 
 
-def _body(event: str, entry: str) -> str:
-    if event != "pre-commit":
-        return call(event, entry)
-    warning = f"memtend: {entry} cannot run, so this commit was NOT checked. Run memtend init, or memtend uninstall"
-    return f'{call(event, entry)}\nif [ ! -x {entry} ] && [ -d memory/sessions ]; then echo "{warning}" >&2; fi'
+def _body(event: str, entry: Entry) -> str:
+    lines = [call(event, entry)]
+    if event == "pre-commit":
+        warning = f"{entry.path} cannot run, so this commit was NOT checked. Run memtend init, or memtend uninstall"
+        lines.append(f'if [ ! {entry.can_run} ] && [ -d memory/sessions ]; then echo "memtend: {warning}" >&2; fi')
+    # In a checkout with CRLF, the comment takes the carriage return that sh would read as part of `fi`.
+    return "\n".join(f"{line} # memtend" for line in lines)
 
 
 def _aside(path: str, event: str) -> str:

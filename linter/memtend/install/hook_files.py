@@ -4,7 +4,8 @@ import re
 
 from memtend.install import hook_chain, shipped
 from memtend.install.changes import BACKUPS, Changes
-from memtend.install.hook_chain import EVENTS, FOLDER, Entries
+from memtend.install.hook_chain import EVENTS, FOLDER, Entries, Entry
+from memtend.install.hook_managers import Places
 from memtend.install.managed import Managed
 from memtend.model import layout
 
@@ -22,28 +23,36 @@ def install(managed: Managed) -> Entries:
     for path in retired:
         changes.back_up(path)
         changes.put(path, None)
+    run_by_git = Places.of(changes.root).inside == FOLDER
     for path in (f"{FOLDER}/init.sh", *(f"{FOLDER}/{event}" for event in EVENTS)):
         text = changes.peek(path)
         is_reference = managed.is_first and "memtend" not in text and _is_reference_script(text, bool(retired))
         retired += [path] if is_reference else []
         if is_reference or not changes.exists(path) or path in managed.recorded or text == shipped.read(path):
-            managed.install(path, shipped.read(path), executable=True, replace=is_reference)
+            _install_script(managed, path, run_by_git or is_reference, is_reference)
     if retired:
         changes.notes.append(f"Replaced agent-memory's hooks, so that one guard runs. Copies are in {BACKUPS}/.")
     return {event: _install_fragment(managed, event) for event in EVENTS}
 
 
-def _install_fragment(managed: Managed, event: str) -> str:
+def _install_script(managed: Managed, path: str, needs_bit: bool, replace: bool = False) -> None:
+    """A bit that the team's commit lacks and nothing needs is left off, or every clone would show a change."""
+    executable = needs_bit or not managed.changes.exists(path)
+    managed.install(path, shipped.read(path), executable=executable, replace=replace)
+
+
+def _install_fragment(managed: Managed, event: str) -> Entry:
     """Returns what a hook should call: the dispatcher, or just our fragment if the team's own hook has that name."""
     changes, dispatcher = managed.changes, f"{FOLDER}/{event}"
     fragment = f"{dispatcher}.d/{_FRAGMENT}"
-    managed.install(fragment, shipped.read(fragment), executable=True)
-    text = changes.peek(dispatcher)
-    if dispatcher in managed.files or (_RUNS_FRAGMENTS.search(text) and fragment not in text):
-        return dispatcher
+    text, is_ours = changes.peek(dispatcher), dispatcher in managed.files
+    dispatches = is_ours or bool(_RUNS_FRAGMENTS.search(text) and fragment not in text)
+    _install_script(managed, fragment, needs_bit=dispatches and text != shipped.read(dispatcher))
+    if dispatches:
+        return Entry(dispatcher, by_sh=is_ours and text.startswith("#!/bin/sh\n"))
     with changes.optional():
-        hook_chain.chain(changes, dispatcher, event, fragment)
-    return fragment
+        hook_chain.chain(changes, dispatcher, event, Entry(fragment))
+    return Entry(fragment)
 
 
 def uninstall(managed: Managed) -> list[str]:

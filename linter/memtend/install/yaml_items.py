@@ -29,21 +29,38 @@ def add(changes: Changes, path: str, keys: Keys, item: str) -> None:
 
 def remove(changes: Changes, path: str, keys: Keys, required: bool = False) -> None:
     """A key with nothing left goes too, unless the file's format requires it."""
-    if not markers.find(changes.peek(path), markers.HASH, path):
+    if not (span := _marked_item(changes, path, keys)):
         return
-    source = changes.source(path)
     with suppress(yaml.YAMLError, RecursionError):
-        if not (entry := _entry(source.text, keys)):
-            return
-        at = source.line_end(entry[0].start_mark.index)
-        span = markers.find(source.text[at:], markers.HASH)
-        if not span or at + span[0] > entry[1].end_mark.index:
-            return
-        source = Source.decode(source.splice([Splice(at + span[0], at + span[1])]))
+        source = Source.decode(changes.source(path).splice([Splice(*span)]))
         for depth in range(len(keys), 0, -1):
             if (entry := _entry(source.text, keys[:depth])) and not entry[1].value:
                 source = Source.decode(source.splice([_key_removal(source, entry[0], depth == 1, required)]))
         changes.put(path, source.splice([]) or None)
+
+
+def replace(changes: Changes, path: str, keys: Keys, item: str) -> None:
+    """Write our item again where it stands, if it is there."""
+    if span := _marked_item(changes, path, keys):
+        source = changes.source(path)
+        old = source.text[slice(*span)]
+        # A formatter may have moved the markers, so the item's own first line gives the depth.
+        first = next((line for line in old.split("\n") if line.strip()[:1] not in ("", "#")), old)
+        margin = first[: len(first) - len(first.lstrip())]
+        changes.put(path, source.splice([Splice(*span, markers.block(item, markers.HASH, margin))]))
+
+
+def _marked_item(changes: Changes, path: str, keys: Keys) -> tuple[int, int] | None:
+    if not markers.find(changes.peek(path), markers.HASH, path):
+        return None
+    source = changes.source(path)
+    with suppress(yaml.YAMLError, RecursionError):
+        if entry := _entry(source.text, keys):
+            at = source.line_end(entry[0].start_mark.index)
+            span = markers.find(source.text[at:], markers.HASH)
+            if span and at + span[0] <= entry[1].end_mark.index:
+                return at + span[0], at + span[1]
+    return None
 
 
 def scalars(text: str, keys: Keys) -> list[str]:

@@ -37,9 +37,7 @@ def guard(root: str) -> Verdict:
         subject, notices = staged_subject(workspace)
         assert subject.change
         touched = set(subject.change.paths)
-        # Other files are not this commit's to answer for, and on a cold cache each would cost a scan.
-        own = Subject(subject.memory, configs=subject.configs)
-        own.memory_paths = [path for path in subject.memory_paths if path in touched]
+        own = _narrowed(subject, touched)
         secrets = engine.check(own, [safety.secret_material])
         findings = engine.check(own, [safety.suspicious_instruction])
         if any(map(layout.belongs, touched)) or subject.change.incoming:
@@ -56,3 +54,21 @@ def guard(root: str) -> Verdict:
         each for each in findings if each.level == WARNING and (each.rule != files.skill.id or each.path in touched)
     ]
     return Verdict(secrets, errors, advice, notices)
+
+
+def guard_merge(root: str) -> Verdict:
+    """Secrets only. Git has not yet recorded the other side, so its errors would look new; post-merge tells of them."""
+    with Workspace(root) as workspace:
+        subject, notices = staged_subject(workspace)
+        assert subject.change
+        touched = set(subject.change.paths)
+        secrets = engine.check(_narrowed(subject, touched), [safety.secret_material])
+        unscanned = engine.check(subject, [files.encoding, files.unreadable_file])
+    return Verdict(secrets, [found for found in unscanned if found.path in touched], [], notices)
+
+
+def _narrowed(subject: Subject, touched: set[str]) -> Subject:
+    """Other files are not this commit's to answer for, and on a cold cache each would cost a scan."""
+    own = Subject(subject.memory, configs=subject.configs)
+    own.memory_paths = [path for path in subject.memory_paths if path in touched]
+    return own

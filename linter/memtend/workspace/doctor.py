@@ -7,17 +7,21 @@ from typing import NamedTuple
 from memtend.errors import MemtendError
 from memtend.install import adapters, ci_jobs, guard_probe, harnesses, hook_managers, merge_driver, pointers
 from memtend.install.changes import Changes
-from memtend.install.hook_chain import EVENTS, FOLDER
+from memtend.install.hook_chain import EVENTS, FOLDER, GUARDS, Entry
 from memtend.install.hook_managers import Places
 from memtend.install.managed import Managed
+from memtend.lint.outcome import describe
 from memtend.redaction.scanner import redact
 from memtend.store import git
-from memtend.text import count, one_line, shorten
+from memtend.text import count, one_line, printable, shorten
 from memtend.workspace import checking, enabling
 from memtend.workspace.enabling import Options, Wiring
 from memtend.workspace.reading import Workspace
 
 _INIT = "run: memtend init"
+# Lint rules for memory that git or memtend cannot see. A count alone would let them pass unnoticed.
+_UNSEEN = ("memory-ignored", "unread-memory", "future-log")
+_SHOWN = 3
 # The problem with its cure, or ""; and what to say if there is none.
 Result = tuple[str, str]
 
@@ -60,7 +64,14 @@ def _memory(root: str) -> Result:
     with Workspace(root) as workspace:
         outcome = checking.lint_work_tree(workspace)
     summary = f"{outcome.summary}; run: memtend lint" if outcome.fails(strict=True) else outcome.summary
-    return summary if outcome.fails() else "", summary
+    lines = [summary]
+    for rule in _UNSEEN:
+        found = [finding for finding in outcome.findings if finding.rule == rule]
+        lines += describe(found[:_SHOWN])
+        if len(found) > _SHOWN:
+            lines.append(f"and {len(found) - _SHOWN} more [{rule}]")
+    detail = "\n    ".join(map(printable, lines))
+    return detail if outcome.fails() else "", detail
 
 
 def _guard(root: str) -> Result:
@@ -86,7 +97,7 @@ def _guard(root: str) -> Result:
 def _cure(root: str, status: int, output: str) -> str:
     places = Places.of(root)
     if places.live != places.own and not places.inside:
-        advice = hook_managers.outside_advice(places, "pre-commit", f"{FOLDER}/pre-commit")
+        advice = hook_managers.outside_advice(places, "pre-commit", Entry(f"{FOLDER}/pre-commit"))
         return f"core.hooksPath leads outside the repository, so add {advice}"
     if places.inside.endswith("/_") and not os.path.isdir(places.live):
         return "husky is not installed in this work tree; run: npx husky"
@@ -121,9 +132,10 @@ def _later_hooks(wiring: Wiring) -> Result:
     changes = wiring.managed.changes
     events = [event for event in EVENTS if event != "pre-commit"]
     pending, stuck = (
-        [text for text in texts if any(word in text for word in (*events, "lefthook"))]
+        [text for text in texts if any(word in text for word in (*events, "lefthook", hook_managers.PRE_COMMIT_CONFIG))]
         for texts in ([*changes.paths, *wiring.hook_paths], changes.todo)
     )
+    pending.sort(key=lambda path: not any(guard in path for guard in GUARDS))
     unfinished = "they need a step that only you can take; memtend init prints it" if stuck else ""
     return _stale(pending) or unfinished, f"{', '.join(events)} lead to memtend"
 
@@ -136,8 +148,19 @@ def _instructions(root: str) -> Result:
 
 def _adapters(root: str) -> Result:
     adapters.sync(changes := Changes(root))
+    never_made = changes.paths and all(
+        changes.before[path] is None or path.endswith("/.gitignore") for path in changes.paths
+    )
+    if never_made and _is_linked_work_tree(root):
+        # Git ignores them, so no new work tree has any. A post-checkout hook would run each branch's code on sight.
+        return "; ".join(changes.todo), "not made in this work tree; to have them here, run: memtend skills sync"
     stale = f"{count(len(changes.paths), 'file')} missing or stale; run: memtend skills sync" if changes.paths else ""
     return stale or "; ".join(changes.todo), "in step with agent-skills/"
+
+
+def _is_linked_work_tree(root: str) -> bool:
+    own, common = (git.line(root, "rev-parse", option) for option in ("--git-dir", "--git-common-dir"))
+    return not os.path.samefile(os.path.join(root, own), os.path.join(root, common))
 
 
 def _ci_job(managed: Managed) -> Result:
