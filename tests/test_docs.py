@@ -10,6 +10,7 @@ from docs import generate
 from tests.support import CHECKOUT, Repo
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+HERE_DOCUMENT = " <<'EOF'"
 COMMANDS = dict(generate.command_tree())
 
 
@@ -24,12 +25,15 @@ def each_page(pages):
 @each_page([page for page in PAGES if blocks(page, "console") or blocks(page, "python")])
 def test_examples_run_and_print_what_they_show(page, tmp_path):
     repo = Repo.create(tmp_path / "shop")
-    steps = "".join(blocks(page, "console")).split("$ ")[1:]
+    steps = re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
     if not any(step.startswith("memtend init") for step in steps):
         repo.ok("init")
     for step in steps:
         command, *expected = step.strip().split("\n")
-        result = repo.shell(*shlex.split(command, comments=True))
+        text = []
+        if command.endswith(HERE_DOCUMENT):
+            text, expected = expected[: expected.index("EOF")], expected[expected.index("EOF") + 1 :]
+        result = repo.shell(*shlex.split(command.removesuffix(HERE_DOCUMENT), comments=True), stdin="\n".join(text))
         assert result.code == 0, (command, result)
         for line in expected:
             assert line in result.out + result.err, (command, result)
@@ -75,7 +79,7 @@ def test_help_has_an_example_that_parses(name, repo):
     examples = re.findall(r"(?m)^ +(?:.* \| )?memtend (.*)", shown.partition("Example:")[2])
     assert examples
     for example in examples:
-        words = shlex.split(re.sub(r" [<>|] .*", "", example), comments=True)
+        words = shlex.split(re.sub(r" (?:[<>|] |<<).*", "", example), comments=True)
         depth = 2 if " ".join(words[:2]) in COMMANDS else 1
         command = COMMANDS[" ".join(words[:depth])]
         command.make_parser(click.Context(command)).parse_args(words[depth:])

@@ -12,6 +12,7 @@ from tests.support import CONTINUITY, Repo, continuity, fact, logs
         *["lint", "lint --strict --no-cache", "lint --json --root .", "brief", "brief --task about"],
         *["recall about a-b", "recall --json a-b", "recall zebra"],
         *["add 'Shipped yesterday.'", "add --id c-d Text --kind stack --agent Codex --json", "add 'All about a-b.'"],
+        *["add - --id c-d", "log - --status fine", "log Done --status -", "recall -", "brief --task -"],
         *["log Done", "log Done --used a-b,a-b --used a-b --status fine --agent Codex --json", "log Done --used x-y"],
     ],
 )
@@ -22,6 +23,6 @@ def test_the_path_without_click_gives_what_the_full_command_gives(tmp_path, monk
         repo = Repo.create(tmp_path / name, {CONTINUITY: continuity(fact("a-b")), **logs(12)})
         with monkeypatch.context() as patch:
             patch.setattr(bypassed, lambda *_: None)
-            results.append((repo.run(*shlex.split(command)), repo.files()))
+            results.append((repo.run(*shlex.split(command), stdin=b"\xef\xbb\xbfAbout `it`.\r\n"), repo.files()))
     assert results[0] == results[1]
     assert results[0][0].out or results[0][0].err

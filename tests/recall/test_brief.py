@@ -54,7 +54,8 @@ def test_a_small_memory_is_given_whole(repo, home):
         "## Last session\n- memory/sessions/2026-03-03-100000.md, by Codex: Did some work.\n\n"
         "## Preferences\n- (personal) Short answers.\n\n"
         "## Other facts\n- use-postgres (2026-03-02): Orders live in Postgres.\n"
-        f"{END}\nMore is in `memtend show ID` and `memtend recall WORDS`.\n"
+        f"{END}\nMore is in `memtend show ID` and `memtend recall WORDS`."
+        " To record: `memtend add - <<'EOF'`, then the text, then `EOF`.\n"
     )
 
 

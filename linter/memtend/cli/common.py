@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memtend.errors import MemtendError
+from memtend.cli import stdin
+from memtend.errors import MemtendError, UsageError
 from memtend.store.root import find_root
 
 if TYPE_CHECKING:
@@ -16,7 +17,34 @@ root_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
+_READS_STDIN = "memtend.reads_stdin"
 _STYLES = {"error": "red", "warning": "yellow", "note": "cyan", "good": "green"}
+
+
+class Text(click.ParamType[str]):
+    """A text argument, or "-" for standard input."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value != stdin.DASH or not (ctx and param) or ctx.resilient_parsing:
+            return value
+        label = param.opts[0] if isinstance(param, click.Option) else param.human_readable_name
+        if first := ctx.meta.get(_READS_STDIN):
+            raise UsageError(
+                f"{first} and {label} are both -, and standard input holds only one text",
+                "keep - for the longer one, and give the other in single quotes",
+            )
+        ctx.meta[_READS_STDIN] = label
+        return stdin.read()
+
+
+TEXT = Text()
+
+
+def here_document(command: str, text: str) -> str:
+    """An example of a command that takes text, in the form that no shell expands."""
+    return f"\b\nExample:\n  {command} <<'EOF'\n  {text}\n  EOF"
 
 
 def example(*lines: str) -> str:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.cli import stdin
 from memtend.cli.output import print_recall, report, say, say_json
 from memtend.store.root import find_root
 from memtend.workspace.reading import Workspace
@@ -38,17 +39,19 @@ class _Request(NamedTuple):
 
 def run(command: str, arguments: list[str]) -> int | None:
     """The exit code, or None if the request needs the full command."""
+    if arguments.count(stdin.DASH) > 1:
+        return None
     handler, known, word_counts = _COMMANDS[command]
     request = _Request([], {})
     rest = iter(arguments)
     for argument in rest:
-        if not argument.startswith("-"):
+        if not _is_option(argument):
             request.words.append(argument)
         elif argument not in (*known.split(), "--root"):
             return None
         elif argument in _FLAGS:
             request.options[argument] = []
-        elif (value := next(rest, "-")).startswith("-"):
+        elif _is_option(value := next(rest, "--")):
             return None
         else:
             request.options.setdefault(argument, []).append(value)
@@ -56,6 +59,10 @@ def run(command: str, arguments: list[str]) -> int | None:
     if len(request.words) not in word_counts or sys.stdout.isatty() or "_MEMORY_LINT_COMPLETE" in os.environ:
         return None
     return handler(request)
+
+
+def _is_option(argument: str) -> bool:
+    return argument.startswith("-") and argument != stdin.DASH
 
 
 def _lint(request: _Request) -> int:
@@ -73,7 +80,7 @@ def _lint(request: _Request) -> int:
 def _brief(request: _Request) -> int:
     from memtend.workspace.serving import brief
 
-    task = request.last("--task") or ""
+    task = stdin.resolve(request.last("--task") or "")
     with request.workspace() as workspace:
         say(brief(workspace, task=task).text)
     return 0
@@ -82,17 +89,17 @@ def _brief(request: _Request) -> int:
 def _recall(request: _Request) -> int:
     from memtend.workspace.serving import RESULTS
 
+    query = stdin.resolve(" ".join(request.words))
     with request.workspace() as workspace:
-        print_recall(workspace, " ".join(request.words), (), RESULTS, "--json" in request.options)
+        print_recall(workspace, query, (), RESULTS, "--json" in request.options)
     return 0
 
 
 def _add(request: _Request) -> int:
     from memtend.plan.facts import add
 
-    receipt = request.writer().write(
-        lambda draft: add(draft, request.words[0], request.last("--id"), request.last("--kind"))
-    )
+    text = stdin.resolve(request.words[0])
+    receipt = request.writer().write(lambda draft: add(draft, text, request.last("--id"), request.last("--kind")))
     report(receipt, "--json" in request.options)
     return 0
 
@@ -100,9 +107,8 @@ def _add(request: _Request) -> int:
 def _log(request: _Request) -> int:
     from memtend.workspace.upkeep import finish_log
 
-    receipt = finish_log(
-        request.writer(), request.words[0], request.options.get("--used", []), request.last("--status")
-    )
+    summary, status = stdin.resolve(request.words[0]), request.last("--status")
+    receipt = finish_log(request.writer(), summary, request.options.get("--used", []), status and stdin.resolve(status))
     report(receipt, "--json" in request.options)
     return 0
 

@@ -2,15 +2,17 @@
 
 import click
 
-from memtend.cli.common import complete_id, example
-from memtend.cli.writing import TEXT, writes
+from memtend.cli.common import TEXT, complete_id, example, here_document
+from memtend.cli.writing import writes
 from memtend.errors import UsageError
 from memtend.plan import facts
 from memtend.workspace import upkeep
 from memtend.workspace.writing import Receipt, Writer
 
 
-@click.command(epilog=example('memtend add "Retries use jittered backoff, capped at 30 s." --id retry-backoff'))
+@click.command(
+    epilog=here_document("memtend add - --id retry-backoff", "Retries use jittered backoff, capped at 30 s.")
+)
 @click.argument("text", type=TEXT)
 @click.option("--id", "fact_id", metavar="ID", help="Lower-case words joined by hyphens. By default, made from TEXT.")
 @click.option("--kind", type=click.Choice(list(facts.SECTIONS)), help="Its section. The default is decision.")
@@ -28,7 +30,9 @@ def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, person
     return upkeep.add_personal(text, writer.agent, writer.dry_run)
 
 
-@click.command(epilog=example('memtend supersede retry-backoff "Retries stop after five tries." --id retry-limit'))
+@click.command(
+    epilog=here_document("memtend supersede retry-backoff - --id retry-limit", "Retries stop after five tries.")
+)
 @click.argument("old", shell_complete=complete_id)
 @click.argument("text", type=TEXT, required=False)
 @click.option("--id", "new", metavar="NEW", help="The new fact's id; without TEXT, an existing fact that replaces OLD.")
@@ -50,7 +54,7 @@ def use(writer: Writer, ids: tuple[str, ...], amend: bool) -> Receipt:
     return writer.write(lambda draft: facts.declare_use(draft, ids, amend))
 
 
-@click.command(epilog=example('memtend log "Capped retries after the outage drill." --used retry-backoff'))
+@click.command(epilog=here_document("memtend log - --used retry-backoff", "Capped retries after the outage drill."))
 @click.argument("summary", type=TEXT)
 @click.option("--used", metavar="ID", multiple=True, shell_complete=complete_id, help="A fact that shaped the work.")
 @click.option("--status", type=TEXT, help="The project's new status, in one line.")

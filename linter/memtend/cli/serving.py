@@ -1,17 +1,15 @@
 """`memtend brief`, `memtend recall` and `memtend mcp`."""
 
-import sys
-
 import click
 
-from memtend.cli.common import example, json_option, open_workspace, root_option
+from memtend.cli import stdin
+from memtend.cli.common import TEXT, example, here_document, json_option, open_workspace, root_option
 from memtend.cli.output import print_recall, say, say_json
 from memtend.errors import Refusal
-from memtend.recall.query import LIMIT
 from memtend.workspace import serving
 
 
-@click.command(epilog=example("memtend brief", 'memtend brief --task "cap the retry delay" --budget 4000'))
+@click.command(epilog=here_document("memtend brief --budget 4000 --task -", "Cap the retry delay."))
 @click.option(
     "--budget",
     type=click.IntRange(min=1),
@@ -20,14 +18,16 @@ from memtend.workspace import serving
     metavar="BYTES",
     help="The most to print.",
 )
-@click.option("--task", default="", metavar="TEXT", help="The work in hand, which steers the choice of facts.")
+@click.option(
+    "--task", type=TEXT, default="", metavar="TEXT", help="The work in hand, which steers the choice of facts."
+)
 @click.option("--agent", default="", metavar="NAME", help="The reader. Notes left for others are then shortened first.")
 @json_option
 @root_option
 def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -> None:
     """Print what an agent needs at the start of a session."""
     with open_workspace(root) as workspace:
-        result = serving.brief(workspace, budget, _text(task), agent)
+        result = serving.brief(workspace, budget, task, agent)
     if as_json:
         say_json(result.as_json())
     elif result.text:
@@ -50,9 +50,13 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
 @json_option
 @root_option
 def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None) -> None:
-    """Search facts, threads, the archive, logs, skills and notes."""
+    """Search facts, threads, the archive, logs, skills and notes.
+
+    A QUERY of - is read from standard input.
+    """
+    query = stdin.resolve(" ".join(words))
     with open_workspace(root) as workspace:
-        print_recall(workspace, _text(" ".join(words)), kinds, limit, as_json)
+        print_recall(workspace, query, kinds, limit, as_json)
 
 
 @click.command(epilog=example("memtend mcp --root /path/to/project"))
@@ -70,8 +74,3 @@ def mcp(root: str | None) -> None:
             f"{cure}, where PATH or URL is memtend's repository",
         ) from None
     serve(root)
-
-
-def _text(given: str) -> str:
-    """Standard input for "-", read only as far as is needed to tell that it is too long."""
-    return sys.stdin.buffer.read(4 * LIMIT + 8).decode("utf-8-sig", "replace") if given == "-" else given

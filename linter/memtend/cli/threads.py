@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from memtend.cli.common import complete_id, example, json_option, open_workspace, root_option
+from memtend.cli.common import TEXT, complete_id, example, here_document, json_option, open_workspace, root_option
 from memtend.cli.output import say, say_json
-from memtend.cli.writing import TEXT, writes
+from memtend.cli.writing import writes
 from memtend.plan import threads
 from memtend.text import count, shorten
 from memtend.workspace.inspecting import list_threads
@@ -20,7 +20,7 @@ def thread() -> None:
     """Open, update, close and list work in flight and goals."""
 
 
-@thread.command("open", epilog=example('memtend thread open "Run an outage drill." --id outage-drill'))
+@thread.command("open", epilog=here_document("memtend thread open - --id outage-drill", "Run an outage drill."))
 @click.argument("text", type=TEXT)
 @click.option("--id", "thread_id", metavar="ID", help="By default, made from TEXT.")
 @click.option("--blueprint", is_flag=True, help="It is a goal: a gap between today and the vision.")
@@ -31,7 +31,7 @@ def open_thread(writer: Writer, text: str, thread_id: str | None, blueprint: boo
     return writer.write(lambda draft: threads.open_thread(draft, text, thread_id, blueprint, serves))
 
 
-@thread.command(epilog=example('memtend thread update outage-drill "Waiting for a staging slot." --blocked'))
+@thread.command(epilog=here_document("memtend thread update outage-drill - --blocked", "Waiting for a staging slot."))
 @click.argument("thread_id", metavar="ID", shell_complete=complete_id)
 @click.argument("text", type=TEXT)
 @click.option("--blocked", is_flag=True, help="It cannot go on. The next update without this unblocks it.")
@@ -41,7 +41,7 @@ def update(writer: Writer, thread_id: str, text: str, blocked: bool) -> Receipt:
     return writer.write(lambda draft: threads.update(draft, thread_id, text, blocked))
 
 
-@thread.command(epilog=example('memtend thread close outage-drill "Passed; failover took 40 s."'))
+@thread.command(epilog=here_document("memtend thread close outage-drill -", "Passed; failover took 40 s."))
 @click.argument("thread_id", metavar="ID", shell_complete=complete_id)
 @click.argument("outcome", type=TEXT)
 @click.option("--dropped", is_flag=True, help="It was given up, not done.")
@@ -82,9 +82,9 @@ def _lines(row: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[str]:
     yield f"      {'; '.join(filter(None, details))}"
 
 
-@click.command(epilog=example('memtend note "The migration is written but has not been run." --to Codex'))
+@click.command(epilog=here_document("memtend note - --to Codex", "The migration is written but has not been run."))
 @click.argument("text", type=TEXT)
-@click.option("--to", metavar="AGENT", help="Who it is for. By default, whoever comes next.")
+@click.option("--to", type=TEXT, metavar="AGENT", help="Who it is for. By default, whoever comes next.")
 @writes
 def note(writer: Writer, text: str, to: str | None) -> Receipt:
     """Leave a hand-off, shown first in the next brief."""

@@ -1,6 +1,5 @@
 """What the commands that write have in common: their options, their input and their report."""
 
-import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,6 @@ import click
 
 from memtend.cli.common import json_option, root_option
 from memtend.cli.output import report
-from memtend.model import limits
 from memtend.store.root import find_root
 
 if TYPE_CHECKING:
@@ -17,22 +15,6 @@ if TYPE_CHECKING:
 
 agent_option = click.option("--agent", metavar="NAME", help="Who is writing. By default MEMTEND_AGENT, or detected.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the diff, and write nothing.")
-
-
-class Text(click.ParamType[str]):
-    """A text argument, or "-" for standard input."""
-
-    name = "text"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        if value != "-" or (ctx and ctx.resilient_parsing):
-            return value
-        if sys.stdin is None:
-            self.fail("standard input is closed", param, ctx)
-        return sys.stdin.buffer.read(4 * limits.TEXT_CHARACTERS + 4).decode("utf-8", "surrogateescape")
-
-
-TEXT = Text()
 
 
 def writes(command: Callable[..., "Receipt"]) -> Callable[..., None]:

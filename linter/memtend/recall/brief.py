@@ -26,6 +26,9 @@ _CORE_ACTIVITY = 0.25
 _FIRST_THREADS = 40
 _WITHHELD_NAMED = 300
 _READER = 40
+_HOW_TO_RECORD = "To record: `memtend add - <<'EOF'`, then the text, then `EOF`."
+# A smaller budget goes to the memory itself.
+_ROOMY = 2000
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
 _RULE_SECTIONS = ("Key Decisions", "Conventions", "Failure Lessons", "Procedures", "Stack & Tools")
 
@@ -83,14 +86,14 @@ def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
     )
     page = [entry for part in parts for entry in part]
     # The trailer is longest before anything has been placed.
-    room = request.budget - size(fenced("")) - size(_trailer(memory, page, len(page)))
+    room = request.budget - size(fenced("")) - size(_trailer(memory, page, len(page), request.budget))
     if room < 0:
         notice = f"The brief needs more than {request.budget} bytes."
         return Brief.of(notice if size(notice) <= request.budget else "", page, withheld)
     mine = [entry for block, entry in made.items() if entry.heading == _HANDOFFS and _is_for(block, request.agent)]
     steered = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
     _fill(Sheet(room), parts, mine, steered, request.budget // 4)
-    trailer = _trailer(memory, page, sum(entry.is_shortened for entry in page if entry.noun))
+    trailer = _trailer(memory, page, sum(entry.is_shortened for entry in page if entry.noun), request.budget)
     return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
 
 
@@ -178,7 +181,7 @@ def _naming(withheld: list[str]) -> list[Entry]:
     return [Entry(standing.UPKEEP, lambda _: line)] if withheld else []
 
 
-def _trailer(memory: Memory, page: list[Entry], shortened: int) -> str:
+def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> str:
     past = {"closed or superseded": len(memory.live) - len(memory.current), "archived": len(memory.archived)}
     missing = [count(number, noun) for noun, number in left_out(page).items()]
     missing += [f"{number} {label}" for label, number in past.items() if number]
@@ -186,5 +189,6 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int) -> str:
         missing and f"Left out: {', '.join(missing)}.",
         shortened and f"Shortened: {shortened}.",
         "More is in `memtend show ID` and `memtend recall WORDS`.",
+        budget >= _ROOMY and _HOW_TO_RECORD,
     )
     return " ".join(str(sentence) for sentence in sentences if sentence)
