@@ -1,4 +1,4 @@
-"""The only tier arithmetic. Everything is a count of logs; nothing reads the clock."""
+"""The only tier arithmetic. Everything is a count of logs, leaving out those dated in the future."""
 
 import re
 from bisect import bisect_right
@@ -41,7 +41,7 @@ class Decay:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self.policy = memory.policy
-        self._logs = memory.logs
+        self._logs = memory.counted_logs
         self._dates = [log.date for log in self._logs]
         self._standings: dict[Fact, Standing] = {}
         self._named: dict[str, list[int]] = {fact_id.lower(): [] for fact_id in memory.by_id}
@@ -117,8 +117,10 @@ class Decay:
 
     @cached_property
     def stalled(self) -> list[Fact]:
-        window = self.policy.thread_stale_window
-        return [fact for fact in self.memory.current if fact.is_open and self.standing(fact).idle > window]
+        return [fact for fact in self.memory.current if fact.is_open and self.has_stalled(fact)]
+
+    def has_stalled(self, thread: Fact) -> bool:
+        return self.standing(thread).idle > self.policy.thread_stale_window
 
     def upkeep_thread(self, kind: str) -> Fact | None:
         """The open thread of this kind that a review left for a person."""
@@ -129,10 +131,18 @@ class Decay:
         gate = self.upkeep_thread(STALLED_THREAD)
         return {gate.id, *re.findall(r"\w+(?:[.-]\w+)*", gate.text)} if gate else set()
 
-    def logs_since(self, stamp_key: str) -> list[Log]:
-        stamp = Stamp.parse(self.memory.state_value(stamp_key))
+    def stamp(self, key: str) -> Stamp:
+        """A stamp, without what a misdated log or a wrong clock put into it: that would cover logs yet to come."""
+        stamp = Stamp.parse(self.memory.state_value(key))
+        if stamp.date > self.memory.horizon:
+            return Stamp()
         if self._logs and stamp.through > self._logs[-1].name and stamp.through[:10] > stamp.date:
-            stamp = Stamp(stamp.date)  # it was made through a misdated log, which has since been renamed
+            reviews = [log.name for log in self._logs if log.is_review and log.date == stamp.date]
+            return Stamp(stamp.date, max(reviews, default=""))
+        return stamp
+
+    def logs_since(self, stamp_key: str) -> list[Log]:
+        stamp = self.stamp(stamp_key)
         return self._logs[bisect_right(self._logs, False, key=lambda log: not stamp.covers(log.name)) :]
 
     @cached_property

@@ -13,7 +13,7 @@ def test_text_says_where_what_and_what_to_do(repo):
     assert result.out == (
         'memory/continuity.md:16:3: error: id "a-b" is already defined [duplicate-id]\n'
         "  first defined at memory/continuity.md:14\n"
-        "  help: rename one, or supersede the older fact\n"
+        "  help: give one another id; for an exact copy, run: memtend lint --fix\n"
         "2 live, 0 archived, 0 sessions: 1 error, 0 warnings\n"
     )
 

@@ -3,7 +3,7 @@
 import pytest
 
 from memtend.store.ignored import Ignored, ignored_paths
-from tests.support import CONTINUITY, SKELETON, Repo
+from tests.support import CONTINUITY, SKELETON, Repo, continuity, fact, logs
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,33 @@ def test_the_ignore_file_is_named_from_the_root(tmp_path):
 def test_nothing_is_ignored_outside_a_repository(tmp_path):
     Repo(tmp_path).write({CONTINUITY: SKELETON, ".gitignore": "memory/\n"})
     assert ignored_paths(str(tmp_path)) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--staged"], ["--no-cache"]])
+def test_lint_names_the_line_and_the_cure_once(repo, options):
+    repo.commit({".gitignore": "dist/\narchive/\n"})
+    result = repo.run("lint", "--json", *options)
+    (found,) = result.json["findings"]
+    assert (result.code, found["rule"], found["path"], found["line"]) == (1, "memory-ignored", ".gitignore", 2)
+    assert ("memory/archive/" in found["message"], "memtend init" in found["help"]) == (True, True)
+
+
+def test_lint_sees_one_ignored_file_and_a_global_pattern(repo, home):
+    Repo(home).write({".config/git/ignore": "*secret*\n"})
+    assert repo.findings() == []
+    repo.write({"memory/open-threads/thread-rotate-secret.md": fact("rotate-secret", "[ ] Do.")})
+    assert repo.findings() == [("memory-ignored", None)]
+
+
+def test_only_a_write_that_lands_there_warns_and_it_is_made(repo):
+    repo.commit({".gitignore": "archive/\n", CONTINUITY: continuity(fact("a-b")), **logs(25)})
+    assert repo.ok("add", "Money is counted in cents.", "--json").json["warnings"] == []
+    result = repo.ok("review", "--json").json
+    (warning,) = result["warnings"]
+    assert (result["archived"], ".gitignore:1" in warning, "[memory-ignored]" in warning) == (["a-b"], True, True)
+
+
+def test_the_commit_hook_advises_even_if_no_memory_is_staged(repo):
+    repo.commit({".gitignore": "memory/\n"})
+    assert "[memory-ignored]" in repo.ok("hook", "pre-commit").err
+    assert repo.write({".gitignore": ""}).ok("hook", "pre-commit").err == ""

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support import CONTINUITY, continuity, fact, fake_token, logs
+from memtend.workspace import upkeep
+from memtend.workspace.writing import Writer
+from tests.support import CONTINUITY, Repo, continuity, fact, fake_token, logs
 
 POLICY = "memory/decay-policy.md"
 ARCHIVE, INDEX = "memory/archive/2026-Q1.md", "memory/archive/INDEX.md"
@@ -213,3 +215,49 @@ def test_a_misdated_log_is_named_and_does_no_lasting_harm(repo):
 def test_an_archive_in_a_sub_folder_can_be_indexed(repo):
     repo.write({"memory/archive/old/2025-Q1.md": fact("a-b")}).ok("lint", "--fix", "--strict")
     assert repo.ok("lint", "--fix", "--json").json["fix"]["changed"] == []
+
+
+def test_a_log_dated_ahead_is_not_counted(repo):
+    ahead = logs("- a-b, c-d", start=36500)
+    date = next(iter(ahead))[16:26]
+    repo.write({CONTINUITY: continuity(fact("a-b") + fact("c-d", created=date)), **ahead, **logs(25)})
+    assert ("future-log", None) in repo.findings()
+    assert repo.ok("status", "--json").json["last_session"]["name"] == "2026-03-27-100000"
+    assert "2026-03-27-100000" in repo.ok("brief").out
+    assert repo.ok("review", "--json").json["archived"] == ["a-b"]
+    assert date not in repo.read()
+    for _ in range(10):
+        repo.ok("log", "Other work.")
+    assert ("review-overdue", None) in repo.findings()
+
+
+@pytest.mark.parametrize("stamp", ["2026-03-02 | through 2126-02-07-100000", "2126-02-07 | through 2126-02-07-100000"])
+def test_a_stamp_that_was_made_through_such_a_log_recovers(repo, stamp):
+    repo.write({CONTINUITY: continuity().replace("(none yet)", stamp), **logs(1, start=36500), **logs(10)})
+    assert repo.ok("review", "--if-due", "--json").json["reviewed"]
+    assert ("2126" in repo.read(), repo.findings()) == (False, [("future-log", None)])
+
+
+def test_a_clock_that_is_behind_rewrites_no_creation_date(repo):
+    repo.write({CONTINUITY: continuity(fact("a-b")), **logs("- a-b", 3)})
+    assert upkeep.review(Writer(str(repo.path), now=10**9)).result["archived"] == []
+    assert repo.memory.by_id["a-b"].created == "2026-03-02"
+
+
+@pytest.mark.parametrize(("depth", "held"), [(1, []), (2, ["worked-on"])])
+def test_a_shallow_clone_holds_back_only_for_commits_that_it_has(repo, tmp_path, depth, held):
+    decisions = fact("worked-on", "See `src/new.py`.") + fact("left-alone", "See `src/old.py`.")
+    repo.commit({CONTINUITY: continuity(decisions), "src/old.py": "", **logs(25)})
+    repo.commit()
+    repo.commit({"src/new.py": ""})
+    repo.git("clone", "-q", f"--depth={depth}", repo.path.as_uri(), str(tmp_path / "clone"))
+    result = Repo(tmp_path / "clone").ok("review", "--json").json
+    assert (list(result["held_back"]), result["archived"][-1]) == (held, "left-alone")
+    assert "shallow" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(("idle", "findings"), [(41, []), (5, [("undeclared-reference", "a-b")])])
+def test_closing_a_stalled_thread_need_not_be_declared(repo, idle, findings):
+    repo.commit({CONTINUITY: continuity(threads=fact("a-b", "[ ] Do.")), **logs(idle)})
+    repo.commit({CONTINUITY: repo.read().replace("[ ]", "[x]"), **logs(1, start=idle)})
+    assert repo.findings("--range", "HEAD~1", "--select", "undeclared-reference") == findings

@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memtend.errors import UsageError, did_you_mean
 from memtend.lint.finding import ERROR, LEVELS, Finding, Rule
-from memtend.lint.rules import change, facts, files, safety, sessions, upkeep
+from memtend.lint.rules import change, facts, files, safety, sessions, unseen, upkeep
 from memtend.lint.subject import Subject
 from memtend.model.memory import Memory
 from memtend.redaction.screening import scrubbed
 
-RULES = {
-    rule.id: rule for rule in (*files.RULES, *facts.RULES, *safety.RULES, *change.RULES, *sessions.RULES, *upkeep.RULES)
-}
+_GROUPS = (files.RULES, unseen.RULES, facts.RULES, safety.RULES, change.RULES, sessions.RULES, upkeep.RULES)
+RULES = {rule.id: rule for group in _GROUPS for rule in group}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
 # What rules have already yielded.
 Found = Mapping[Rule, Sequence[Finding]]

@@ -8,6 +8,7 @@ from memtend.decay import Decay
 from memtend.model import layout
 from memtend.model.logs import Log
 from memtend.model.memory import Memory
+from memtend.store.ignored import Ignored
 
 
 class Change(NamedTuple):
@@ -33,6 +34,8 @@ class Subject:
         self.change = change
         self.gone = gone
         self.configs = configs or {}
+        # Only lint fills this in, so it never stands in the way of a write or a commit.
+        self.ignored: Sequence[Ignored] = ()
 
     @cached_property
     def decay(self) -> Decay:

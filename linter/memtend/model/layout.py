@@ -58,7 +58,9 @@ def is_log(path: str) -> bool:
 
 def holds_memory(path: str) -> bool:
     """Whether memtend writes memory to such a path, and reads it from there."""
-    return path in SINGLE_FILES or is_log(path) or any(is_page(path, each) for each in (THREADS, ARCHIVE, IMPORTED))
+    if is_log(path) or path in SINGLE_FILES or path == f"{IMPORTED}ledger.list":
+        return True
+    return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, IMPORTED))
 
 
 def stem(path: str) -> str:

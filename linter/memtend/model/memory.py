@@ -1,10 +1,12 @@
 """A whole memory, read lazily from a snapshot. Bad content never stops the loading."""
 
+import time
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
-from memtend.errors import Unreadable, UsageError, did_you_mean
+from memtend.errors import Refusal, Unreadable, UsageError, did_you_mean
 from memtend.model import archive_index, layout, logs, policy, skills, state, wording
 from memtend.model.facts import Fact, FactFile
 from memtend.model.logs import Log, Reference
@@ -16,6 +18,9 @@ from memtend.model.state import Entry
 from memtend.text import Source
 
 T = TypeVar("T")
+
+# A log that is named in local time can be this far ahead.
+_DAY_SECONDS = 24 * 3600
 
 
 class Memo:
@@ -44,7 +49,10 @@ class Mentions(NamedTuple):
 
 
 class Memory:
-    def __init__(self, snapshot: Snapshot, memo: Memo | None = None) -> None:
+    """`now`, in seconds since the epoch, stands in for the clock, which only tells what is dated in the future."""
+
+    def __init__(self, snapshot: Snapshot, memo: Memo | None = None, now: float | None = None) -> None:
+        self._now = time.time() if now is None else now
         self.snapshot = snapshot
         self.memo = memo or Memo()
         self.paths = snapshot.paths
@@ -54,7 +62,7 @@ class Memory:
 
     def changed(self, changes: ChangeSet) -> "Memory":
         """The memory as it would be after these changes."""
-        return Memory(Overlay(changes, self.snapshot), self.memo)
+        return Memory(Overlay(changes, self.snapshot), self.memo, self._now)
 
     def has(self, path: str) -> bool:
         return path in self._listed
@@ -134,12 +142,37 @@ class Memory:
             facts.setdefault(fact.id, fact)
         return facts
 
+    @cached_property
+    def repeated(self) -> dict[str, list[Fact]]:
+        """Every occurrence of each id that has more than one."""
+        found: dict[str, list[Fact]] = {}
+        for fact in (*self.live, *self.archived, *self.file(layout.VISION).facts):
+            if (first := self.by_id[fact.id]) is not fact:
+                found.setdefault(fact.id, [first]).append(fact)
+        return found
+
+    def is_ambiguous(self, fact_id: str) -> bool:
+        """Whether the id names two facts. A copy in the archive that says the same is no second fact."""
+        facts = self.repeated.get(fact_id, [])
+        return not all(other.is_archived and wording.same(other.text, facts[0].text) for other in facts[1:])
+
     def find(self, fact_id: str) -> Fact:
-        """The fact that a user named."""
+        """The one fact that a user named. Every writer comes through here, so none acts on the wrong one of two."""
+        facts = self.find_all(fact_id)
+        if self.is_ambiguous(fact_id):
+            places = " and ".join(f"{fact.path}:{fact.footer_line}" for fact in facts)
+            raise Refusal(
+                f'the id "{fact_id}" names {len(facts)} facts, at {places}',
+                "give one of them another id in its footer; if one is only a copy, run: memtend lint --fix",
+            )
+        return facts[0]
+
+    def find_all(self, fact_id: str) -> list[Fact]:
+        """Every fact with the id that a user named, for readers."""
         if fact_id not in self.by_id:
-            hint = did_you_mean(fact_id, list(self.by_id)) or 'search for it with: memtend recall "WORDS"'
+            hint = did_you_mean(fact_id, list(self.by_id)) or "search for it with: memtend recall 'WORDS'"
             raise UsageError(f'no fact has the id "{fact_id}"', hint)
-        return self.by_id[fact_id]
+        return self.repeated.get(fact_id) or [self.by_id[fact_id]]
 
     @cached_property
     def successors(self) -> dict[str, list[str]]:
@@ -184,8 +217,27 @@ class Memory:
 
     @cached_property
     def logs(self) -> list[Log]:
-        """Oldest first."""
+        """All of them, oldest first. Those dated in the future lead, so that none passes for the latest."""
+        return self.future_logs + self.counted_logs
+
+    @cached_property
+    def counted_logs(self) -> list[Log]:
+        """The logs that decay counts, oldest first."""
+        by_name = self._logs_by_name
+        return by_name[: bisect_right(by_name, self.horizon, key=lambda log: layout.log_time(log.name))]
+
+    @property
+    def future_logs(self) -> list[Log]:
+        return self._logs_by_name[len(self.counted_logs) :]
+
+    @cached_property
+    def _logs_by_name(self) -> list[Log]:
         return sorted(map(self.log, filter(layout.is_log, self.paths)), key=lambda log: log.name)
+
+    @cached_property
+    def horizon(self) -> str:
+        """The timestamp past which a date is in the future."""
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._now + _DAY_SECONDS))
 
     def log(self, path: str) -> Log:
         return Log(path, self.derive("log", path, logs.parse), self._references)

@@ -48,9 +48,8 @@ def _undeclared(draft: Draft, summary: str, changed_since: ChangedSince) -> dict
     declared = set(memory.log(layout.log_path(draft.log)).names)
     candidates = [fact for fact in memory.current if fact.id.lower() not in declared]
     words = set(re.findall(r"\w+(?:[.-]\w+)+", summary))
-    found = {
-        word: "the summary names it" for word in sorted(words & memory.by_id.keys()) if word.lower() not in declared
-    }
+    named = [word for word in sorted(words & memory.by_id.keys()) if word.lower() not in declared]
+    found = {word: "the summary names it" for word in named if not facts.was_closed_as_stalled(draft, word)}
 
     if any(memory.mentions(fact).paths for fact in candidates):
         earlier = [log.name for log in memory.logs if log.name < draft.log]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memtend.decay import Decay
 from memtend.errors import Refusal, UsageError
 from memtend.model import footer, layout
 from memtend.model.facts import INVARIANTS, Fact
@@ -17,6 +18,7 @@ SECTIONS = {
     "failure": "Failure Lessons",
     "procedure": "Procedures",
 }
+_CLOSED_AS_STALLED = "Closed the stalled thread `{}`."
 
 
 def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = None) -> None:
@@ -98,7 +100,8 @@ def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
     facts = [memory.find(fact_id) for fact_id in dict.fromkeys(fact_ids)]
     revived = [fact for fact in facts if fact.is_archived and fact.id not in memory.successors]
     session.declare(draft, session.REACTIVATED, [fact.id for fact in revived], amend)
-    session.declare(draft, session.REFERENCED, [fact.id for fact in facts], amend)
+    used = [fact.id for fact in facts if not was_closed_as_stalled(draft, fact.id)]
+    session.declare(draft, session.REFERENCED, used, amend)
     archive.bring_back(draft, [fact.id for fact in revived])
     draft.messages += [f"brought {fact.id} back from the archive" for fact in revived]
     draft.result["reactivated"] = [fact.id for fact in revived]
@@ -106,6 +109,24 @@ def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
         if (successors := memory.successors.get(fact.id)) is not None:
             fate = f"superseded by {', '.join(successors)}" if successors else "marked as no longer true"
             draft.warnings.append(f'"{fact.id}" is {fate}; do not rely on it')
+
+
+def declare_closing(draft: Draft, thread: Fact) -> None:
+    """Closing a thread is a use of it, unless it had stalled: the next review may then archive it.
+
+    Any id under Memory References is a use, for the reference's scripts too, so the log tells of that one elsewhere.
+    """
+    if not thread.is_archived and Decay(draft.memory).has_stalled(thread):
+        session.narrate(draft, _CLOSED_AS_STALLED.format(thread.id))
+    else:
+        session.declare(draft, session.CLOSED, [thread.id])
+        use(draft, [thread.id])
+
+
+def was_closed_as_stalled(draft: Draft, fact_id: str) -> bool:
+    """Whether this sitting did so. Agents declare what they close, which would make a use of it after all."""
+    log = session.own_log(draft)
+    return log is not None and _CLOSED_AS_STALLED.format(fact_id) in draft.memory.source(log.path).text
 
 
 def declare_use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from memtend.decay import Decay
+from memtend.model import footer
 from memtend.model.facts import Fact
 from memtend.plan import edits
 from memtend.plan.draft import Draft
@@ -15,18 +16,33 @@ def refresh(draft: Draft, only: Collection[str] | None = None) -> list[str]:
     return _set(draft, [(fact, _derived(decay, fact)) for fact in facts])
 
 
+def mend_future_dates(draft: Draft) -> list[str]:
+    """A fact that a wrong clock dated ahead would not age, so it starts from today. Returns the ids that changed."""
+    memory = draft.memory
+    if len(memory.future_logs) >= len(memory.counted_logs):
+        return []  # the wrong clock may well be this one
+    decay = Decay(memory)
+    wanted = []
+    for fact in memory.live:
+        dates = {key: fact.fields.get(key, "") for key in ("created", "last_used")}
+        ahead = [key for key, date in dates.items() if footer.looks_like_date(date) and date > memory.horizon]
+        if decay.standing(fact).tier not in ("core", "superseded"):
+            wanted.append((fact, dict.fromkeys(ahead, draft.today)))
+    return _set(draft, wanted)
+
+
 def complete_links(draft: Draft) -> list[str]:
     """Write each supersession at both ends. Returns the ids that changed."""
     memory = draft.memory
     wanted: dict[Fact, dict[str, str]] = {}
     replaced: dict[Fact, list[str]] = {}
     for old_id, successors in memory.successors.items():
-        if old := memory.by_id.get(old_id):
+        if (old := memory.by_id.get(old_id)) and not memory.is_ambiguous(old_id):
             wanted[old] = {} if old.is_archived and old.superseded_by else {"tier": "superseded"}
             if set(successors) - set(old.superseded_by):
                 wanted[old]["superseded-by"] = ", ".join(successors)
             for new in filter(None, map(memory.by_id.get, successors)):
-                if not new.is_archived and old_id not in new.supersedes:
+                if not (new.is_archived or old_id in new.supersedes or memory.is_ambiguous(new.id)):
                     replaced.setdefault(new, new.supersedes).append(old_id)
     for new, old_ids in replaced.items():
         wanted.setdefault(new, {})["supersedes"] = ", ".join(old_ids)

@@ -70,7 +70,7 @@ def _live_and_archived(draft: Draft) -> list[str]:
 
 
 def _over_archived(draft: Draft) -> list[str]:
-    ids = [fact.id for fact in Decay(draft.memory).revivable]
+    ids = [fact.id for fact in Decay(draft.memory).revivable if not draft.memory.is_ambiguous(fact.id)]
     archive.bring_back(draft, ids)
     return ids
 

@@ -2,17 +2,17 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Sequence
-from datetime import timedelta
 
 from memtend.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
 from memtend.model import layout, logs
 from memtend.model.state import Stamp
 from memtend.plan import archive, edits, facts, footers, ids, repairs, session, threads
 from memtend.plan.draft import Draft
+from memtend.store.history import Activity
 from memtend.text import count
 
 # Takes a timestamp and cited paths, and gives those that commits have touched since.
-WorkedOn = Callable[[str, Collection[str]], set[str]]
+WorkedOn = Callable[[str, Collection[str]], Activity]
 
 _MENDED_FIRST = ("duplicate-id", "both", "archive-index")
 
@@ -37,7 +37,7 @@ def review(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     # Before the recount, since opening or extending these threads is a use of them.
     _ask_about_invariants(draft)
     _ask_about_stalled(draft)
-    result["refreshed"] = list(dict.fromkeys([*linked, *footers.refresh(draft)]))
+    result["refreshed"] = list(dict.fromkeys([*linked, *footers.mend_future_dates(draft), *footers.refresh(draft)]))
     _archive(draft, worked_on)
 
     if has_new_logs or draft.changes:
@@ -58,7 +58,8 @@ def review(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
 
 
 def _stamp(draft: Draft) -> str:
-    return Stamp(draft.today, draft.memory.logs[-1].name if draft.memory.logs else "").render()
+    counted = draft.memory.counted_logs
+    return Stamp(draft.today, counted[-1].name if counted else "").render()
 
 
 def _archive(draft: Draft, worked_on: WorkedOn) -> None:
@@ -68,10 +69,16 @@ def _archive(draft: Draft, worked_on: WorkedOn) -> None:
     current = set(memory.current)
     cited = {fact.id: memory.mentions(fact).paths for fact in decay.archivable if fact in current}
     if paths := {path for each in cited.values() for path in each}:
-        oldest = memory.logs[max(0, len(memory.logs) - 1 - decay.policy.archive_window)]
-        touched = worked_on(layout.log_time(oldest.name), paths)
-        held = {fact_id: [path for path in each if path in touched] for fact_id, each in cited.items()}
+        oldest = memory.counted_logs[max(0, len(memory.counted_logs) - 1 - decay.policy.archive_window)]
+        activity = worked_on(layout.log_time(oldest.name), paths)
+        held = {fact_id: [path for path in each if path in activity.paths] for fact_id, each in cited.items()}
         draft.result["held_back"] = {fact_id: each for fact_id, each in held.items() if each}
+        unchecked = [fact_id for fact_id, each in cited.items() if each and not held[fact_id]]
+        if activity.is_partial and unchecked:
+            draft.warnings.append(
+                f"this clone is shallow, so commits that it lacks could not hold back {', '.join(unchecked)}; "
+                "memtend reactivate ID brings one back, and git fetch --unshallow gets the history"
+            )
     leaving = [fact for fact in decay.archivable if fact.id not in draft.result["held_back"]]
     archive.put_away(draft, leaving, "by a review")
     draft.result["archived"] = [fact.id for fact in leaving]
@@ -128,10 +135,8 @@ def _questions(draft: Draft) -> list[str]:
         f"If it still holds: memtend use {fact_id}. If not: memtend archive {fact_id}"
         for fact_id, paths in draft.result["held_back"].items()
     ]
-    # A log named in local time can be a day ahead.
-    latest = (draft.now + timedelta(days=1)).strftime("%Y-%m-%d")
-    if ahead := [log.path for log in draft.memory.logs if log.date > latest]:
-        questions.append(f"rename {ahead[-1]}: it is dated in the future, so new logs will not bring a review due")
+    if ahead := draft.memory.future_logs:
+        questions.append(f"rename {ahead[-1].path}: it is dated in the future, so it is not counted")
     if gate := decay.upkeep_thread(INVARIANTS_THREAD):
         questions.append(f"reconfirm the core facts and the vision: memtend show {gate.id}")
     if decay.stalled and (gate := decay.upkeep_thread(STALLED_THREAD)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.errors import Refusal
 from memtend.model import layout
@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from git import Repo
 
 _HUB_SHARE = 0.05
+
+
+class Activity(NamedTuple):
+    """`is_partial` says that a shallow clone lacks some of the commits that were asked about."""
+
+    paths: set[str]
+    is_partial: bool = False
 
 
 @contextmanager
@@ -33,17 +40,20 @@ def repository(root: str) -> Iterator["Repo | None"]:
             raise Refusal(f"git could not read the history: {str(error.stderr).strip()}") from None
 
 
-def worked_on(root: str, since: str, cited: Collection[str]) -> set[str]:
+def worked_on(root: str, since: str, cited: Collection[str]) -> Activity:
     """The cited paths that commits touched since this full timestamp, leaving out memory and hubs.
 
     A hub, such as a changelog, is touched by so many commits that it says nothing about any one fact.
     """
     with repository(root) as repo:
         if not (repo and repo.head.is_valid()):
-            return set()
+            return Activity(set())
         run = repo.GitCommandWrapperType(root)
         options = ("-z", "--name-only", "--relative", "--no-renames", "--no-merges", "--no-show-signature")
-        listing: str = run.log(*options, "--format=%x01", f"--since={since}")
+        # Where a shallow clone's history is cut off, a commit has no parent and seems to add every file.
+        is_shallow = run.rev_parse("--is-shallow-repository") == "true"
+        is_partial = is_shallow and bool(run.rev_list("--max-parents=0", f"--since={since}", "HEAD", "--"))
+        listing: str = run.log(*options, f"--min-parents={int(is_shallow)}", "--format=%x01", f"--since={since}")
         commits = [set(entry.lstrip("\0\n").split("\0")) - {""} for entry in listing.split("\x01")[1:]]
         touched = {path for commit in commits for path in commit if not layout.in_memory(path)}
 
@@ -58,4 +68,4 @@ def worked_on(root: str, since: str, cited: Collection[str]) -> set[str]:
                 scope = {citation if path.startswith(f"{citation}/") else path for path in paths}
                 if not (busy and commits_ever(*scope) > _HUB_SHARE * commits_ever()):
                     found.add(citation)
-        return found
+        return Activity(found, is_partial)

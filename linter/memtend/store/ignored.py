@@ -48,6 +48,8 @@ def start(root: str, paths: Iterable[str]) -> Callable[[], list[Ignored]]:
     if os.path.lexists(os.path.join(root, layout.MEMORY, ".git")):
         return list  # the memory is a repository of its own, which the outer one may well ignore
     request = b"".join(os.fsencode(path) + b"\0" for path in dict.fromkeys(paths) if layout.holds_memory(path))
+    if not request:
+        return list
     # With the index, git would compare every path with every tracked file.
     options = ("--no-index", "--verbose", "-z", "--stdin")
     answer = git.start(root, "--no-literal-pathspecs", "check-ignore", *options, stdin=request)

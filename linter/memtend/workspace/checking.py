@@ -11,11 +11,12 @@ from memtend.lint.finding import Rule
 from memtend.lint.outcome import Outcome
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
+from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
 from memtend.lint.subject import Change, Subject
 from memtend.model import layout
 from memtend.model.memory import Memory
 from memtend.model.snapshot import Overlay
-from memtend.store import files, git, git_tree
+from memtend.store import files, git, git_tree, ignored
 from memtend.store.git_tree import Changed
 from memtend.store.work_tree import LoneWorkTree
 from memtend.text import Source, count
@@ -27,14 +28,19 @@ ALL = tuple(engine.RULES.values())
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     memory = workspace.memory if workspace.cache else Memory(LoneWorkTree(workspace.root))
+    paths = [*memory.paths, *ignored.upcoming_paths()]
+    collect_ignored = ignored.start(workspace.root, paths) if memory_ignored in rules else list
     with screening_ahead(memory) if secret_material in rules else nullcontext():
         subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
-        found = {rule: list(rule.check(subject)) for rule in rules if rule is not secret_material}
+        found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
+        subject.ignored = collect_ignored()
     return outcome(subject, rules, found=found)
 
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
-    subject, notices = staged_subject(workspace)
+    subject, notices = _staged(workspace)
+    if memory_ignored in rules:
+        subject.ignored = ignored.ignored_paths(workspace.root)
     if stale_citation in rules and (paths := cited(subject.memory)):
         present = git.with_folders(git.split(git.run(workspace.root, "ls-files", "-z")))
         subject.gone = workspace.once_tracked(paths - present)
@@ -42,6 +48,17 @@ def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
 
 
 def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
+    """For the commit hook. Its notices also tell of ignored memory, which the commit is about to leave behind."""
+    has_memory = os.path.isdir(os.path.join(workspace.root, layout.MEMORY))
+    collect_ignored = ignored.start(workspace.root, ignored.upcoming_paths()) if has_memory else list
+    try:
+        subject, notices = _staged(workspace)
+    finally:
+        warnings = ignored_warnings(collect_ignored())
+    return subject, [*notices, *warnings]
+
+
+def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
     """What is about to be committed, set against HEAD; and notices about waived files."""
     staged = git_tree.staged(workspace.objects)
     memory = workspace.open("index", staged.tree)

@@ -8,7 +8,6 @@ from memtend.model import layout, threads, wording
 from memtend.model.facts import Fact
 from memtend.model.logs import Log
 from memtend.model.memory import Memory
-from memtend.model.state import Stamp
 from memtend.redaction.screening import WITHHELD, Screens, is_suspect, leaks, safe_text, screened, scrubbed, suspects
 from memtend.text import printable
 from memtend.workspace.disclosing import sealed
@@ -21,7 +20,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
     memory = workspace.memory
     decay = Decay(memory)
     tiers = Counter(decay.standing(fact).tier for fact in memory.live if not fact.is_thread)
-    last = memory.logs[-1] if memory.logs else None
+    last = memory.counted_logs[-1] if memory.counted_logs else None
     return {
         "project": _state(memory, "project"),
         "status": _state(memory, "status"),
@@ -36,7 +35,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
         "review": {
             "due": bool(decay.review_due),
             "reason": decay.review_due,
-            "last": Stamp.parse(memory.state_value("last_review")).date or None,
+            "last": decay.stamp("last_review").date or None,
             "logs_since": len(decay.logs_since("last_review")),
             "every": decay.policy.review_every,
             "archivable": len(decay.archivable),
@@ -45,13 +44,15 @@ def status(workspace: Workspace) -> dict[str, Any]:
 
 
 def show(workspace: Workspace, fact_id: str) -> dict[str, Any]:
+    """`same_id` holds any other facts with this id, which a merge can leave."""
     memory = workspace.memory
-    fact = memory.find(fact_id)
+    fact, *others = memory.find_all(fact_id)
     decay = Decay(memory)
     gone = workspace.gone(memory) if fact in memory.current else set()
     details = describe(decay, fact) | {
         "linked_from": [other.id for other in memory.by_id.values() if other is not fact and _links(other, fact.id)],
         "gone": [path for path in memory.mentions(fact).paths if path in gone],
+        "same_id": [describe(decay, other) for other in others],
     }
     return sealed(details, memory)
 

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 class Workspace:
     """Use it in a `with` block, which saves the cache and ends any git process."""
 
-    def __init__(self, root: str, cache: bool = True) -> None:
+    def __init__(self, root: str, cache: bool = True, now: float | None = None) -> None:
         self.root = root
+        self._now = now
         self.cache = Cache(root) if cache else None
         self._memo = self.cache or Memo()
         self._opened: dict[str, Memory] = {}
@@ -71,7 +72,7 @@ class Workspace:
 
     def open(self, name: str, snapshot: Snapshot) -> Memory:
         """A memory that shares this workspace's cache."""
-        self._opened[name] = Memory(snapshot, self._memo)
+        self._opened[name] = Memory(snapshot, self._memo, self._now)
         return self._opened[name]
 
 

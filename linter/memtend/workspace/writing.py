@@ -6,10 +6,11 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from memtend.lint.rules.unseen import ignored_warnings
 from memtend.model import layout
 from memtend.plan import edits, session
 from memtend.plan.draft import Draft
-from memtend.store import sittings, transaction
+from memtend.store import ignored, sittings, transaction
 from memtend.store.transaction import Step
 from memtend.text import Source
 from memtend.workspace import verifying
@@ -48,7 +49,7 @@ class Writer(NamedTuple):
         """`clean_of` names rules whose errors block this write even if they were there before."""
         current_sitting = sittings.look_up(self.root)
         lock = nullcontext("") if self.dry_run else transaction.locked(self.root)
-        with lock as recovery, Workspace(self.root) as workspace:
+        with lock as recovery, Workspace(self.root, now=self.now) as workspace:
             verifying.require_readable(workspace.memory)
             now = time.time() if self.now is None else float(self.now)
             draft = Draft(workspace.memory, sittings.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
@@ -59,10 +60,14 @@ class Writer(NamedTuple):
             verifying.verify(draft, clean_of)
             old = draft.originals
             log = session.own_log(draft)
-            if draft.changes and not self.dry_run:
-                transaction.commit(self.root, _steps(draft), old)
-                if log:
-                    sittings.remember(self.root, sitting._replace(log=log.name), now)
+            collect_ignored = ignored.start(self.root, [path for path in old if draft.changes[path] is not None])
+            try:
+                if draft.changes and not self.dry_run:
+                    transaction.commit(self.root, _steps(draft), old)
+                    if log:
+                        sittings.remember(self.root, sitting._replace(log=log.name), now)
+            finally:
+                draft.warnings += ignored_warnings(collect_ignored())
         return Receipt(
             draft.agent,
             log.path if log and log.path in old else None,

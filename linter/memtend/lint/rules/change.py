@@ -26,7 +26,7 @@ def undeclared_reference(subject: Subject) -> Iterator[Finding]:
     for fact in (*memory.live, *filter(None, [memory.vision])):
         if fact.id.lower() not in named and memory.digest(fact.path) != before.digest(fact.path):
             events = [_event(side.by_id.get(fact.id), fact) for side in sides]
-            if all(events):
+            if all(events) and not (events[0] == "closed" and subject.decay.has_stalled(fact)):
                 yield about(fact, f'"{fact.id}" was {events[0]}, but no log in this change names it')
 
 
@@ -63,14 +63,17 @@ def log_rewritten(subject: Subject) -> Iterator[Finding]:
     if not subject.change:
         return
     memory, before = subject.memory, subject.change.before
-    paths = sorted(filter(layout.is_log, before.paths), key=layout.stem)
+    paths = list(filter(layout.is_log, before.paths))
+    latest = max(
+        (path for path in paths if layout.log_time(layout.stem(path)) <= memory.horizon), key=layout.stem, default=""
+    )
     moved = {memory.digest(log.path) for log in subject.changed_logs}
     for path in paths:
         if before.digest(path) == memory.digest(path) or before.digest(path) in moved:
             continue
         if not memory.has(path):
             yield Finding(path, 1, "log was removed")
-        elif path != paths[-1] and not _awaits_its_author(before.log(path)):
+        elif path != latest and not _awaits_its_author(before.log(path)):
             old, new = before.source(path).text, memory.source(path).text
             if not (_is_redaction(old, new) or before.fault(path)):
                 pairs = enumerate(zip(old.split("\n"), new.split("\n"), strict=False), 1)
@@ -104,7 +107,7 @@ def _without_waivers(text: str) -> str:
     return "".join([first, *(part.partition("-->")[2] for part in rest)])
 
 
-@rule("missing-log", WARNING, "A range changes the project and has no log", 'record the work: memtend log "SUMMARY"')
+@rule("missing-log", WARNING, "A range changes the project and has no log", "record the work: memtend log 'SUMMARY'")
 def missing_log(subject: Subject) -> Iterator[Finding]:
     change = subject.change
     if change and change.is_range and not subject.changed_logs:

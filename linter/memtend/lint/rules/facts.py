@@ -12,7 +12,7 @@ from memtend.text import count
 _FIX = "run: memtend lint --fix"
 
 
-@rule("duplicate-id", ERROR, "Two live facts share an id", "rename one, or supersede the older fact")
+@rule("duplicate-id", ERROR, "Two live facts share an id", f"give one another id; for an exact copy, {_FIX}")
 def duplicate_id(subject: Subject) -> Iterator[Finding]:
     for fact in subject.memory.live:
         if (first := subject.memory.by_id[fact.id]) is not fact:
@@ -32,7 +32,8 @@ def over_archived(subject: Subject) -> Iterator[Finding]:
     for fact in decay.revivable:
         idle, window = decay.standing(fact).idle, decay.policy.archive_window
         detail = f"named by {decay.naming(fact.id)[-1].path}, {count(idle, 'log')} ago (archive_window {window})"
-        yield about(fact, f'"{fact.id}" is archived but still in use', detail)
+        cure = f"two facts have this id: give one another, then {_FIX}" if subject.memory.is_ambiguous(fact.id) else ""
+        yield about(fact, f'"{fact.id}" is archived but still in use', detail, cure)
 
 
 @rule("dangling", WARNING, "A supersession link leads nowhere", "correct the id, or restore that fact from git")
