@@ -2,7 +2,7 @@ import pytest
 
 from memtend.install import guard_probe
 from tests.install.scratch import failures
-from tests.support import Repo
+from tests.support import Repo, fact, log
 
 
 def test_it_leaves_the_repository_as_it_was(enabled):
@@ -70,3 +70,18 @@ def test_a_new_linked_work_tree_passes_until_an_adapter_goes_stale(enabled, tmp_
     skill = "agent-skills/memory-lint/SKILL.md"
     linked.write({skill: "---\nname: memory-lint\ndescription: Changed.\n---\n"})
     assert list(failures(linked)) == ["skill adapters"]
+
+
+@pytest.mark.parametrize(
+    ("files", "rule", "fails"),
+    [
+        ({".git/info/exclude": "archive/\n"}, "memory-ignored", True),
+        ({"memory/facts/x.md": fact("stray-fact")}, "unread-memory", False),
+        ({"memory/sessions/2999-01-01-100000.md": log()}, "future-log", False),
+    ],
+)
+def test_memory_that_cannot_be_seen_is_named_with_its_cure(enabled, files, rule, fails):
+    found = next(each for each in enabled.write(files).run("lint", "--json").json["findings"] if each["rule"] == rule)
+    result = enabled.run("doctor")
+    assert result.code == fails
+    assert f"{found['message']} [{rule}]\n" in result.out and f"help: {found['help']}\n" in result.out
