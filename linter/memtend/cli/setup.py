@@ -140,9 +140,11 @@ def _print(setup: "Setup", as_json: bool) -> None:
     dry = ["Dry run: nothing was written. Without --dry-run it would report:"] if files.dry_run else []
     edits = [line for path, diff in setup.edited.items() for line in _edit(path, diff)]
     steps = [*files.todo, *_last_steps(setup)]
+    is_stuck = files.skipped and setup.outcome == "unchanged"
+    headline = "Nothing was changed." if is_stuck else _HEADLINES[setup.outcome]
     parts = [
         [files.diff],
-        [*dry, _HEADLINES[setup.outcome], *(f"  {label:8} {text}" for label, text in _rows(setup))],
+        [*dry, headline, *(f"  {label:8} {text}" for label, text in _rows(setup))],
         files.notes,
         edits,
         ["Next:", *(f"  - {step}".replace("\n", "\n    ") for step in steps)] if steps else [],

@@ -9,6 +9,7 @@ from memtend.cli.common import example, json_option, root_option
 from memtend.cli.output import say, say_json
 from memtend.cli.writing import dry_run_option
 from memtend.errors import UsageError
+from memtend.store import files
 from memtend.store.root import find_project
 from memtend.text import count
 from memtend.workspace import skills as skilled
@@ -53,10 +54,10 @@ def adopt(path: str, dry_run: bool, as_json: bool, root: str | None) -> None:
     project = find_project(root)
     location = path if root is None or os.path.lexists(path) else os.path.join(project, path)
     parent, name = os.path.split(os.path.abspath(location))
-    relative = os.path.relpath(os.path.join(os.path.realpath(parent), name), os.path.realpath(project))
-    if relative.split(os.sep)[0] in (os.pardir, os.curdir):
+    relative = files.relative(os.path.join(os.path.realpath(parent), name), os.path.realpath(project))
+    if relative.split("/")[0] in (os.pardir, os.curdir):
         raise UsageError(f"{path} is not inside the repository", "copy it to agent-skills/, then: memtend skills sync")
-    _print(skilled.adopt(project, relative.replace(os.sep, "/"), dry_run), as_json, "")
+    _print(skilled.adopt(project, relative, dry_run), as_json, "")
 
 
 def _print(report: Report, as_json: bool, idle: str) -> None:

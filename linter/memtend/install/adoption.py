@@ -42,6 +42,7 @@ def adopt(changes: Changes, path: str, keep: bool = False) -> str:
             changes.put(home + member.removeprefix(path), changes.read(member), changes.is_executable(member))
     data, vendor_keys = _skill_file(changes, main, name)
     changes.put(f"{home}/{_SKILL}", data)
+    changes.required.update(each for each in changes.after if each.startswith(f"{home}/"))
     if vendor_keys and not keep:
         changes.notes.append(f"Left {main} in place, since an adapter cannot carry its {', '.join(vendor_keys)}.")
     elif not keep and main in (target.path(name) for target in adapters.TARGETS):
@@ -65,7 +66,7 @@ def _members(root: str, folder: str) -> list[str]:
         folders[:] = [name for name in folders if name not in (".git", "__pycache__", "node_modules")]
         # A linked folder is listed, so that reading it is refused rather than left out in silence.
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
-        found += [os.path.relpath(os.path.join(parent, name), root).replace(os.sep, "/") for name in names + links]
+        found += [files.relative(os.path.join(parent, name), root) for name in names + links]
         limits.check_count(len(found))
     return sorted(found)
 

@@ -5,26 +5,33 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from memtend.errors import Refusal
-from memtend.store import files, local, transaction
-from memtend.text import Source
+from memtend.store import files, links, local, transaction
+from memtend.store.spelling import NewPaths
+from memtend.text import Source, count
 
 BACKUPS = f"{local.FOLDER}/replaced"
 
 
 class Changes:
-    """`notes` are for information. `todo` is what only a person can finish."""
+    """`notes` are for information. `todo` is what only a person can finish. `skipped` has why each write failed."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.before: dict[str, bytes | None] = {}
         self.after: dict[str, bytes | None] = {}
         self.executable: set[str] = set()
+        self.skipped: dict[str, str] = {}
+        # Files that are written together or not at all, before any other.
+        self.required: set[str] = set()
+        # Where a file's old content goes. It is changed only once that is written.
+        self._copies: dict[str, str] = {}
         self.notes: list[str] = []
         self.todo: list[str] = []
 
     def read(self, path: str) -> bytes | None:
         """The file as these changes leave it. Refuses a link."""
         if path not in self.before:
+            links.locate(self.root, path)
             self.before[path] = files.read_optional(self.root, path)
         return self.after.get(path, self.before[path])
 
@@ -46,7 +53,7 @@ class Changes:
     def is_linked(self, path: str) -> bool:
         """Whether the path is a link, or lies beyond one."""
         with suppress(Refusal):
-            return not files.locate(self.root, path)
+            return not links.locate(self.root, path)
         return True
 
     def is_executable(self, path: str) -> bool:
@@ -71,6 +78,7 @@ class Changes:
     def move(self, old: str, new: str) -> None:
         self.put(new, self.read(old), self.is_executable(old))
         self.put(old, None)
+        self._copies[old] = new
 
     def shown(self, path: str) -> str:
         """The path as a message gives it."""
@@ -79,6 +87,7 @@ class Changes:
     def back_up(self, path: str) -> None:
         """Keep a copy of a file that we did not write, in case git has none."""
         self.put(f"{BACKUPS}/{path}", self.read(path))
+        self._copies[path] = f"{BACKUPS}/{path}"
 
     @contextmanager
     def optional(self) -> Iterator[None]:
@@ -94,14 +103,55 @@ class Changes:
         return sorted(path for path in self.after if not path.startswith(f"{BACKUPS}/"))
 
     def commit(self) -> None:
-        """Write to a work tree, under `transaction.locked`. Deletions come last, so that a crash loses nothing."""
-        if not self.after:
-            return
-        order = sorted(self.after, key=lambda path: (self.after[path] is None, not path.startswith(BACKUPS), path))
-        steps = [transaction.Step(path, self.after[path], path in self.executable) for path in order]
-        originals = {path: self.before[path] for path in order}
-        transaction.commit(self.root, steps, originals)
-        for path in order:
-            with suppress(OSError):
-                while self.after.get(path) is None and (path := path.rpartition("/")[0]):
-                    os.rmdir(os.path.join(self.root, path))
+        """Write to a work tree, under `transaction.locked`. A file that cannot be written is skipped.
+
+        Copies come first and deletions last, so that a crash loses nothing.
+        """
+        transaction.require_unchanged(self.root, {path: self.before[path] for path in self.after})
+        if required := sorted(self.required & self.after.keys()):
+            originals = {path: self.before[path] for path in required}
+            transaction.commit(self.root, [self._step(path) for path in required], originals)
+        copies = set(self._copies.values())
+        rest = [path for path in self.after if path not in self.required]
+        for path in sorted(rest, key=lambda path: (self.after[path] is None, path not in copies)):
+            self.write(path)
+
+    def write(self, path: str) -> None:
+        """Write one planned file now, or note why not. Only what did change stays in `after`."""
+        if reason := self.skipped.get(self._copies.get(path, "")) or self._attempt(path):
+            self.skipped[path] = reason
+            del self.after[path]
+        elif self.after[path] is None:
+            self._prune(path)
+        elif self.after[path] == self.before[path] and not self.is_executable(path):
+            del self.after[path]  # only its mode was to change, and this file system has none
+
+    def say_skipped(self, command: str) -> None:
+        """A task for each folder that was skipped. `command` finishes the job."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for path, reason in sorted(self.skipped.items()):
+            groups.setdefault(("/".join(path.split("/")[:2]), reason), []).append(path)
+        for (folder, reason), paths in groups.items():
+            what = paths[0] if len(paths) == 1 else f"{count(len(paths), 'file')} in {folder}/"
+            self.todo.append(f"skipped {what} ({reason}); once that can be written, run: {command}")
+
+    def _step(self, path: str) -> transaction.Step:
+        return transaction.Step(path, self.after[path], path in self.executable)
+
+    def _attempt(self, path: str) -> str:
+        """Why the file could not be written, or ""."""
+        try:
+            if self.before[path] is None and self.after[path] is not None:
+                NewPaths(self.root).claim(path)
+            transaction.write_alone(self.root, self._step(path))
+        except OSError as error:
+            return error.strerror or str(error)
+        except Refusal as error:
+            return error.message
+        return ""
+
+    def _prune(self, path: str) -> None:
+        """Remove the folders that a deletion left empty."""
+        with suppress(OSError):
+            while path := path.rpartition("/")[0]:
+                os.rmdir(os.path.join(self.root, path))

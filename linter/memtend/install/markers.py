@@ -39,7 +39,8 @@ def find(text: str, style: Style, path: str = "") -> tuple[int, int] | None:
 
 
 def block(body: str, style: Style, indent: str = "") -> str:
-    return "".join(f"{indent}{line}\n" if line else "\n" for line in (style.begin, *body.splitlines(), style.end))
+    lines = ["", *body.splitlines(), ""] if style is MARKDOWN else body.splitlines()  # as formatters want it
+    return "".join(f"{indent}{line}\n" if line else "\n" for line in (style.begin, *lines, style.end))
 
 
 def placed(source: Source, body: str, style: Style, path: str, at: int | None = None) -> bytes:
@@ -48,7 +49,7 @@ def placed(source: Source, body: str, style: Style, path: str, at: int | None = 
     if span := find(text, style, path):
         return source.splice([] if text[slice(*span)].split() == new.split() else [Splice(*span, new)])
     if at is not None and at < len(text):
-        return source.splice([Splice(at, at, new)])
+        return source.splice([Splice(at, at, f"{new}\n" if style is MARKDOWN else new)])
     return source.splice([Splice(len(text), len(text), f"\n{new}" if text else new)])
 
 
@@ -57,7 +58,8 @@ def removed(source: Source, style: Style, path: str) -> bytes:
         return source.splice([])
     start, end = span
     added_newline = start > 0 and end == len(source.text)
-    return source.splice([Splice(start - added_newline, end)])
+    added_gap = style is MARKDOWN and start == 0 and source.text.startswith("\n", end)
+    return source.splice([Splice(start - added_newline, end + added_gap)])
 
 
 def without_pointers(text: str) -> str:

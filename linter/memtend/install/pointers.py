@@ -1,6 +1,5 @@
 """The marked block that sends an agent from its instruction file to the memory."""
 
-import os
 import re
 from collections.abc import Collection
 
@@ -9,6 +8,8 @@ from memtend.install import markers, shipped
 from memtend.install.changes import Changes
 from memtend.install.managed import Managed
 from memtend.model import markdown
+from memtend.store import links
+from memtend.text import Splice
 
 HUB = "AGENTS.md"
 FILES = (
@@ -38,9 +39,11 @@ def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
                 done.add(path)
                 if name == HUB or not _imports_hub(changes, name, path):
                     _place(managed, path, body)
+                _pad(changes, path)
     for harness, (names, line) in _IMPORTS.items():
         if harness in harnesses and not any(map(changes.exists, names)):
-            changes.put(names[0], markers.block(line, markers.MARKDOWN).encode())
+            with changes.optional():
+                changes.put(names[0], markers.block(line, markers.MARKDOWN).encode())
 
 
 def remove(managed: Managed) -> None:
@@ -54,7 +57,7 @@ def remove(managed: Managed) -> None:
 def missing(changes: Changes) -> list[str]:
     """The instruction files in use from which an agent would not find the memory."""
     names = [name for name in FILES if (name == HUB or changes.exists(name)) and _is_inside(changes.root, name)]
-    paths = {name: _real(changes.root, name) for name in names}
+    paths = {name: links.resolve(changes.root, name) for name in names}
     return [
         name
         for name, path in paths.items()
@@ -71,6 +74,15 @@ def _place(managed: Managed, path: str, body: str) -> None:
         # Inside a fence that is never closed, the block would be an example.
         on_top = len(source.text.encode(errors="replace")) > _LONG or markdown.parse(source.text).open_fences
         managed.changes.put(path, markers.placed(source, body, markers.MARKDOWN, path, 0 if on_top else None))
+
+
+def _pad(changes: Changes, path: str) -> None:
+    """0.1.0 left out the blank lines that formatters want inside the markers."""
+    source = changes.source(path)
+    if span := markers.find(source.text, markers.MARKDOWN):
+        lines = source.text[slice(*span)].splitlines()[1:-1]
+        if lines and lines[0] and lines[-1]:
+            changes.put(path, source.splice([Splice(*span, markers.block("\n".join(lines), markers.MARKDOWN))]))
 
 
 def _remove(managed: Managed, path: str) -> None:
@@ -91,13 +103,9 @@ def _target(root: str, name: str) -> str:
     """One instruction file is often a link to another."""
     if not _is_inside(root, name):
         raise Refusal(f"{name} is a link to something other than a document of this repository", "it got no pointer")
-    return _real(root, name)
+    return links.resolve(root, name)
 
 
 def _is_inside(root: str, name: str) -> bool:
-    path = _real(root, name)
-    return not path.startswith(("../", ".git/", "memory/")) and (path.endswith(".md") or path in FILES)
-
-
-def _real(root: str, name: str) -> str:
-    return os.path.relpath(os.path.realpath(os.path.join(root, name)), os.path.realpath(root)).replace(os.sep, "/")
+    path = links.resolve(root, name)
+    return not path.lower().startswith(("../", ".git/", "memory/")) and (path.endswith(".md") or path in FILES)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from memtend.store import git
 
+_STATE = (".git", ".memtend")
 # Other people's code, even where it is committed or git is not there to ask.
-_FOREIGN = {".git", ".memtend", "node_modules", "bower_components", "site-packages", "vendor", "third_party", "Pods"}
+_FOREIGN = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "Pods"}
 _OWN_PROJECT = (".git", "pyvenv.cfg")
 
 
@@ -45,7 +46,7 @@ def walk(top: str, enters: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):
                 yield folder + entry.name, entry.is_symlink()
-            elif entry.name not in _FOREIGN and enters(f"{folder}{entry.name}/"):
+            elif entry.name not in _FOREIGN and entry.name.lower() not in _STATE and enters(f"{folder}{entry.name}/"):
                 folders.append(f"{folder}{entry.name}/")
 
 

@@ -1,10 +1,17 @@
 """Reading and replacing single files, without following a link out of the job."""
 
+import errno
 import os
 import stat
+import time
+from collections.abc import Callable
+from contextlib import suppress
 
 from memtend.errors import Refusal, Unreadable
 from memtend.model import limits
+
+# Seconds between tries while an editor, an indexer or a virus scanner holds a file open.
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8)
 
 
 def link_fault() -> Unreadable:
@@ -55,9 +62,85 @@ def replace(location: str, data: bytes) -> None:
     try:
         with open(temporary, "xb") as file:
             file.write(data)
-        os.replace(temporary, location)
+        rename(temporary, location)
     except OSError as error:
         raise OSError(error.errno, error.strerror, location) from None
     finally:
         if os.path.lexists(temporary):
-            os.unlink(temporary)
+            remove(temporary)
+
+
+def write_durably(location: str, data: bytes) -> None:
+    with open(location, "xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def rename(source: str, target: str) -> None:
+    _patiently(lambda: os.replace(source, target), target)
+
+
+def remove(location: str) -> None:
+    """Delete a file, if it is there."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        _patiently(lambda: os.unlink(location), location)
+
+
+def move(source: str, target: str) -> None:
+    """Put a file in another's place in one step, even on another mount. Its folder is made if need be."""
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise OSError(errno.ENOTDIR, "a file stands where a folder should be") from None
+    try:
+        rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _copy_over(source, target)
+        remove(source)
+
+
+def set_mode(location: str, mode: int) -> None:
+    """Some file systems have no modes, and refuse to set one."""
+    with suppress(OSError):
+        os.chmod(location, stat.S_IMODE(mode))
+
+
+def relative(location: str, root: str) -> str:
+    """The path from the root, with forward slashes. It starts with `../` for anything outside, on any drive."""
+    try:
+        path = os.path.relpath(location, root)
+    except ValueError:  # Windows has no path from one drive to another
+        path = f"../{os.path.abspath(location)}"
+    return path.replace(os.sep, "/")
+
+
+def _copy_over(source: str, target: str) -> None:
+    beside = os.path.join(os.path.dirname(target), f".#{os.urandom(6).hex()}.tmp")  # a name that snapshots pass over
+    try:
+        with open(source, "rb") as file:
+            write_durably(beside, file.read())
+        set_mode(beside, os.stat(source).st_mode)
+        rename(beside, target)
+    finally:
+        if os.path.lexists(beside):
+            remove(beside)
+
+
+def _patiently(change: Callable[[], None], location: str) -> None:
+    for pause in _PAUSES:
+        try:
+            return change()
+        except OSError as error:
+            if not _may_be_open(error, location):
+                raise
+        time.sleep(pause)
+    return change()
+
+
+def _may_be_open(error: OSError, location: str) -> bool:
+    """Windows reports an open file as a lack of permission. A folder that is closed to us will stay so."""
+    is_refused = isinstance(error, PermissionError) or error.errno in (errno.EBUSY, errno.ETXTBSY)
+    return is_refused and os.access(os.path.dirname(location) or ".", os.W_OK)

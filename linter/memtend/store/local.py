@@ -12,19 +12,23 @@ from memtend.store import files, git
 FOLDER = ".memtend"
 
 
-def is_tracked(root: str, meanwhile: Callable[[], object] = tuple) -> bool:
+def is_tracked(root: str) -> bool:
     """A tracked journal or lock would let whoever wrote the repository steer our writes."""
-    listing = git.start(root, "ls-files", "-z", "--", FOLDER)
+    return bool(_tracked_spelling(root))
+
+
+def _tracked_spelling(root: str, meanwhile: Callable[[], object] = tuple) -> str:
+    """The folder's name in git's index, or "". On macOS and Windows, `.MEMTEND` is the same folder."""
+    listing = git.start(root, "--no-literal-pathspecs", "ls-files", "-z", "--", f":(icase){FOLDER}")
     meanwhile()
-    return bool(git.tolerating(listing))
+    return next(iter(git.split(git.tolerating(listing))), "").partition("/")[0]
 
 
 def prepare(root: str, meanwhile: Callable[[], object] = tuple) -> str:
     """Make the folder ready for use, and return where it is. `meanwhile` runs while git is asked."""
     folder = files.locate(root, FOLDER)
-    if is_tracked(root, meanwhile):
-        message = f"git tracks files in {FOLDER}/, which must stay local"
-        raise Refusal(message, f"remove them with: git rm -r {FOLDER}")
+    if name := _tracked_spelling(root, meanwhile):
+        raise Refusal(f"git tracks files in {name}/, which must stay local", f"remove them with: git rm -r {name}")
     os.makedirs(folder, exist_ok=True)
     if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
         files.replace(ignore, b"*\n")

@@ -1,20 +1,19 @@
 """Changing several files so that a crash can leave a copy but never a loss."""
 
-import json
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NamedTuple
 
 from memtend.errors import Refusal
-from memtend.model.snapshot import blob_id
-from memtend.store import files, local
+from memtend.store import files, links, local
+from memtend.store.journal import Entry, Journal, digest, settle
+from memtend.store.spelling import NewPaths
 
-_JOURNAL = "journal.json"
-_STAGING = "staging"
 _LOCK_SECONDS = 60
+_AGAIN = "mend that and run it again"
+_UNDOING = -1  # the number under which old content is staged
 
 
 class Step(NamedTuple):
@@ -43,106 +42,89 @@ def locked(root: str) -> Iterator[str]:
     """Hold the write lock, with any interrupted write settled. Yields what to say about that, or ""."""
     local.prepare(root, meanwhile=lambda: import_module("filelock"))
     with lock(files.locate(root, f"{local.FOLDER}/lock")):
-        yield _recover(root)
+        yield settle(root)
 
 
 def commit(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
-    """Apply the steps under `locked`. `originals` is what each path held when it was read; None if absent."""
-    expected = {path: _digest(data) for path, data in originals.items()}
-    staging = files.locate(root, f"{local.FOLDER}/{_STAGING}")
-    journal = [(step.path, _digest(step.data)) for step in steps]
+    """Apply all the steps or none, under `locked`. `originals` is what each path held when read; None if absent."""
+    journal = Journal(root)
+    entries = [Entry(number, step.path, digest(step.data)) for number, step in enumerate(steps)]
     try:
-        os.makedirs(staging)
+        _check_targets(root, steps, originals)
         for number, step in enumerate(steps):
-            if step.data is not None:
-                _stage(os.path.join(staging, str(number)), step, files.locate(root, step.path))
-        for path, digest in expected.items():
-            if _on_disk(root, path) != digest:
-                raise Refusal(f"{path} changed while this write was being planned", "run the command again")
-        _write_durably(os.path.join(staging, _JOURNAL), json.dumps({"expected": expected, "steps": journal}).encode())
-        os.replace(os.path.join(staging, _JOURNAL), files.locate(root, f"{local.FOLDER}/{_JOURNAL}"))
+            _stage(journal, number, step)
+        require_unchanged(root, originals)
+        journal.publish({path: digest(data) for path, data in originals.items()}, entries)
     except OSError as error:
-        shutil.rmtree(staging, ignore_errors=True)
-        raise Refusal(f"could not write: {error.strerror}; nothing was changed", "mend that and run it again") from None
+        raise Refusal(f"could not write: {error.strerror}; nothing was changed", _AGAIN) from None
+    else:
+        _apply(journal, entries, steps, originals)
+    finally:
+        if not os.path.lexists(os.path.join(root, journal.path)):
+            journal.clear()
+
+
+def write_alone(root: str, step: Step) -> None:
+    """Apply a step that depends on no other, under `locked`. It needs no journal. Raises `OSError`."""
+    journal = Journal(root)
     try:
-        _apply(root, journal, 0)
-    except OSError as error:
-        message = f"the write was interrupted: {error.strerror}; nothing is lost"
-        raise Refusal(message, "mend that; the next command that writes will finish this one") from None
+        _stage(journal, 0, step)
+        journal.apply(Entry(0, step.path, digest(step.data)))
+    finally:
+        journal.clear()
 
 
-def _stage(temporary: str, step: Step, target: str) -> None:
-    _write_durably(temporary, step.data or b"")
-    if os.path.exists(target):
-        shutil.copymode(target, temporary)
-    if step.executable:
-        mode = os.stat(temporary).st_mode
-        os.chmod(temporary, mode | (mode & 0o444) >> 2)
+def require_unchanged(root: str, originals: Mapping[str, bytes | None]) -> None:
+    for path, data in originals.items():
+        if files.read_optional(root, path) != data:
+            raise Refusal(f"{path} changed while this write was being planned", "run the command again")
 
 
-def _write_durably(location: str, data: bytes) -> None:
-    with open(location, "xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def _check_targets(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
+    new_paths = NewPaths(root)
+    for step in steps:
+        links.locate(root, step.path)
+        if step.data is not None and originals.get(step.path) is None:
+            new_paths.claim(step.path)
 
 
-def _on_disk(root: str, path: str) -> str:
-    return _digest(files.read_optional(root, path))
+def _stage(journal: Journal, number: int, step: Step) -> None:
+    temporary, target = journal.staged(number), files.locate(journal.root, step.path)
+    os.makedirs(os.path.dirname(temporary), exist_ok=True)
+    if step.data is not None:
+        files.write_durably(temporary, step.data)
+        mode = os.stat(target if os.path.exists(target) else temporary).st_mode
+        files.set_mode(temporary, mode | (mode & 0o444) >> 2 if step.executable else mode)
 
 
-def _digest(data: bytes | None) -> str:
-    return "" if data is None else blob_id(data)
+def _apply(
+    journal: Journal, entries: Sequence[Entry], steps: Sequence[Step], originals: Mapping[str, bytes | None]
+) -> None:
+    for entry in entries:
+        try:
+            journal.apply(entry)
+        except OSError as error:
+            cause = f"could not write {entry.path}: {error.strerror}"
+            if _undo(journal, steps[: entry.number], originals):
+                raise Refusal(f"{cause}; nothing was changed", _AGAIN) from None
+            cure = "mend that; the next command that writes will finish this one"
+            raise Refusal(f"{cause}; nothing is lost", cure) from None
+    with suppress(OSError):  # the write is whole, and the next one clears up
+        journal.clear()
 
 
-def _apply(root: str, journal: Sequence[Sequence[str]], done: int) -> None:
-    for number, (path, digest) in enumerate(journal[done:], done):
-        target = files.locate(root, path)
-        if digest:
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            os.replace(_staged(root, number), target)
-        else:
-            with suppress(FileNotFoundError):
-                os.unlink(target)
-    _clear(root)
-
-
-def _staged(root: str, number: int) -> str:
-    return files.locate(root, f"{local.FOLDER}/{_STAGING}/{number}")
-
-
-def _clear(root: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(files.locate(root, f"{local.FOLDER}/{_JOURNAL}"))
-    shutil.rmtree(files.locate(root, f"{local.FOLDER}/{_STAGING}"), ignore_errors=True)
-
-
-def _recover(root: str) -> str:
-    """Finish a journal only if the files are just as the crash left them: someone may have edited them since."""
-    stored = local.load(root, _JOURNAL)
-    done = None
-    with suppress(KeyError, TypeError, ValueError, AttributeError, Refusal):
-        done = _steps_done(root, dict(stored["expected"]), stored["steps"])
-    if done is not None:
-        _apply(root, stored["steps"], done)
-        return "finished a write that had been interrupted"
-    _clear(root)
-    return (
-        "dropped an interrupted write, as its files have changed since; memtend lint --fix removes copies"
-        if stored
-        else ""
-    )
-
-
-def _steps_done(root: str, state: dict[str, str], journal: Sequence[Sequence[str]]) -> int | None:
-    found = {path: _on_disk(root, path) for path, _ in journal}
-    done = 0 if state == found else None
-    for number, (path, digest) in enumerate(journal, 1):
-        state[path] = digest
-        if state == found:
-            done = number
-    waiting = enumerate(journal[done:], done or 0)
-    intact = all(
-        not digest or blob_id(files.read_regular(_staged(root, number))) == digest for number, (_, digest) in waiting
-    )
-    return done if intact else None
+def _undo(journal: Journal, applied: Sequence[Step], originals: Mapping[str, bytes | None]) -> bool:
+    """Go back through the same states, each of which holds every fact. If that fails, the journal still holds."""
+    held, reversals = dict(originals), []
+    for step in applied:
+        reversals.append(Step(step.path, held.get(step.path)))
+        held[step.path] = step.data
+    try:
+        for number, reversal in reversed(list(enumerate(reversals))):
+            _stage(journal, number, applied[number])
+            _stage(journal, _UNDOING, reversal)
+            journal.apply(Entry(_UNDOING, reversal.path, digest(reversal.data)))
+        journal.clear()
+    except OSError:
+        return False
+    return True

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -26,7 +26,8 @@ from memtend.install.clone_hooks import CloneHooks
 from memtend.install.managed import RECORD, Managed
 from memtend.model import layout
 from memtend.plan import seeding
-from memtend.store import git, local, transaction
+from memtend.store import git, journal, local, transaction
+from memtend.store.clearance import TOOL_SETTING
 from memtend.workspace.importing import importable
 from memtend.workspace.skills import Report, report
 from memtend.workspace.writing import Receipt, Writer, diff
@@ -72,6 +73,7 @@ class Setup(NamedTuple):
 
 def init(root: str, options: Options, agent: str | None = None, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
+    recovery = "" if dry_run else _settle(root)
     is_new = not Changes(root).exists(layout.CONTINUITY)
     if is_new:
         _require_room(root)
@@ -79,12 +81,13 @@ def init(root: str, options: Options, agent: str | None = None, dry_run: bool = 
     _require_checked_out(root, [layout.CONTINUITY, RECORD, *wiring.managed.changes.paths])
     managed, changes = wiring.managed, wiring.managed.changes
     settings = {name: activate for name, is_set, activate in _SETTINGS if not is_set(root)}
+    changes.notes += filter(None, [recovery])
     _advise(wiring)
     seeded = _seed(changes, agent, dry_run) if is_new else None
     if not dry_run:
-        _commit(wiring)
-        for activate in settings.values():
-            activate(root)
+        wiring = _commit(wiring)
+        settings = {name: activate for name, activate in settings.items() if _configure(changes, activate)}
+        changes.say_skipped("memtend init")
     files = _with_memory(report(changes, dry_run), seeded)
     _warn_ignored(root, files)
     clone = [*wiring.hook_paths, *settings]
@@ -120,10 +123,10 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
     _require_checked_out(root, [RECORD])
     changes = Changes(root)
+    changes.notes += filter(None, ["" if dry_run else _settle(root)])
     managed = Managed(changes)
     contents, notices = harnesses.unwire(root)
-    for path, data in contents.items():
-        changes.put(path, data)
+    _put_each(changes, contents)
     changes.notes += notices
     pointers.remove(managed)
     documents.remove_git_lines(changes)
@@ -132,13 +135,14 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     managed.remove_rest()
     ci_jobs.uninstall(changes)
     changes.put(RECORD, None)
-    clone = [*wiring.hook_paths, *(["merge driver"] if merge_driver.is_active(root) else [])]
+    settings = ["merge driver"] if merge_driver.is_active(root) else []
     if not dry_run:
-        _commit(wiring)
-        merge_driver.deactivate(root)
-        tool.forget(root)
-        if not changes.names(BACKUPS) and not local.is_tracked(root):
+        wiring = _commit(wiring)
+        settings = settings if _configure(changes, _deactivate) else []
+        changes.say_skipped("memtend uninstall")
+        if not (changes.names(BACKUPS) or changes.names(journal.UNFINISHED) or local.is_tracked(root)):
             shutil.rmtree(os.path.join(root, local.FOLDER), ignore_errors=True)
+    clone = [*wiring.hook_paths, *settings]
     return Setup("removed" if clone or changes.paths else "unchanged", report(changes, dry_run), clone, {})
 
 
@@ -181,10 +185,15 @@ def _wire_harnesses(changes: Changes, named: Sequence[str]) -> list[str]:
     detected = [name for name in harnesses.detect(changes.root) if name not in named]
     for names, mcp in ((detected, False), (list(dict.fromkeys(named)), True)):
         contents, notices = harnesses.wire(changes.root, names, mcp) if names else ({}, [])
-        for path, data in contents.items():
-            changes.put(path, data)
+        _put_each(changes, contents)
         changes.notes += [notice for notice in notices if notice not in changes.notes]
     return [*detected, *named]
+
+
+def _put_each(changes: Changes, contents: Mapping[str, bytes | None]) -> None:
+    for path, data in contents.items():
+        with changes.optional():
+            changes.put(path, data)
 
 
 def _seed(changes: Changes, agent: str | None, dry_run: bool) -> Receipt:
@@ -207,12 +216,43 @@ def _with_memory(files: Report, seeded: Receipt | None) -> Report:
     return files._replace(actions=actions, diff="\n".join(filter(None, [seeded.diff, files.diff])))
 
 
-def _commit(wiring: Wiring) -> None:
+def _settle(root: str) -> str:
+    """Finishing an interrupted write changes files, so it comes before any plan."""
+    if not journal.is_pending(root):
+        return ""
+    with transaction.locked(root) as recovery:
+        return recovery
+
+
+def _commit(wiring: Wiring) -> Wiring:
+    """Returns what was written."""
     changes = wiring.managed.changes
     with transaction.locked(changes.root):
-        changes.commit()
+        wiring.managed.commit()
         if wiring.clone:
-            wiring.clone.commit()
+            try:
+                wiring.clone.commit()
+            except OSError as error:
+                changes.skipped[wiring.clone.shown("").rstrip("/")] = error.strerror or str(error)
+                return wiring._replace(clone=None)
+    return wiring
+
+
+def _configure(changes: Changes, change: Callable[[str], None]) -> bool:
+    """Whether git's settings could be changed. Agents' sandboxes often protect them."""
+    try:
+        change(changes.root)
+    except Refusal:
+        changes.skipped[git.line(changes.root, "rev-parse", "--git-path", "config")] = "git could not change it"
+        return False
+    return True
+
+
+def _deactivate(root: str) -> None:
+    merge_driver.deactivate(root)
+    tool.forget(root)
+    if git.line(root, "config", "--local", "--get-regexp", rf"^(merge\.{merge_driver.NAME}\.|{TOOL_SETTING}$)"):
+        raise Refusal("memtend's settings are still there")
 
 
 def _advise(wiring: Wiring) -> None:

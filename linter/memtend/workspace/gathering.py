@@ -13,7 +13,7 @@ from memtend.model.memory import undecodable_line
 from memtend.plan.imports import auto_memory, sources
 from memtend.plan.imports.items import Document
 from memtend.plan.imports.outcome import Outcome
-from memtend.store import discovery, files
+from memtend.store import discovery, files, links
 from memtend.text import Source
 
 _MARKDOWN = (".md", ".mdc", ".markdown")
@@ -65,6 +65,8 @@ def _discover(root: str, gathered: Gathered, top: str = "") -> list[Found]:
     for name, is_link in discovery.walk(os.path.join(root, top), enters):
         path = top + name
         location = os.path.join(root, path)
+        if sources.could_match(path) and links.stand_in_target(root, path):
+            location, is_link = os.path.join(root, links.resolve(root, path)), True
         if (is_link or not name) and os.path.isdir(location):
             if sources.holds_sources(path) and not (discovery.within(root, location) or "").startswith(_OURS):
                 gathered.left.append(Outcome(path).skip("a link to a folder; name that folder to import it"))

@@ -1,6 +1,6 @@
 """Syncing and adopting skills, and the report that every change to the wiring gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ class Report(NamedTuple):
     todo: list[str]
     dry_run: bool
     diff: str
+    skipped: Sequence[str] = ()
 
     @property
     def changed(self) -> list[str]:
@@ -36,7 +37,7 @@ def report(changes: Changes, dry_run: bool) -> Report:
         from memtend.workspace.writing import diff
 
         shown = diff({path: changes.before[path] for path in actions}, changes.after)
-    return Report(actions, changes.notes, changes.todo, dry_run, shown)
+    return Report(actions, changes.notes, changes.todo, dry_run, shown, sorted(changes.skipped))
 
 
 def sync(root: str, dry_run: bool = False) -> Report:
@@ -60,8 +61,10 @@ def adopt(root: str, path: str, dry_run: bool = False, keep: bool = False) -> Re
 
 
 def _write(root: str, dry_run: bool, plan: Callable[[Changes], None]) -> Report:
-    with nullcontext() if dry_run else transaction.locked(root):
+    with nullcontext("") if dry_run else transaction.locked(root) as recovery:
         plan(changes := Changes(root))
         if not dry_run:
             changes.commit()
+            changes.say_skipped("memtend skills sync")
+    changes.notes += filter(None, [recovery])
     return report(changes, dry_run)

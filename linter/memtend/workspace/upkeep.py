@@ -39,7 +39,7 @@ def redact(writer: Writer, names: Sequence[str] = ()) -> Receipt:
     def plan(draft: Draft) -> None:
         contents: dict[str, bytes] = {}
         for name in names or [os.path.join(writer.root, layout.MEMORY)]:
-            path = os.path.relpath(name, writer.root).replace(os.sep, "/")
+            path = files.relative(name, writer.root)
             within = [each for each in draft.before.paths if path == "." or f"{each}/".startswith(f"{path}/")]
             contents |= {each: draft.before.snapshot.read(each) for each in within} or {path: _read(writer.root, path)}
         repairs.redact(draft, {path: data for path, data in contents.items() if b"\0" not in data})

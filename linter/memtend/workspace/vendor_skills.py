@@ -73,9 +73,11 @@ def adopt(writer: Writer, skill: Document) -> tuple[Report, list[str]]:
         changes = Changes(writer.root)
         for path, data in copy.after.items():
             changes.put(path, data, path in copy.executable)
+        changes.required = copy.required
         adapters.sync(changes)
         if not writer.dry_run:
             changes.commit()
+            changes.say_skipped("memtend skills sync")
     for path, found in copy.found.items():
         place = Outcome(path).place(sorted({line for line, _ in found}))
         changes.todo.append(f"{place}: redacted in the copy under {layout.SKILLS}/; check that the skill still works")

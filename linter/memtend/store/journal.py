@@ -1,0 +1,151 @@
+"""The record of a write under way, and settling one that was interrupted. None ever blocks a later write."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from memtend.errors import Refusal
+from memtend.model import layout
+from memtend.model.snapshot import blob_id
+from memtend.store import files, local
+
+STAGING = f"{local.FOLDER}/staging"
+# Interrupted writes that could not be finished yet, each in a folder of its own.
+UNFINISHED = f"{local.FOLDER}/unfinished"
+_NAME = "journal.json"
+
+
+class Entry(NamedTuple):
+    """One step. Its new content is staged under its number, and `digest` is "" for a deletion."""
+
+    number: int
+    path: str
+    digest: str
+
+
+class Journal(NamedTuple):
+    """`path` is the journal's own, and `staging` the folder of its staged files."""
+
+    root: str
+    path: str = f"{local.FOLDER}/{_NAME}"
+    staging: str = STAGING
+
+    def staged(self, name: int | str) -> str:
+        return files.locate(self.root, f"{self.staging}/{name}")
+
+    def publish(self, expected: Mapping[str, str], entries: Sequence[Entry]) -> None:
+        content = {"expected": expected, "steps": [(entry.path, entry.digest) for entry in entries]}
+        files.write_durably(self.staged(_NAME), json.dumps(content).encode())
+        files.rename(self.staged(_NAME), files.locate(self.root, self.path))
+
+    def apply(self, entry: Entry) -> None:
+        target = files.locate(self.root, entry.path)
+        if entry.digest:
+            files.move(self.staged(entry.number), target)
+        else:
+            files.remove(target)
+
+    def clear(self) -> None:
+        files.remove(files.locate(self.root, self.path))
+        shutil.rmtree(files.locate(self.root, self.staging), ignore_errors=True)
+
+    def waiting(self) -> list[Entry] | None:
+        """The steps still to do; None unless the files are just as the write left them."""
+        stored = local.load(self.root, self.path.removeprefix(f"{local.FOLDER}/"))
+        with suppress(KeyError, TypeError, ValueError, AttributeError, Refusal):
+            entries = [Entry(number, *step) for number, step in enumerate(stored["steps"])]
+            done = _steps_done(self.root, dict(stored["expected"]), entries)
+            if done is not None and all(map(self._is_intact, entries[done:])):
+                return entries[done:]
+        return None
+
+    def _is_intact(self, entry: Entry) -> bool:
+        return not entry.digest or blob_id(files.read_regular(self.staged(entry.number))) == entry.digest
+
+
+def digest(data: bytes | None) -> str:
+    return "" if data is None else blob_id(data)
+
+
+def is_pending(root: str) -> bool:
+    return any(os.path.lexists(os.path.join(root, path)) for path in (Journal(root).path, UNFINISHED))
+
+
+def settle(root: str) -> str:
+    """Finish what can be finished, under the write lock. Returns what to say about that, or ""."""
+    said = [_settle(journal) for journal in (*_set_aside_earlier(root), Journal(root))]
+    with suppress(OSError):
+        os.rmdir(files.locate(root, UNFINISHED))
+    return "; ".join(filter(None, said))
+
+
+def _steps_done(root: str, state: dict[str, str], entries: Sequence[Entry]) -> int | None:
+    found = {entry.path: digest(files.read_optional(root, entry.path)) for entry in entries}
+    done = 0 if state == found else None
+    for entry in entries:
+        state[entry.path] = entry.digest
+        if state == found:
+            done = entry.number + 1
+    return done
+
+
+def _set_aside_earlier(root: str) -> Iterator[Journal]:
+    location = files.locate(root, UNFINISHED)
+    for name in sorted(os.listdir(location)) if os.path.isdir(location) else ():
+        if os.path.isfile(os.path.join(location, name, _NAME)):
+            yield Journal(root, f"{UNFINISHED}/{name}/{_NAME}", f"{UNFINISHED}/{name}")
+
+
+def _settle(journal: Journal) -> str:
+    if not os.path.lexists(files.locate(journal.root, journal.path)):
+        journal.clear()
+        return ""
+    if (waiting := journal.waiting()) is not None:
+        return _finish(journal, waiting)
+    folder = _set_aside(journal)
+    files.rename(os.path.join(journal.root, folder, _NAME), os.path.join(journal.root, folder, "dropped.json"))
+    return (
+        f"dropped an interrupted write, as its files have changed since; what it had not written is in {folder}/;"
+        " memtend lint --fix removes copies"
+    )
+
+
+def _finish(journal: Journal, waiting: Sequence[Entry]) -> str:
+    skipped = []
+    for entry in waiting:
+        try:
+            journal.apply(entry)
+        except OSError as error:
+            if not _is_wiring(entry.path):  # later steps may remove the only other copy
+                return (
+                    f"an interrupted write waits in {_set_aside(journal)}/, as {entry.path} cannot be written"
+                    f" ({error.strerror}); mend that, and the next write will finish it"
+                )
+            skipped.append(entry.path)
+    journal.clear()
+    if not skipped:
+        return "finished a write that had been interrupted"
+    tops = ", ".join(dict.fromkeys("/".join(path.split("/")[:2]) for path in skipped))
+    return f"finished an interrupted write, but skipped {tops}; once that can be written, run that command again"
+
+
+def _is_wiring(path: str) -> bool:
+    """Whether the file can be made again. 0.1.0 wrote journals for those too."""
+    holds_content = path.startswith((f"{layout.MEMORY}/", f"{layout.SKILLS}/", f"{local.FOLDER}/"))
+    return not holds_content or path in layout.PROTOCOL_DOCUMENTS
+
+
+def _set_aside(journal: Journal) -> str:
+    """Make way for later writes, and keep what was staged. Returns the folder that it is in."""
+    if journal.staging != STAGING:
+        return journal.staging
+    folder = f"{UNFINISHED}/{os.urandom(4).hex()}"
+    staging = files.locate(journal.root, STAGING)
+    for location in (staging, files.locate(journal.root, UNFINISHED)):
+        os.makedirs(location, exist_ok=True)
+    files.rename(staging, files.locate(journal.root, folder))
+    files.rename(files.locate(journal.root, journal.path), files.locate(journal.root, f"{folder}/{_NAME}"))
+    return folder

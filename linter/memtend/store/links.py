@@ -1,0 +1,49 @@
+"""Links in a checkout that has none. With `core.symlinks=false`, git writes each as a file that holds its target."""
+
+import os
+
+from memtend.errors import Refusal, Unreadable
+from memtend.store import files, git
+
+_LONGEST_TARGET = 1024
+_MOST_HOPS = 40
+
+
+def stand_in_target(root: str, path: str) -> str:
+    """Where the path leads, if it is a plain file that stands in for a link; else ""."""
+    location = os.path.join(root, path)
+    try:
+        if os.lstat(location).st_size > _LONGEST_TARGET:
+            return ""
+        text = files.read_regular(location).rstrip(b"\r\n")
+    except (OSError, Unreadable):
+        return ""
+    if not text or b"\n" in text or b"\0" in text:  # so git is seldom asked
+        return ""
+    is_link = git.line(root, "ls-files", "--stage", "--", path).startswith("120000 ")
+    if is_link and git.line(root, "config", "--type=bool", "core.symlinks") == "false":
+        return text.decode(errors="replace")
+    return ""
+
+
+def locate(root: str, path: str) -> str:
+    """Like `files.locate`, and refuses a stand-in as that refuses a link."""
+    location = files.locate(root, path)
+    if link := _first_stand_in(root, path):
+        message = f"{link} is a link in git, checked out as a file (core.symlinks=false)"
+        raise Refusal(message, "commit a regular file or folder in its place")
+    return location
+
+
+def resolve(root: str, path: str) -> str:
+    """Where a path leads through links and stand-ins, from the root. It starts with `../` if that is outside."""
+    for _ in range(_MOST_HOPS):
+        path = files.relative(os.path.realpath(os.path.join(root, path)), os.path.realpath(root))
+        if path.startswith("../") or not (link := _first_stand_in(root, path)):
+            return path
+        path = os.path.join(os.path.dirname(link), stand_in_target(root, link)) + path.removeprefix(link)
+    return f"../{path}"  # a loop leads to nothing inside
+
+
+def _first_stand_in(root: str, path: str) -> str:
+    return next((each for each in sorted(git.with_folders([path])) if stand_in_target(root, each)), "")
