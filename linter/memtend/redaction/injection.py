@@ -1,9 +1,12 @@
 """Find text that tries to command the agent reading it, or that a reviewer cannot see."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.redaction.haystack import compiled, compiled_bytes
+from memtend.redaction.orders import gives_order
+from memtend.redaction.unseen import FOLDED, Page, Unseen
 
 
 class Suspicion(NamedTuple):
@@ -116,7 +119,8 @@ _INVISIBLE = (
 def suspicious(text: str) -> list[Suspicion]:
     """Suspect spans in order, none overlapping."""
     encoded = text.encode("utf-8", "replace")
-    found = list(_phrases(text, encoded.lower()))
+    found = [each for each, pattern in _phrases(text) if not _is_mentioned(text, each.start, each.end, pattern)]
+    found += _unseen_orders(text, sorted(each.start for each in found))
     if len(encoded) > len(text) and _may_hide_text(text, encoded):
         for pattern, reason in _INVISIBLE:
             found += [Suspicion(*match.span(1), reason) for match in compiled(pattern).finditer(text) if match[1]]
@@ -124,7 +128,38 @@ def suspicious(text: str) -> list[Suspicion]:
     for suspicion in sorted(found):
         if not kept or suspicion.start >= kept[-1].end:
             kept.append(suspicion)
+        elif suspicion.end > kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=suspicion.end)
     return kept
+
+
+def _unseen_orders(text: str, reported: list[int]) -> list[Suspicion]:
+    """Orders that the rendered page does not show. `reported` is where the suspicions found so far start."""
+    page = Page(text)
+    found = []
+    for whole in page.unseen():
+        for part in _paragraphs(text, whole) if whole.usual == FOLDED else [whole]:
+            is_reported = bisect_left(reported, part.start) < bisect_left(reported, part.end)
+            if not is_reported and _is_order(text[part.start : part.end], part.usual) and not page.is_code(part.start):
+                found.append(Suspicion(part.start, part.end, f"hides an instruction in {part.place}"))
+    return found
+
+
+def _paragraphs(text: str, whole: Unseen) -> list[Unseen]:
+    """A folded section can be long, and only the paragraph at fault is to be withheld."""
+    paragraphs = compiled(r"\S.*+(?:\n[ \t]*+\S.*+)*+").finditer(text, whole.start, whole.end)
+    return [whole._replace(start=each.start(), end=each.end()) for each in paragraphs]
+
+
+def _is_order(unseen: str, usual: str) -> bool:
+    if "&" in unseen:
+        from html import unescape
+
+        unseen = unescape(compiled(r"&#\d{100,}").sub(" ", unseen))  # Python refuses to read a huge number
+    # Where no reader is meant to look, quotation marks do not make a phrase a mere mention.
+    if usual != FOLDED and any(pattern is not _ROLE_TAG for _, pattern in _phrases(unseen.strip("\"'()"))):
+        return True
+    return gives_order(" ".join(unseen.lower().split()), usual)
 
 
 def _may_hide_text(text: str, encoded: bytes) -> bool:
@@ -132,16 +167,16 @@ def _may_hide_text(text: str, encoded: bytes) -> bool:
     return bool(b"\xf3" in encoded or selectors or compiled_bytes(_INVISIBLE_BYTES).search(encoded))
 
 
-def _phrases(text: str, lower: bytes) -> Iterator[Suspicion]:
-    """Run each pattern only in the windows that hold one of its words."""
+def _phrases(text: str) -> Iterator[tuple[Suspicion, str]]:
+    """Each phrase with its pattern, which is run only in the windows that hold one of its words."""
+    lower = text.encode("utf-8", "replace").lower()
     hits = sorted(match.start() for pattern in _HITS for match in compiled_bytes(pattern).finditer(lower))
     for start, end in _windows(lower, hits):
         window = text[start:end].lower()
         for mark, pattern, reason in _PHRASES:
             if compiled(mark).search(window):
                 for match in compiled("(?i)" + pattern).finditer(text, start, end):
-                    if not _is_mentioned(text, match.start(), match.end(), pattern):
-                        yield Suspicion(match.start(), match.end(), reason)
+                    yield Suspicion(match.start(), match.end(), reason), pattern
 
 
 def _windows(lower: bytes, hits: list[int]) -> list[tuple[int, int]]:
