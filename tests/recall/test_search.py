@@ -186,13 +186,11 @@ def test_a_superseded_fact_with_no_successor_is_marked(repo, link):
     assert [each["text"] for each in results(repo, "apache")] == ["(superseded, no longer true) Use Apache."]
 
 
-def test_near_duplicates_are_dropped_but_facts_that_disagree_are_not(repo):
+def test_repeats_are_dropped_but_facts_that_disagree_are_not(repo):
     text = "Nightly exports are compressed, signed, uploaded to cold storage and kept for 30 days by the scheduler."
     facts = fact("keep-30", text) + fact("keep-90", text.replace("30", "90"))
     facts += fact("keep-not", text.replace("are", "are not"))
-    repo.write(
-        {CONTINUITY: continuity(facts + FILLER), ARCHIVE: fact("old-copy", text), LOG: log(summary=f"OK: {text}")}
-    )
+    repo.write({CONTINUITY: continuity(facts + FILLER), ARCHIVE: fact("old-copy", text), LOG: log(summary=text)})
     assert sorted(str(each["id"]) for each in results(repo, "nightly exports")) == ["keep-30", "keep-90", "keep-not"]
 
 

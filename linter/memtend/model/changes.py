@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.model import wording
+from memtend.model import statements, wording
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 
@@ -41,12 +41,17 @@ def compare(before: Memory, after: Memory) -> list[FactChange]:
     return sorted(changes, key=lambda change: KINDS.index(change.kind))
 
 
+def is_reworded(old: str, new: str) -> bool:
+    """Wrapping is no change, but a space inside code is."""
+    return not (wording.same(old, new) and statements.same(old, new))
+
+
 def _kinds(old: Fact | None, new: Fact) -> Iterator[str]:
     if old is None:
         yield "added"
     if new.is_closed and not (old and old.is_closed):
         yield "closed"  # which rewrites a thread, so it is not also reworded
-    elif old and not wording.same(old.text, new.text):
+    elif old and is_reworded(old.text, new.text):
         yield "reworded"
     if old and old.is_closed and new.is_open:
         yield "reopened"

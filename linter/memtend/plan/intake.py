@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from memtend.errors import Refusal
-from memtend.model import layout
+from memtend.model import layout, statements
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.model.terms import could_share, terms
@@ -30,8 +30,8 @@ _NEGATION = r"\b(?:no|not|never|without|cannot|avoid|stop|disabled?|\w+n['’]t)
 
 
 def essence(text: str) -> str:
-    """What is left of a wording without case, emphasis, escapes, wrapping and its full stop."""
-    return one_line(text.casefold().replace("**", "").replace("`", "").replace("\\", "")).rstrip(".。")
+    """Equal for two texts only if they are the same statement."""
+    return statements.essence(text)
 
 
 def duplicate_of(memory: Memory, text: str) -> Fact | None:
@@ -108,8 +108,12 @@ def wording_warnings(text: str, is_thread: bool) -> Iterator[str]:
 
 
 def _disagrees(text: str, fact: Fact) -> bool:
-    """One negates the other, or each has a word or number where the other has a different one."""
+    """One negates the other, or each has a word or number where the other has a different one, or the same
+    words are set in another order, in another case or around other signs.
+    """
     new, old = text[:_OPENING].lower(), fact.text[:_OPENING].lower()
     if bool(re.search(_NEGATION, new)) != bool(re.search(_NEGATION, old)):
         return True
+    if terms(new) == terms(old):
+        return len(text.split()) == len(fact.text.split())
     return bool(terms(new) - terms(old)) and bool(terms(old) - terms(new))

@@ -12,6 +12,8 @@ from memtend.store.search_index import Passage
 from memtend.text import one_line
 
 FACTS, LOGS, SKILLS, NOTES = KINDS = ("facts", "logs", "skills", "notes")
+# Ends a passage that stops in the middle of its paragraph.
+CUT = " …"
 _IMPORTED = "imported"
 
 # About the length of a typical fact, so that scores compare across kinds.
@@ -50,12 +52,16 @@ def passages(memory: Memory, path: str) -> Iterator[Passage]:
     kind = {FACTS: NOTES, _IMPORTED: LOGS}.get(role, role)
     prose = markdown.blanked(source.text, _not_prose(memory, path, role))
     for position, (start, end) in enumerate(_pieces(prose, join=role != FACTS)):
-        body = one_line(screen.excerpt(prose, start, end))
+        body = screen.excerpt(prose, start, end) + (CUT if _goes_on(prose, end) else "")
         if any(map(str.isalnum, body)):
             # A log or a skill is about one thing, and yields one result.
             place = 0 if role in (LOGS, SKILLS) else position
-            title = body[:_SKILL_TITLE] if role == SKILLS and position == 0 else ""
+            title = one_line(body)[:_SKILL_TITLE] if role == SKILLS and position == 0 else ""
             yield Passage(kind, place, source.line(start), screen.is_suspect(start, end), title, body, aliases(body))
+
+
+def _goes_on(prose: str, end: int) -> bool:
+    return bool(prose[end : end + 2].partition("\n")[0].strip())
 
 
 def _not_prose(memory: Memory, path: str, role: str) -> list[Span]:

@@ -6,20 +6,15 @@ from heapq import merge
 from typing import NamedTuple
 
 from memtend.decay import Decay
-from memtend.model import layout
+from memtend.model import layout, statements
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
-from memtend.model.terms import terms
 from memtend.recall import headlines, ranking
-from memtend.recall.passages import FACTS, LOGS, NOTES, passages, role_of
+from memtend.recall.passages import CUT, FACTS, KINDS, LOGS, NOTES, passages, role_of
 from memtend.recall.query import Query
-from memtend.redaction.screening import WITHHELD, Screens
+from memtend.redaction.screening import REDACTED, WITHHELD, Screens
 from memtend.store.search_index import Match, SearchIndex
 
-# The share of words that two texts have in common when one is a near-duplicate of the other.
-_ALIKE = 0.85
-# Each hit is compared with this many before it, which keeps a long list linear.
-_COMPARED = 50
 _REPLACED_NAMED = 5
 # For a brief: the share of the best score that a match needs, and how many of them may be history.
 _GOOD = 0.4
@@ -43,12 +38,15 @@ class Hit(NamedTuple):
 def search(
     screens: Screens, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
 ) -> list[Hit]:
+    """With no `kinds`, all that the team wrote. The built-in skills would crowd out a young memory."""
     memory = screens.memory
+    left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
+    kinds = kinds or KINDS
     paths = _searched(memory)
     with closing(SearchIndex(cache_root, paths, lambda key: passages(memory, paths[key]))) as index:
         matches: list[Match] = []
         for expression in query.attempts:
-            matches = index.search(expression, ranking.TITLE)
+            matches = [each for each in index.search(expression, ranking.TITLE) if paths[each.key] not in left_out]
             if any(match.kind in kinds for match in matches):
                 break
         facts, prose = _facts_and_prose(memory, paths, matches)
@@ -57,7 +55,7 @@ def search(
             facts = ranking.blend(facts, logs, ranking.Usage(decay), len(query.words))
         ranked = _fact_hits(screens, facts if FACTS in kinds else {}, _named(memory, query, kinds))
         others = _prose_hits(index, [(path, match) for path, match in prose if match.kind in kinds])
-        return _distinct(merge(ranked, others, key=lambda hit: -hit.score), terms(" ".join(query.words)), limit)
+        return _distinct(merge(ranked, others, key=lambda hit: -hit.score), limit)
 
 
 def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
@@ -142,25 +140,26 @@ def _prose_hits(index: SearchIndex, prose: list[tuple[str, Match]]) -> Iterator[
         yield Hit(score(match), match.kind, path, match.line, WITHHELD if match.withheld else index.text(match))
 
 
-def _distinct(hits: Iterator[Hit], asked: set[str], limit: int) -> list[Hit]:
-    kept: list[tuple[Hit, set[str]]] = []
+def _distinct(hits: Iterator[Hit], limit: int) -> list[Hit]:
+    kept: list[Hit] = []
+    said: dict[str, list[Hit]] = {}
     for hit in hits:
-        words = terms(hit.text) | ({"not", "no"} & set(hit.text.lower().split()))
-        if not any(_repeats(hit, words, *earlier, asked) for earlier in kept[-_COMPARED:]):
-            kept.append((hit, words))
+        twins = said.setdefault(statements.essence(hit.text.removeprefix("- ")), [])
+        if not any(_repeats(hit, earlier) for earlier in twins[-1:]):
+            twins.append(hit)
+            kept.append(hit)
             if len(kept) == limit:
                 break
-    return [hit for hit, _ in kept]
+    return kept
 
 
-def _repeats(hit: Hit, words: set[str], earlier: Hit, known: set[str], asked: set[str]) -> bool:
-    new = words - known
-    if hit.text == WITHHELD or new & asked or hit.score == NAMED:
+def _repeats(hit: Hit, earlier: Hit) -> bool:
+    """Whether a hit adds nothing to an earlier one that reads the same."""
+    if hit.text == WITHHELD or REDACTED in hit.text or hit.score == NAMED:
         return False
     if not hit.fact:
-        return len(new) <= (1 - _ALIKE) * len(words)
-    # One word can make two facts disagree, and then the reader needs both. A lesser copy never hides a live one.
+        return not hit.text.endswith(CUT)
+    # A lesser copy never hides a live one.
     if not earlier.fact or hit.replaces or (earlier.fact.is_archived and not hit.fact.is_archived):
         return False
-    denied = {"not", "no", "never"} & (known - words)
-    return not new and not denied and len(words) >= _ALIKE * len(known) and earlier.fact.checkbox == hit.fact.checkbox
+    return earlier.fact.checkbox == hit.fact.checkbox

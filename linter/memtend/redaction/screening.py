@@ -15,8 +15,8 @@ from memtend.text import Source, one_line, printable, shorten
 
 SECRETS = "secrets"
 WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
+REDACTED = "(REDACTED)"
 
-_REDACTED = "(REDACTED)"
 _AGENT = 60
 _USUAL_NAME = r"memory/(?:continuity|instructions|vision|sessions/[0-9-]{10,17}|archive/[0-9]{4}-Q[1-4])\.md"
 
@@ -82,20 +82,23 @@ class Screen:
 
     def clean(self, text: str) -> str:
         """Text that was taken from this file, without the file's secrets or a terminal escape."""
+        return _plain(self.redacted(text))
+
+    def redacted(self, text: str) -> str:
         if values := self._secrets.values:
             from memtend.redaction.scanner import redact
 
             # By value, since a cut can lose what gave a secret away; and by scanning, since it can lose part of one.
             for value in values:
-                text = text.replace(value, _REDACTED).replace(value.lower(), _REDACTED)
+                text = text.replace(value, REDACTED).replace(value.lower(), REDACTED)
             text = redact(text, waivers=True)[0]
-        return _plain(text)
+        return text
 
     def excerpt(self, text: str, start: int, end: int) -> str:
         """A cleaned span of the file's text, in which parts may be blanked. The span may cut through a secret."""
         parts = []
         for first, last in _overlapping(self._secrets.spans, start, end):
-            parts += [text[start:first], _REDACTED]
+            parts += [text[start:first], REDACTED]
             start = last
         return self.clean("".join([*parts, text[start:end]]))
 

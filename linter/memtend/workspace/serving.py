@@ -55,7 +55,7 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
 
 
 def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
-    """The best matches among these kinds, or among all of them."""
+    """The best matches among these kinds, or among all of them but the built-in skills."""
     from memtend.decay import Decay
     from memtend.recall import results, search
     from memtend.recall.passages import KINDS
@@ -68,7 +68,7 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
     if limit < 1:
         raise UsageError("the limit must be at least 1")
     asked, screens, decay = parse(query), Screens(workspace.memory), Decay(workspace.memory)
-    hits = search.search(screens, decay, _cache_root(workspace), asked, kinds or KINDS, limit)
+    hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
     return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
 
 

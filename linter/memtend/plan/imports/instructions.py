@@ -64,11 +64,12 @@ def add(draft: Draft, batches: Sequence[Rules], imported: Collection[tuple[str, 
 def _extend(draft: Draft, rules: Rules, section: Stored, imported: Collection[tuple[str, str]]) -> Iterator[Splice]:
     """Put each new rule after the one that it follows in the source."""
     content = [position for position, (block, _) in enumerate(section) if block.shape != blocks.HEADING]
-    keys = (item.key for item in ledger.keyed(section[position][1] for position in content))
-    positions = dict(zip(keys, content, strict=True))
+    held = list(ledger.keyed(section[position][1] for position in content))
+    positions = {item.key: position for item, position in zip(held, content, strict=True)}
+    taken = {item.key for item in held if any((key, rules.source) in imported for key in (item.key, item.loose_key))}
     wanted = {item.key for item in rules.items}
     # As they were imported, and no longer in the source: earlier wordings, unless the source was just trimmed.
-    earlier = [at for key, at in positions.items() if key not in wanted and (key, rules.source) in imported]
+    earlier = [at for key, at in positions.items() if key not in wanted and key in taken]
     earlier = earlier if len(earlier) * len(rules.new) <= _MOST_COMPARED else []
     outline = _Outline(rules.source, section)
     additions: dict[tuple[int, bool], list[Item]] = {}
@@ -100,7 +101,7 @@ class _Outline:
     def __init__(self, source: str, section: Stored) -> None:
         self.source = source
         self.paths = [self._path(item) for _, item in section]
-        self.leads = [essence(item.lead) for _, item in section]
+        self.leads = [ledger.loosely(item.lead) for _, item in section]
         self.openings: dict[tuple[tuple[str, ...], str], int] = {}
         self.ends: dict[tuple[str, ...], int] = {}
         for position, path in enumerate(self.paths):
@@ -111,7 +112,7 @@ class _Outline:
 
     def place(self, item: Item, previous: int | None) -> tuple[int, bool]:
         """The block that the item goes next to, and whether it goes before it."""
-        path, lead = self._path(item), essence(item.lead)
+        path, lead = self._path(item), ledger.loosely(item.lead)
         follows = previous if previous is not None and self.paths[previous] == path else None
         if lead and (path, lead) in self.openings and (follows is None or self.leads[follows] != lead):
             return self.openings[path, lead], True
@@ -122,7 +123,7 @@ class _Outline:
         return next(self.ends[path[:depth]] for depth in range(len(path), -1, -1) if path[:depth] in self.ends), False
 
     def _path(self, item: Item) -> tuple[str, ...]:
-        return tuple(map(essence, rendering.headings(self.source, item)))
+        return tuple(map(ledger.loosely, rendering.headings(self.source, item)))
 
 
 def _warn_if_reworded(draft: Draft, source: str, item: Item, earlier: Sequence[Block]) -> None:

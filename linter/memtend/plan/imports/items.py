@@ -39,6 +39,7 @@ class Item(NamedTuple):
     """One rule, fact, task or piece of history, from `line` to `last_line` of its document.
 
     `lead` is the line that introduces its list, `marker` its bullet or number, `section` a fact's kind.
+    `key` is its fingerprint, and `loose_key` the one that a ledger of 0.1.0 would hold.
     """
 
     kind: str
@@ -54,6 +55,7 @@ class Item(NamedTuple):
     record: Record | None = None
     key: str = ""
     redacted: tuple[str, ...] = ()
+    loose_key: str = ""
 
 
 class Skip(NamedTuple):

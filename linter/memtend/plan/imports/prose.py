@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from memtend.model import footer, markdown
+from memtend.model import footer, markdown, statements
 from memtend.plan.imports import blocks, sources
 from memtend.plan.imports.blocks import Block
 from memtend.plan.imports.items import FACT, HISTORY, PERSONAL, RULE, THREAD, Document, Item, Reading, Skip
@@ -72,8 +72,8 @@ def is_preference(text: str) -> bool:
 
 
 def bare(task: str) -> str:
-    """A task's words, without the marks that say it is done."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(_DONE, "", task).casefold()))
+    """What a task says, without the marks that say it is done."""
+    return statements.essence(re.sub(_DONE, "", task).strip(" ~:-–—"))
 
 
 def flattened(text: str) -> str:

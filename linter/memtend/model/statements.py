@@ -1,0 +1,54 @@
+"""When two wordings are the same statement. Search, `add` and `import` all go by this.
+
+Taking two statements for one loses a fact, while missing a repeat costs a line. So only what cannot carry meaning
+is set aside: wrapping, bold, backticks, curly quotes, a sentence's capital and the last full stop.
+"""
+
+import re
+from textwrap import dedent
+
+# Inline code, or a fenced block.
+_CODE = r"(?s)(?<![`\\])(`{1,8}+)(?!`)(.+?)(?<!`)\1(?!`)|(~~~[^\n~]*+\n.*?~~~)"
+# Holds the place of code while the prose around it is simplified.
+_SLOT = "\0"
+# The escapes that keep stored text from becoming a heading, a list item or a fence. Any other backslash is meant.
+_OUR_ESCAPE = r"(?m)^([ \t]*+)\\(?=[-#=<>|*+_\[])|^([ \t]*+\d++)\\(?=[.)])|\\(?=`|~\\~|(?<=~\\)~)"
+# Not the stars of `src/**/*.py`, `2**8` or `**kwargs`.
+_BOLD = r"(?<![A-Za-z0-9/*.\\])\*\*(?![ /*.,)])((?:[^*]|\*(?!\*))++)(?<![ /(])\*\*(?![A-Za-z0-9/*])"
+# A plain word that opens a sentence, as opposed to `README`, `Config.load` or `N`.
+_CAPITAL = r"(?:^|(?<=[.!?] ))(?:A|[^\W\d_]{2,}+(?:['-][^\W\d_]++)*+)(?=[,:;.]?(?: |$))"
+# Not the dots of `git add .` or `./...`.
+_FULL_STOP = r"(?<=[^ ./\\])(?:\.\.?|。)$"
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def essence(text: str) -> str:
+    """Equal for two texts only if they say the same. Code keeps every character."""
+    code: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        code.append(_unwrapped(found))
+        return _SLOT
+
+    prose = re.sub(_CODE, set_aside, text.replace(_SLOT, "\ufffd").replace("<\\!", "<!"))
+    first, *rest = _simplified(prose).split(_SLOT)
+    return first + "".join(piece + following for piece, following in zip(code, rest, strict=True))
+
+
+def same(first: str, second: str) -> bool:
+    return first == second or essence(first) == essence(second)
+
+
+def _unwrapped(code: re.Match[str]) -> str:
+    opening, *lines = (code[2] or code[3]).split("\n")
+    if not lines:
+        return opening
+    if code[1] and len(code[1]) < 3:
+        return " ".join([opening.rstrip(), *(line.strip() for line in lines)])
+    return "\n".join([opening.strip(), *(line.rstrip() for line in dedent("\n".join(lines)).split("\n"))])
+
+
+def _simplified(prose: str) -> str:
+    line = " ".join(re.sub(_OUR_ESCAPE, r"\1\2", prose).split()).translate(_TYPOGRAPHY)
+    line = re.sub(_FULL_STOP, "", re.sub(_BOLD, r"\1", line))
+    return re.sub(_CAPITAL, lambda word: word[0].lower() if word[0][1:] == word[0][1:].lower() else word[0], line)
