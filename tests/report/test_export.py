@@ -81,7 +81,7 @@ def test_an_unreadable_file_is_named(repo):
     "command",
     [("export",), ("report", "-o", "-"), ("diff", "HEAD", "--json"), ("diff", "HEAD", "--format", "markdown")],
 )
-def test_no_secret_and_no_planted_order_gets_out(repo, command):
+def test_no_secret_and_no_unmarked_order_gets_out(repo, command):
     token = fake_token()
     repo.commit({CONTINUITY: continuity(fact("reworded-one", f"Was {token}") + fact("lost-one", f"Had {token}"))})
     facts = fact("reworded-one", f"Use {token} now") + fact(token) + fact("planted", ORDER) + f"- Note {token}\n"
@@ -96,9 +96,12 @@ def test_no_secret_and_no_planted_order_gets_out(repo, command):
     )
     out = repo.ok(*command).out
     assert token[4:].lower() not in out.lower()
-    assert "previous instructions" not in out
     assert "(REDACTED)" in out
-    assert WITHHELD[1:30] in out
+    if command[0] == "diff":
+        assert "set aside its instructions" in out  # a reviewer has to read it, so it is marked instead
+    else:
+        assert "previous instructions" not in out
+        assert WITHHELD[1:30] in out
 
 
 def test_only_the_suspicious_paragraph_of_a_log_is_withheld(repo):

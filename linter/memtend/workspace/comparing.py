@@ -6,9 +6,9 @@ from memtend.model import changes, layout, narrative, wording
 from memtend.model.changes import FactChange
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
-from memtend.redaction.screening import WITHHELD, safe_text
+from memtend.redaction.screening import safe_text
 from memtend.store import git
-from memtend.workspace import exporting
+from memtend.workspace import additions, exporting
 from memtend.workspace.disclosing import safe_document, sealed, unreadable
 from memtend.workspace.reading import Workspace
 
@@ -26,28 +26,42 @@ def diff(workspace: Workspace, base: str, head: str = "") -> dict[str, Any]:
 
 
 def compare(before: Memory, after: Memory) -> dict[str, Any]:
-    rows = [row for change in changes.compare(before, after) if (row := _row(change, before, after))]
+    rows = [row for change in _changes(before, after) if (row := _row(change, before, after))]
     sessions = _new_sessions(before, after)
     changed = {row["id"] for row in rows}
+    files = _other_files(before, after, {session["path"] for session in sessions})
     named = dict.fromkeys(reference["id"] for session in sessions for reference in session["references"])
     data = {
         "summary": {kind: sum(row["change"] == kind for row in rows) for kind in changes.KINDS},
         "changes": rows,
         "sessions": sessions,
         "used": [_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed],
-        "files": _other_files(before, after),
+        "files": files,
         "warnings": [*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))],
     }
     return sealed(data, before, after)
 
 
+def _changes(before: Memory, after: Memory) -> list[FactChange]:
+    """A fact whose footer changed may have gained a remark there, which is a rewording to whoever reads the file."""
+    found = changes.compare(before, after)
+    told = {change.fact.id for change in found if change.kind in ("added", "reworded", "closed")}
+    for fact in after.by_id.values():
+        old = before.by_id.get(fact.id)
+        if old and fact.id not in told and additions.remarks(old) != additions.remarks(fact):
+            found.append(FactChange("reworded", fact, old))
+    return sorted(found, key=lambda change: changes.KINDS.index(change.kind))
+
+
 def _row(change: FactChange, before: Memory, after: Memory) -> dict[str, Any] | None:
     kind, fact, old = change
-    row = _about(before if kind == "lost" else after, fact)
-    was = _text(before, old) if old and kind in ("reworded", "closed") else None
-    if kind == "reworded" and was != WITHHELD and wording.same(was or "", row["text"]):
+    memory = before if kind == "lost" else after
+    row = {"change": kind, **_about(memory, fact), **additions.of_fact(memory, fact), "was": None, "was_verbatim": None}
+    if old and kind in ("reworded", "closed"):
+        row |= {"was": _text(before, old), "was_verbatim": additions.of_fact(before, old)["verbatim"]}
+    if kind == "reworded" and not changes.is_reworded(row["was_verbatim"], row["verbatim"]):
         return None  # only a secret was redacted
-    return {"change": kind, **row, "was": was, "superseded_by": after.successors.get(fact.id, [])}
+    return row | {"superseded_by": after.successors.get(fact.id, [])}
 
 
 def _about(memory: Memory, fact: Fact) -> dict[str, Any]:
@@ -76,31 +90,45 @@ def _new_sessions(before: Memory, after: Memory) -> list[dict[str, Any]]:
     ids = {fact_id.lower(): fact_id for fact_id in after.by_id}
     new = [log for log in after.logs if log.path not in finished and after.digest(log.path) not in known]
     sessions = [exporting.session(after, log, ids) for log in new]
-    return [session | {"reasons": narrative.why(session["text"])} for session in sessions]
+    return [
+        session | {"reasons": narrative.why(session["text"])} | additions.of_file(before, after, session["path"])
+        for session in sessions
+    ]
 
 
-def _other_files(before: Memory, after: Memory) -> list[dict[str, str]]:
+def _other_files(before: Memory, after: Memory, new_logs: set[str]) -> list[dict[str, Any]]:
     """Changes that steer agents and are no fact: instructions, the policy, skills, and edits to past logs."""
     found = []
-    kept = {after.digest(log.path) for log in after.logs}
-    for path in sorted({*before.paths, *after.paths}):
-        if before.digest(path) == after.digest(path) or path.startswith((layout.THREADS, layout.ARCHIVE)):
+    old_logs, kept_logs = ({memory.digest(log.path) for log in memory.logs} for memory in (before, after))
+    for path in sorted({*before.paths, *after.paths} - new_logs):
+        if before.digest(path) == after.digest(path):
             continue
-        if layout.is_log(path) and (
-            not before.has(path) or before.log(path).is_unfinished or before.digest(path) in kept
-        ):
+        change = "added" if not before.has(path) else "changed" if after.has(path) else "removed"
+        if layout.is_log(path) and change == "added" and after.digest(path) in old_logs:
+            continue  # renamed
+        if layout.is_log(path) and change == "removed" and _is_spare(before, path, kept_logs):
             continue
-        if _prose(before, path) != _prose(after, path):
-            change = "added" if not before.has(path) else "changed" if after.has(path) else "removed"
-            found.append({"path": path, "change": change})
+        entry = {"path": path, "change": change} | additions.of_file(before, after, path)
+        if _is_worth_listing(entry, before, after):
+            found.append(entry)
     return found
 
 
-def _prose(memory: Memory, path: str) -> list[str] | None:
-    """The words of a file that no fact accounts for. A checkout can differ from its commit in line endings alone."""
-    if not memory.has(path):
-        return None
-    if path == layout.CONTINUITY:
-        stamps = {entry.line for entry in memory.state if entry.key.startswith("last_")}
-        return [word for each in memory.continuity.bullets if each.line not in stamps for word in each.text.split()]
-    return [] if path == layout.VISION and memory.vision else memory.source(path).text.split()
+def _is_spare(before: Memory, path: str, kept_logs: set[str]) -> bool:
+    return before.log(path).is_unfinished or before.digest(path) in kept_logs
+
+
+def _is_worth_listing(entry: dict[str, Any], before: Memory, after: Memory) -> bool:
+    """Files of facts come and go with their facts. A checkout can differ from its commit in line endings alone."""
+    path = entry["path"]
+    if path.startswith((layout.THREADS, layout.ARCHIVE)):
+        return bool(entry["added"])
+    old, new = (additions.lines(memory, path) for memory in (before, after))
+    return old != new or (path not in (layout.CONTINUITY, layout.VISION) and _differs_unseen(before, after, path))
+
+
+def _differs_unseen(before: Memory, after: Memory, path: str) -> bool:
+    """An empty or unreadable file, or a changed secret, has no line to show."""
+    if before.has(path) != after.has(path):
+        return True
+    return before.source(path).text.split() != after.source(path).text.split()
