@@ -7,7 +7,7 @@ import os
 import pytest
 
 from memtend.errors import Refusal
-from memtend.install import pointers
+from memtend.install import markers, pointers
 from memtend.install.changes import Changes
 from memtend.store import discovery, files
 from memtend.store.spelling import NewPaths
@@ -30,6 +30,12 @@ def test_a_link_checked_out_as_a_file_keeps_its_text(repo, real, links):
     assert {path: repo.read(path) for path in links} == links
     repo.ok("uninstall")
     assert repo.git("status", "--porcelain", "--untracked-files=no") == ""
+
+
+def test_a_link_that_0_1_0_wrote_into_is_mended(repo):
+    commit_links(repo.write({"AGENTS.md": "Be kind.\n"}), {"CLAUDE.md": "AGENTS.md"})
+    repo.write({"CLAUDE.md": "AGENTS.md\n" + markers.block("Read the memory.", markers.MARKDOWN)}).ok("init")
+    assert repo.read("CLAUDE.md") == "AGENTS.md"
 
 
 def test_memory_is_not_written_into_a_link_s_text(repo):

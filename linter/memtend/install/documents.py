@@ -1,8 +1,9 @@
 """The protocol's documents, the built-in skills, and the ignore and attribute lines."""
 
 import re
+from collections.abc import Sequence
 
-from memtend.install import markers, merge_driver, shipped
+from memtend.install import markers, merge_driver, shipped, unignoring
 from memtend.install.changes import Changes
 from memtend.install.managed import Managed
 from memtend.model import layout, skills
@@ -46,9 +47,28 @@ def install_skills(managed: Managed) -> None:
 
 
 def add_git_lines(changes: Changes) -> None:
-    for path, lines in _LINES.items():
-        with changes.optional():
-            changes.put(path, markers.placed(changes.source(path), "\n".join(lines), markers.HASH, path))
+    with changes.optional():
+        _add_ignore_lines(changes, ".gitignore")
+    with changes.optional():
+        _put_block(changes, ".gitattributes", _LINES[".gitattributes"])
+
+
+def _add_ignore_lines(changes: Changes, path: str) -> None:
+    """Lines that are in the block stay: a teammate's own ignore rules may be what they are for."""
+    source = changes.source(path)
+    span = markers.find(source.text, markers.HASH, path)
+    present = source.text[slice(*span)].splitlines()[1:-1] if span else []
+    lines = [*(line for line in _LINES[path] if line not in present), *present]
+    if rescues := unignoring.lines(changes.root, source.text):
+        # The last rule wins, so the block moves to the end.
+        changes.put(path, markers.removed(source, markers.HASH, path))
+        lines = [*(line for line in lines if line not in rescues), *rescues]
+        changes.notes.append(f"Git would have ignored some of memory/, so {path} now makes exceptions for it.")
+    _put_block(changes, path, lines)
+
+
+def _put_block(changes: Changes, path: str, lines: Sequence[str]) -> None:
+    changes.put(path, markers.placed(changes.source(path), "\n".join(lines), markers.HASH, path))
 
 
 def remove_git_lines(changes: Changes) -> None:

@@ -9,7 +9,7 @@ from memtend.install.changes import Changes
 from memtend.install.managed import Managed
 from memtend.model import markdown
 from memtend.store import links
-from memtend.text import Splice
+from memtend.text import Source, Splice
 
 HUB = "AGENTS.md"
 FILES = (
@@ -32,7 +32,7 @@ _LONG = 30_000
 def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
     changes = managed.changes
     body = shipped.render("pointer.md", protocol=protocol)
-    done = set()
+    done = {name for name in FILES if _mend_link(changes, name)}
     for name in FILES:
         with changes.optional():
             if (name == HUB or changes.exists(name)) and (path := _target(changes.root, name)) not in done:
@@ -74,6 +74,17 @@ def _place(managed: Managed, path: str, body: str) -> None:
         # Inside a fence that is never closed, the block would be an example.
         on_top = len(source.text.encode(errors="replace")) > _LONG or markdown.parse(source.text).open_fences
         managed.changes.put(path, markers.placed(source, body, markers.MARKDOWN, path, 0 if on_top else None))
+
+
+def _mend_link(changes: Changes, name: str) -> bool:
+    """0.1.0 added its block to a link that was checked out as a file. Says whether that was undone here."""
+    if not markers.find(text := changes.peek(name), markers.MARKDOWN):
+        return False
+    target = markers.removed(Source.decode(text.encode(errors="replace")), markers.MARKDOWN, name)
+    if not target or b"\n" in target or not links.is_link_to_git(changes.root, name):
+        return False
+    changes.put(name, target)
+    return True
 
 
 def _pad(changes: Changes, path: str) -> None:

@@ -20,10 +20,13 @@ def stand_in_target(root: str, path: str) -> str:
         return ""
     if not text or b"\n" in text or b"\0" in text:  # so git is seldom asked
         return ""
+    return text.decode(errors="replace") if is_link_to_git(root, path) else ""
+
+
+def is_link_to_git(root: str, path: str) -> bool:
+    """Whether git would commit whatever this file holds as the target of a link."""
     is_link = git.line(root, "ls-files", "--stage", "--", path).startswith("120000 ")
-    if is_link and git.line(root, "config", "--type=bool", "core.symlinks") == "false":
-        return text.decode(errors="replace")
-    return ""
+    return is_link and git.line(root, "config", "--type=bool", "core.symlinks") == "false"
 
 
 def locate(root: str, path: str) -> str:

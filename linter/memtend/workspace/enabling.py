@@ -20,6 +20,7 @@ from memtend.install import (
     shipped,
     stack,
     tool,
+    unignoring,
 )
 from memtend.install.changes import BACKUPS, Changes
 from memtend.install.clone_hooks import CloneHooks
@@ -89,7 +90,8 @@ def init(root: str, options: Options, agent: str | None = None, dry_run: bool = 
         settings = {name: activate for name, activate in settings.items() if _configure(changes, activate)}
         changes.say_skipped("memtend init")
     files = _with_memory(report(changes, dry_run), seeded)
-    _warn_ignored(root, files)
+    if not (dry_run and ".gitignore" in files.actions):  # git cannot see rules that are only planned
+        _warn_ignored(root, files)
     clone = [*wiring.hook_paths, *settings]
     shared = any(not adapters.is_adapter_path(path) for path in files.changed)
     outcomes = {"enabled": is_new, "adopted": managed.is_first, "updated": shared, "activated": clone or files.changed}
@@ -271,10 +273,14 @@ def _advise(wiring: Wiring) -> None:
 
 def _warn_ignored(root: str, files: Report) -> None:
     """A file that git ignores works here and is missing in every other clone."""
-    shared = [path for path, action in files.actions.items() if action == "created"]
+    files.todo.extend(unignoring.tasks(root))
+    shared = [path for path, action in files.actions.items() if action == "created" and not layout.holds_memory(path)]
     request = b"".join(os.fsencode(path) + b"\0" for path in shared if not adapters.is_adapter_path(path))
     if request and (ignored := git.split(git.attempt(root, *_CHECK_IGNORE, stdin=request))):
-        tops = dict.fromkeys(path if len(ignored) <= 4 else path.partition("/")[0] for path in ignored)
+        # Forcing a whole folder of memory in would also add what is ignored there on purpose.
+        tops = dict.fromkeys(
+            path if len(ignored) <= 4 or layout.in_memory(path) else path.partition("/")[0] for path in ignored
+        )
         files.todo.append(f"git ignores files that the team needs; share them with: git add -f {' '.join(tops)}")
 
 
