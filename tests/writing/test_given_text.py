@@ -1,13 +1,23 @@
 """Text arrives as it was given: through a shell, through standard input, and back out of the memory."""
 
+import html
+import json
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from docs import generate
 from memtend.install import shipped
-from tests.support import CHECKOUT
+from memtend.model import escapes
+from memtend.plan import facts, threads
+from memtend.plan.draft import Draft
+from memtend.workspace.verifying import verify
+from tests.support import CHECKOUT, CONTINUITY, SKELETON, memory_of
 
 AWKWARD = """Run `touch ran` first; costs $5, $(touch ran), $HOME, "this", it's \\n and !!"""
 TAUGHT = [
@@ -63,3 +73,101 @@ def test_two_dashes_are_refused(repo):
         result = repo.run(*command.split(), stdin=b"One text.")
         assert result.code == 2 and "are both -" in result.err
     assert repo.files() == before
+
+
+SAMPLES = [
+    *["* is not allowed in imports", "- is a flag", "+ adds", "1. comes first", "> redirects", "# starts a comment"],
+    *["[ ] is an empty box", "[x] is ticked", "[a]: b", "---", "- one\n- two", "    indented\n      more\nless"],
+    *["Build:\n\n```make\nall:\n\tcc -o x\n```", "```sh\nmake\n```", "```\nnever closed\n\ttab", "a\n    b\n    c"],
+    *[r"Match \d+\.\d+ in C:\temp\* or \\host\share", "Skip *.py, *.md and __init__.py", "List<String> &amp; &#32;"],
+]
+
+
+@pytest.mark.parametrize("text", SAMPLES)
+@pytest.mark.parametrize("command", ["add", "thread open"])
+def test_show_recall_and_export_read_back_what_was_given(repo, command, text):
+    repo.ok(*command.split(), "-", "--id", "a-b", stdin=text.encode())
+    assert repo.ok("show", "a-b", "--json").json["text"] == text
+    assert json.dumps(text) in repo.ok("export").out
+    assert repo.ok("recall", "a-b", "--json").json["results"][0]["text"] == " ".join(text.split())
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize("text", [text for text in SAMPLES if "\n" not in text])
+def test_a_line_renders_as_it_was_given(repo, text):
+    repo.ok("add", "-", "--id", "a-b", stdin=text.encode())
+    page = MarkdownIt().render(repo.memory.by_id["a-b"].block)
+    assert html.unescape(re.fullmatch(r"<ul>\n<li>([^<]*)<!-- id.*\n</li>\n</ul>\n", page)[1]).strip() == text
+
+
+def test_a_placeholder_is_not_escaped_into_a_secret(repo):
+    for number, text in enumerate(["Set password=<your-password> there.", "Logs show API_KEY=******** only."]):
+        repo.ok("add", text, "--id", f"a-{number}")
+        assert repo.memory.by_id[f"a-{number}"].text == text
+
+
+PIECES = [
+    *[
+        "word",
+        "two words",
+        " ",
+        "  ",
+        "    ",
+        "\t",
+        "\n",
+        "\n",
+        "\n\n",
+        "\\",
+        "\\\\",
+        "`",
+        "``",
+        "```",
+        "\n```\n",
+        "~~~",
+    ],
+    *[
+        "- ",
+        "* ",
+        "+ ",
+        "1. ",
+        "2) ",
+        "> ",
+        "# ",
+        "[ ] ",
+        "[x]",
+        "[[a-b]]",
+        "[a](b)",
+        "*",
+        "**",
+        "_",
+        "__",
+        "---",
+        "===",
+    ],
+    *[
+        "<",
+        "<b>",
+        "<!--",
+        "<\\!--",
+        "-->",
+        "<!-- id: x-y -->",
+        "## Memory References",
+        "<<<<<<< x",
+        "&#32;",
+        "&",
+        "é",
+        ":",
+    ],
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).filter(str.strip))
+def test_any_text_reads_back_but_for_space_at_the_ends_of_lines(text):
+    expected = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+    expected = expected if "\n" in expected else expected.strip()
+    for write in (facts.add, threads.open_thread):
+        draft = Draft(memory_of({CONTINUITY: SKELETON}), "Codex", datetime(2026, 3, 9, tzinfo=UTC))
+        write(draft, text, "c-d")
+        verify(draft)
+        assert [escapes.unquoted_comments(fact.text) for fact in draft.memory.live] == [expected]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtend.merge.clash import WORDING, Disagreement
 from memtend.merge.lines import diverge, pick
 from memtend.model import threads, wording
-from memtend.model.outline import MARKER
+from memtend.model.outline import THREAD_MARKER
 
 # A line of nothing but ids, as a review lists them for a person.
 _LISTING = re.compile(r"^[ \t]+(?:`[\w.-]+`,? ?)+\n", re.MULTILINE)
@@ -31,7 +31,7 @@ def merge(thread_id: str, base: str | None, ours: str, theirs: str) -> str:
     is_upkeep = STALLED_THREAD in thread_id or INVARIANTS_THREAD in thread_id
     mine, yours = _read(ours, is_upkeep), _read(theirs, is_upkeep)
     was = _read(base, is_upkeep) if base else _Thread(" ", "", [], [])
-    openings = [wording.of_block(each.opening) for each in (was, mine, yours)]
+    openings = [wording.of_block(each.opening).split() for each in (was, mine, yours)]
     if diverge(*openings):
         raise Disagreement(WORDING, "has a different wording on each side")
     tick = pick(was.tick, mine.tick, yours.tick)
@@ -42,19 +42,23 @@ def merge(thread_id: str, base: str | None, ours: str, theirs: str) -> str:
     dropped = set(was.listed) - (set(mine.listed) & set(yours.listed))
     listed = sorted({*mine.listed, *yours.listed} - dropped)
     entries = _entries(was.entries, mine.entries, yours.entries, is_upkeep)
-    indent = max((_footer_indent(text) for text in (ours, theirs)), key=len)
-    return "".join([opening.replace("[ ]", f"[{tick}]", 1), _listing(listed, indent), *entries, indent])
+    indent = re.sub(r"[^\t>]", " ", opening.partition("[ ]")[0])
+    paragraphs = [opening.replace("[ ]", f"[{tick}]", 1), *filter(None, [_listing(listed, indent)]), *entries]
+    if any(re.search(r"\n\n[ \t]*\Z", text) for text in (ours, theirs)):  # formatters keep paragraphs apart
+        return "\n".join([*paragraphs, indent])
+    return "".join([*paragraphs, max(map(_footer_indent, (ours, theirs)), key=len)])
 
 
 def _read(text: str, is_upkeep: bool) -> _Thread:
-    marker = next((each for each in MARKER.finditer(text.partition("\n")[0]) if each[1]), None)
+    marker = THREAD_MARKER().search(text.partition("\n")[0])
     if not marker:
         raise Disagreement(WORDING, "has a different wording on each side")
-    text = f"{text[: marker.start(1)]} {text[marker.end(1) :]}".rstrip(" \t\n") + "\n"
+    bullet = text[: marker.start(1) - 1].removesuffix("\\")
+    text = f"{bullet}[ ]{text[marker.end() :]}".rstrip(" \t\n") + "\n"
     listed = re.findall(r"[\w.-]+", "".join(_LISTING.findall(text))) if is_upkeep else []
     text = _LISTING.sub("", text) if listed else text
     edges = [0, *(entry.start() for entry in threads.ENTRY.finditer(text)), len(text)]
-    opening, *entries = (text[start:end] for start, end in pairwise(edges))
+    opening, *entries = (text[start:end].rstrip() + "\n" for start, end in pairwise(edges))
     return _Thread(marker[1].strip() or " ", opening, listed, entries)
 
 

@@ -8,7 +8,9 @@ from memtend.text import Source, pattern
 
 _ENTRY = pattern(
     r"^[ \t]*+(?:[-*+][ \t]++|(\|)[ \t]*+)[`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+(?:\([^()\n]*\))?"
-    r"[ \t]*+(?:[—–|:]|--?[ \t]|$).*\n?",
+    r"[ \t]*+(?:[—–|:]|--?[ \t]|$).*\n?"
+    # The lines that a formatter wraps an item onto.
+    r"(?(1)|(?:[ \t]++(?![-*+|][ \t])\S.*\n?)*+)",
     re.MULTILINE,
 )
 _TABLE_RULE = pattern(r"[ \t]*\|[ \t:]*-[-|: \t]*$", re.MULTILINE)
@@ -16,7 +18,7 @@ _FILE = pattern(r"\d{4}-Q\d\b")
 
 
 class IndexEntry(NamedTuple):
-    """`file` is the archive file that the line names, or "". The span is the whole line."""
+    """`file` is the archive file that the line names, or "". The span is its whole lines."""
 
     id: str
     file: str

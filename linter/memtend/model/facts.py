@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from memtend.model import footer, layout, markdown, wording
+from memtend.model import escapes, footer, layout, markdown, wording
 from memtend.model.markdown import Span
-from memtend.model.outline import Outline, outline
+from memtend.model.outline import THREAD_MARKER, Outline, outline
 from memtend.text import Source
 
 INVARIANTS = "Architectural Invariants"
@@ -89,6 +89,12 @@ class Block:
     def headline(self, limit: int = 90) -> str:
         return wording.headline(self.text, limit)
 
+    def _markup(self, holes: list[Span], margin: int | None = None) -> str:
+        block = self._without(holes)
+        if self.is_thread:
+            block = THREAD_MARKER().sub(lambda marker: marker[0].replace("\\", ""), block, count=1)
+        return wording.markup(block, margin)
+
     def _without(self, spans: list[Span]) -> str:
         parts, done = [], self.start
         for start, end in sorted(spans):
@@ -108,7 +114,7 @@ class Bullet(Block):
     def text(self) -> str:
         facts = self.file.facts
         first, last = (bisect_right(facts, edge, key=lambda fact: fact.footer_span[0]) for edge in self.span)
-        return wording.of_block(self._without([fact.span for fact in facts[first:last]]))
+        return escapes.removed(self._markup([fact.span for fact in facts[first:last]]))
 
 
 class Fact(Block):
@@ -166,13 +172,24 @@ class Fact(Block):
 
     @cached_property
     def text(self) -> str:
+        if self.path == layout.VISION:
+            return self.markup
+        text = escapes.removed(self.markup)
+        return wording.with_entries_apart(text, self.created) if self.is_thread else text
+
+    @property
+    def markup(self) -> str:
+        """The `text` as it is stored, with its escapes."""
         source = self.file.source
         start, end = self.footer_span
         if self.path == layout.VISION:
             return (source.text[:start] + source.text[end:]).strip()
-        if not source.text[source.line_start(start) : start].strip(" \t>") and source.text[end : end + 1] in "\n":
+        before = source.text[source.line_start(start) : start]
+        margin = None
+        if not before.strip(" \t>") and source.text[end : end + 1] in "\n":
             start, end = source.line_start(start), end + 1
-        return wording.of_block(self._without([*self.holes, (start, end)]))
+            margin = None if before.strip(" ") else len(before)
+        return self._markup([*self.holes, (start, end)], margin)
 
     def _links(self, key: str) -> list[str]:
         return footer.linked_ids(self.fields[key]) if key in self.fields else []

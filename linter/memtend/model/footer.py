@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from memtend.model import markdown
 from memtend.text import pattern, shorten
 
 TIERS = ("core", "active", "working", "archive-candidate", "archived", "superseded")
@@ -29,6 +30,8 @@ class Footer(NamedTuple):
 def find(text: str) -> Iterator[Footer]:
     """Everything shaped like a footer, wherever it stands."""
     for opening in _OPENING().finditer(text):
+        if markdown.is_escaped(text, opening.start()):
+            continue
         ending = _ENDING().search(text, opening.end())
         assert ending
         closed = ending[0] == "-->"

@@ -33,12 +33,13 @@ class Structure(NamedTuple):
     fences: list[Span]
     inline_code: list[Span]
     open_fences: list[Span]
+    indented_code: list[Span]
 
 
 def parse(text: str) -> Structure:
     import pyromark
 
-    found = Structure([], [], [], [], [])
+    found = Structure([], [], [], [], [], [])
     parents = [-1]
     events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(_masked(text))
     for event, where in events:
@@ -59,7 +60,9 @@ def parse(text: str) -> Structure:
             if "Heading" in tag and len(parents) == 1 and not text.endswith((">", "> "), 0, span[0]):
                 title = text[span[0] : span[1]].partition("\n")[0].strip(" \t#")
                 found.headings.append(Heading(*span, int(tag["Heading"]["level"][1]), title))
-            elif "CodeBlock" in tag and tag["CodeBlock"] != "Indented":
+            elif tag.get("CodeBlock") == "Indented":
+                found.indented_code.append(span)
+            elif "CodeBlock" in tag:
                 (found.fences if _is_closed(text[span[0] : span[1]]) else found.open_fences).append(span)
     return found
 
@@ -75,9 +78,17 @@ def comments(text: str) -> Iterator[Span]:
     while start >= 0:
         following = text.find("<!--", start + 4)
         end = text.find("-->", start + 4, following if following >= 0 else None)
-        if end >= 0:
+        if end >= 0 and not is_escaped(text, start):
             yield start, end + 3
         start = following
+
+
+def is_escaped(text: str, offset: int) -> bool:
+    """Whether an odd number of backslashes stands before this character."""
+    start = offset
+    while start and text[start - 1] == "\\":
+        start -= 1
+    return (offset - start) % 2 == 1
 
 
 def blanked(text: str, spans: Sequence[Span]) -> str:

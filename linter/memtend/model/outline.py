@@ -10,14 +10,16 @@ from typing import Any
 
 from memtend.model import footer, limits, markdown
 from memtend.model.footer import Footer
-from memtend.model.markdown import Item, Span, Structure
+from memtend.model.markdown import Heading, Item, Span, Structure
 from memtend.text import Source, pattern
 
 Outline = dict[str, Any]
 
 MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]*(?:\[([ xX\xa0])\](?![(\[])[ \t]*)?")
+# A formatter that knows no task lists may escape a checkbox.
+THREAD_MARKER = pattern(r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]*\\?\[([ xX\xa0])\\?\](?![(\[])")
 _COMMENT_LINE = pattern(r"[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.DOTALL)
-_GAP = pattern(r"(?:[ \t>]|<!--(?:(?!-->|<!--).)*-->[ \t]*\n?)*", re.DOTALL)
+_GAP = pattern(r"(?:[ \t\n>]|<!--(?:(?!-->|<!--).)*-->[ \t]*\n?)*", re.DOTALL)
 
 
 def outline(source: Source) -> Outline:
@@ -43,13 +45,13 @@ def outline(source: Source) -> Outline:
         fact_id = each.fields.get("id", "")
         faults += [_fault(source, each.start, fact_id, f"footer {fault}") for fault in _faults(each, structure, hidden)]
         if footer.is_id(fact_id):
-            box = _checkbox(text, structure.items[owner]) if owner >= 0 else None
+            box = _thread_box(text, structure.items[owner], structure.headings) if owner >= 0 else None
             lines = source.line(span[0]), source.line(each.start), source.column(each.start)
             holes = [hole for hole in holes if hole[1] <= each.start or each.end <= hole[0]]  # two footers on a line
             facts.append([each.fields, span, holes, (each.start, each.end), lines, box])
     taken = set(owners)
     bullets = [
-        [_lines(source, item), source.line(item.start), _checkbox(text, item)]
+        [_lines(source, item), source.line(item.start), _thread_box(text, item, structure.headings)]
         for position, item in enumerate(structure.items)
         if item.parent < 0 and position not in taken
     ]
@@ -106,9 +108,9 @@ def _ancestry(items: list[Item], position: int) -> list[int]:
 
 
 def _directly_below(text: str, item: Item, each: Footer) -> bool:
-    ends_in_blank_line = not text[text.rfind("\n", 0, item.end - 1) + 1 : item.end].strip(" \t\n>")
+    """A formatter puts a blank line before a footer that is not indented."""
     near = each.start - item.end < 1000
-    return near and not ends_in_blank_line and _GAP().fullmatch(text, item.end, each.start) is not None
+    return near and _GAP().fullmatch(text, item.end, each.start) is not None
 
 
 def _lift_to_threads(text: str, items: list[Item], owners: list[int]) -> list[int]:
@@ -127,6 +129,19 @@ def _checkbox(text: str, item: Item) -> str:
     """One of "open" and "closed", or "" for a plain bullet."""
     marker = MARKER.match(text, item.start)
     if not (marker and marker[1]):
+        return ""
+    return "closed" if marker[1] in "xX" else "open"
+
+
+def _thread_box(text: str, item: Item, headings: list[Heading]) -> str:
+    """As `_checkbox`. An escaped one counts only where threads are kept: elsewhere it is a fact's first characters."""
+    if box := _checkbox(text, item):
+        return box
+    marker = THREAD_MARKER().match(text, item.start)
+    if not (marker and marker[0].endswith("\\]")):
+        return ""
+    above = bisect_right(headings, item.start, key=lambda heading: heading.start)
+    if above and "thread" not in headings[above - 1].title.lower():
         return ""
     return "closed" if marker[1] in "xX" else "open"
 

@@ -4,6 +4,7 @@ import re
 
 from memtend.model import wording
 from memtend.model.facts import Block
+from memtend.text import one_line
 
 BLUEPRINT = "blueprint"
 HANDOFF = "handoff"
@@ -21,8 +22,12 @@ def state(thread: Block) -> str:
 
 
 def latest(text: str) -> str:
-    """The last dated entry of a thread's text, or ""."""
-    return next((entry[0].strip() for entry in reversed(list(ENTRY.finditer(text)))), "")
+    """The first paragraph of the last dated entry of a thread's text, on one line, or ""."""
+    starts = [entry.start() for entry in ENTRY.finditer(text)]
+    if not starts:
+        return ""
+    first, *rest = text[starts[-1] :].split("\n")
+    return one_line(" ".join([first, *rest[: wording.hanging_lines(rest)]]))
 
 
 def is_blueprint(thread: Block) -> bool:
@@ -35,5 +40,5 @@ def is_handoff(thread: Block) -> bool:
 
 def addressee(thread: Block) -> str:
     """The agent that a hand-off is for, or "" when it is for whoever comes next."""
-    match = re.match(rf"\({HANDOFF} to ([^()]+)\)", thread.text)
-    return match[1] if match else ""
+    match = re.match(rf"\({HANDOFF}\s+to\s+([^()]+)\)", thread.text)
+    return one_line(match[1]) if match else ""

@@ -2,24 +2,65 @@
 
 import re
 
-from memtend.model import markdown
+from memtend.model import escapes, markdown
 from memtend.model.outline import MARKER
-from memtend.text import one_line, shorten
+from memtend.text import one_line, pattern, shorten
 
 _LOOK_AHEAD = 2000  # a headline or tag comes from the opening of a text, however long that is
+_NEW_BLOCK = pattern(r"[ \t]*+(?:$|```|~~~|>|(?:[-*+]|\d{1,9}[.)])[ \t])")
+_ANY_ENTRY = pattern(r"(?<=\S)(\s++)(Update|Blocked|Closed|Dropped)\s++(\d{4}-\d\d-\d\d):\s++")
 
 
 def of_block(block: str) -> str:
-    """A list item's lines without the marker, the checkbox and the indent that the marker causes."""
+    """What a list item says: its `markup`, without the escapes."""
+    return escapes.removed(markup(block))
+
+
+def markup(block: str, margin: int | None = None) -> str:
+    """A list item's lines without the marker, the checkbox and their indent, of which at most `margin` is taken."""
     first, *rest = block.strip("\n").split("\n")
     opening = len(first) - len(first.lstrip(" \t>"))
     marker = MARKER.match(first, opening)
     if rest and ">" in first[:opening]:
         rest = [line.lstrip(" \t").removeprefix(">") for line in rest]
     rest = [line.expandtabs(4).rstrip() if line.startswith("\t") else line.rstrip() for line in rest]
-    indent = min((len(line) - len(line.lstrip(" ")) for line in rest if line.startswith(" ")), default=0)
-    lines = [first[marker.end() if marker else opening :].rstrip(), *(line.removeprefix(" " * indent) for line in rest)]
-    return "\n".join(lines).strip()
+    hanging = hanging_lines(rest) if marker and marker[1] else 0
+    lines = [first[marker.end() if marker else opening :].rstrip()]
+    if hanging and marker:
+        lines += _dedented(rest[:hanging], marker.end())
+    return "\n".join([*lines, *_dedented(rest[hanging:], margin)]).strip()
+
+
+def hanging_lines(rest: list[str]) -> int:
+    """How many of the lines after a first one continue its paragraph. prettier aligns those past a checkbox."""
+    return next((count for count, line in enumerate(rest) if _NEW_BLOCK().match(line)), len(rest))
+
+
+def _dedented(lines: list[str], most: int | None) -> list[str]:
+    indents = [len(line) - len(line.lstrip(" ")) for line in lines if line.startswith(" ")]
+    indent = min([*indents, most] if most else indents, default=0)
+    return [line.removeprefix(" " * indent) for line in lines]
+
+
+def with_entries_apart(text: str, created: str) -> str:
+    """A thread's text with each dated entry at the start of the next line, however it was spaced or wrapped.
+
+    Inside a line, words count as an entry only if wrapping could have put one there: before any entry that opens a
+    paragraph, and with a date on which the thread existed.
+    """
+    if not _ANY_ENTRY().search(text):
+        return text
+    code = sorted(span for spans in escapes.code_spans(text) for span in spans)
+    spaced = next((each.start() for each in _ANY_ENTRY().finditer(text) if each[1].count("\n") > 1), len(text))
+
+    def apart(entry: re.Match[str]) -> str:
+        gap, label, date = entry.groups()
+        was_wrapped = entry.start() < spaced and date >= created
+        if markdown.inside(entry.start(2), code) or not ("\n" in gap or was_wrapped):
+            return entry[0]
+        return f"\n{label} {date}: "
+
+    return _ANY_ENTRY().sub(apart, text)
 
 
 def same(first: str, second: str) -> bool:
@@ -31,14 +72,19 @@ def without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
     code = [match.span() for match in re.finditer(r"`[^`\n]*`", text)]
-    hidden = [span for span in markdown.comments(text) if not markdown.inside(span[0], code)]
+    fences = markdown.fences(text)
+    hidden = [
+        span
+        for span in markdown.comments(text)
+        if not (markdown.inside(span[0], code) or markdown.inside(span[0], fences))
+    ]
     return "\n".join(line.rstrip() for line in markdown.blanked(text, hidden).split("\n")).strip()
 
 
 def headline(text: str, limit: int = 90) -> str:
     """The opening words that say what a fact is about, past any status in parentheses."""
     opening = without_comments(text[:_LOOK_AHEAD])
-    plain = one_line(re.split(r"(?<=.)(?:→ serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )", opening, maxsplit=1)[0])
+    plain = one_line(re.split(r"(?<=.)(?:→\s+serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )", opening, maxsplit=1)[0])
     plain = re.sub(r"\[([^\[\]]+)\]\([^()\s]*\)", r"\1", plain).replace("**", "")
     while (opening := _parenthesis(plain)) and len(rest := plain[len(opening) :].lstrip(" *_:—–-")) >= 12:
         plain = rest

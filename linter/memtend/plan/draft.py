@@ -77,7 +77,9 @@ def admit(text: str) -> tuple[str, list[str]]:
     if any("\ud800" <= character <= "\udfff" or character == "\0" for character in set(text)):
         raise UsageError("the text is not UTF-8", "convert it to UTF-8 first")
     lines = printable(unix_newlines(text).removeprefix("\ufeff")).splitlines()
-    text, secrets = redact("\n".join(line.rstrip() for line in lines).strip())
+    text = "\n".join(line.rstrip() for line in lines).strip("\n")
+    # The first line's indent means something only beside other lines.
+    text, secrets = redact(text if "\n" in text and text[0] in " \t" else text.lstrip())
     if not text:
         raise UsageError("the text is empty")
     return text, [secret.kind for secret in secrets]

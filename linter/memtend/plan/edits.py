@@ -54,6 +54,7 @@ def place(draft: Draft, title: str, block: str, fact_id: str = "") -> None:
     """
     file = draft.memory.continuity
     text = file.source.text
+    block = _spaced(block) if "\n\n" in block else block
     if not (section := file.section(title)):
         following = file.sections[0] if title == state.SECTION and file.sections else file.section("Open Threads")
         at = following.start if following else len(text)
@@ -90,10 +91,31 @@ def _between(text: str, blocks: Sequence[Block], block: str, fact_id: str) -> Sp
     spaced = sum(text[start - 2 : start] == "\n\n" for start in starts[1:]) * 2 >= len(starts) > 1
     gap = "\n" if spaced else ""
     slot = crc32(fact_id.encode()) % (len(starts) + 1) if fact_id else len(starts)
+    # mdformat spaces every part of a list that has one blank line, and prettier sets a spaced item apart.
+    if any(isinstance(each, Fact) and _has_spaced_footer(each) for each in blocks):
+        block = _spaced(block)
     if slot < len(starts):
-        return Splice(starts[slot], starts[slot], block + gap)
-    end = max(each.end for each in blocks)
+        return Splice(starts[slot], starts[slot], block + ("\n" if "\n\n" in block else gap))
+    last = max(blocks, key=lambda each: each.end)
+    end = last.end
+    gap = "\n" if "\n\n" in text[last.start : end] else gap
     return Splice(end, end, ("" if text[end - 1] == "\n" else "\n") + gap + block)
+
+
+def _has_spaced_footer(fact: Fact) -> bool:
+    return fact.file.source.text.endswith("\n\n  ", 0, fact.footer_span[0])
+
+
+def _spaced(block: str) -> str:
+    """With a blank line before the footer that ends it, unless it is a thread, which has a shape of its own."""
+    return re.sub(r"(?<=[^\n])(?=\n  <!-- id:.*\n\Z)", "\n", block) if not block.startswith("- [") else block
+
+
+def listed(blocks: Sequence[str]) -> str:
+    """Blocks as one list that formatters leave alone: all tight, or all spaced."""
+    if all(block.startswith("- ") and "\n\n" not in block for block in blocks):
+        return "".join(blocks)
+    return "\n".join(map(_spaced, blocks))
 
 
 def _blank_line_after(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memtend.model import archive_index, layout, wording
+from memtend.model import archive_index, escapes, layout, wording
 from memtend.model.facts import Fact
 from memtend.plan import edits, quoting
 from memtend.plan.draft import Draft
@@ -48,10 +48,9 @@ def drop(draft: Draft, fact_ids: Collection[str]) -> None:
 
 def _line(draft: Draft, listing: Listing, columns: Sequence[str]) -> str:
     fact = listing.fact
+    text = safe_text(draft.before, draft.before.by_id.get(fact.id, fact))
     cells = {
-        "headline": quoting.quoted_line(
-            wording.headline(safe_text(draft.before, draft.before.by_id.get(fact.id, fact))) or fact.id
-        ),
+        "headline": quoting.item_text(escapes.unquoted_comments(wording.headline(text)) or fact.id),
         "reason": listing.reason,
         "file": listing.path.removeprefix(layout.ARCHIVE),
     }

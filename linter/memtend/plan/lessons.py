@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from memtend.errors import Refusal
-from memtend.model import layout, wording
+from memtend.model import escapes, layout, wording
 from memtend.model.skills import is_skill_name
 from memtend.plan import facts, ids, intake, quoting
 from memtend.plan.draft import Draft
@@ -38,8 +38,8 @@ def draft_skill(draft: Draft, fact_id: str) -> str:
     path = f"{layout.SKILLS}/{name}/SKILL.md"
     if draft.memory.has(path):
         raise Refusal(f"{path} already exists", "edit it, or remove it and draft it again")
-    text = draft.admit(fact.text)
-    summary = wording.headline(text, 300).replace("`", "")
+    text = draft.admit(fact.markup)
+    summary = wording.headline(escapes.removed(text), 300).replace("`", "")
     fields = {"name": name, "description": f"Draft. {summary}", "metadata": {"status": "draft", "source": fact_id}}
     header = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
     draft.create(path, f"---\n{header}---\n\n# {name}\n\n{_steps(text)}\n")

@@ -1,28 +1,41 @@
 """Making a user's text safe to set among our own markdown: it must forge no fact, heading or reference.
 
-Only backslash escapes are used, which a markdown reader does not show.
+A fact's or thread's text is stored so that `escapes.removed` gives it back. Its escapes are those that formatters
+would write, so they leave it alone. A log's text is a document, and stays the markdown that it was.
 """
 
 import re
 from itertools import pairwise
 
-from memtend.model import markdown
+from memtend.model import escapes, markdown
+from memtend.redaction.scanner import redact
+from memtend.text import one_line
 
 _COMMENT = r"<!(?=[-–—])"
 _FOOTER = r"<!(?=[-–—]{1,3}\s*(?:id|created|last_used|uses|tier)\s*:)"
 # Headings, their underlines, and merge markers.
 _STRUCTURE = r"(?m)^([ \t]*+)(?=#{1,6}(?:[ \t]|$)|[-=]++[ \t]*$|[<>|]{7})"
-# Other tools find these by pattern and know nothing of fences, so they are escaped even there.
-_SECTION = r"(?im)^([ \t]*+)(?=[#*][#* \t]*+memory re|[<>|]{7})"
+_SECTION = rf"(?im)^([ \t]*+)(?={escapes.GUARDED_LINE})"
+
+_ORDINARY = r"[^\W\d_][^\n\\*_<&`\[]*"
+# The first group is markup that works as it stands: bold, emphasis, a link, and marks that can open nothing.
+_INLINE = (
+    r"((?<![\w*])\*\*(?=\w)[^*_\\<&\[\n]{1,200}(?<!\s)\*\*(?![\w*])|(?<!\w)_[^\W_]++(?: [^\W_]++){0,20}_(?!\w)"
+    r"|<https?://[^\s<>\\]{1,2000}>|(?<=[ \t])[*_](?=\s)|(?<=[^\W_])_(?=[^\W_]))"
+    r"|[\\*_`]|(?<=<)!(?=[-–—])|<(?! |![-–—])|&(?=#?\w+;)|\[(?=[^\[\]\n]*+\]:)"
+)
+# The least that keeps a text whole. A scanner takes an escaped placeholder, such as \<password>, for a value.
+_NEEDED = r"()\\(?=[!-/:-@\[-`{-~]|\Z)|(?<=<)!(?=[-–—])|&(?=#(?:32|9);)"
+_BULLET = r"(?:\d{1,9}(?=[.)](?:[ \t]|$))|(?=[-+*](?:[ \t]|$)|-[- \t]*+$))"
 
 
 def quoted(text: str) -> str:
-    """Closed code fences, inline code and sub-bullets keep working."""
-    if text[:1].isalnum() and not any(mark in text for mark in ("\n", "\t", "<!")):
+    """For a log. Closed code fences, inline code and lists keep working."""
+    if text[:1].isalnum() and not any(mark in text for mark in ("\n", "<!")):
         return text  # one ordinary line, as most are
-    text = re.sub(_SECTION, r"\1\\", re.sub(_FOOTER, r"<\\!", text.expandtabs(4), flags=re.IGNORECASE))
+    text = re.sub(_SECTION, r"\1\\", re.sub(_FOOTER, r"<\\!", text, flags=re.IGNORECASE))
     structure = markdown.parse(text)
-    if structure.open_fences or text.startswith(("```", "~~~")):
+    if structure.open_fences:
         text = re.sub(r"`{3,}|~{3,}", lambda run: "".join(f"\\{mark}" for mark in run[0]), text)
         structure = markdown.parse(text)
     code = sorted(structure.fences + structure.inline_code)
@@ -37,16 +50,64 @@ def quoted(text: str) -> str:
 
 
 def quoted_line(text: str) -> str:
-    return quoted(" ".join(text.split()))
+    return quoted(one_line(text))
 
 
 def item_text(text: str) -> str:
-    """Quoted to follow a bullet of ours. A bullet that the user typed in front of a single item is dropped."""
-    if re.match(r"[-*+][ \t]+\S", text) and not re.search(r"\n[-*+][ \t]", text):
-        text = text[1:].lstrip()
-    return re.sub(r"\A(\d*)(?=(?<=\d)[.)]\s|(?<!\d)(?:[-*+_][-*_\s]*\s|>|[*_]{3,}$))", r"\1\\", quoted(text))
+    """To follow a bullet of ours. Code, sub-bullets, links and bold keep working."""
+    return _literal(text, is_thread=False)
+
+
+def thread_text(text: str) -> str:
+    """To follow a checkbox or a label. It holds no sub-bullet: the reference takes such a thread for a plain fact."""
+    return _literal(text, is_thread=True)
 
 
 def indented(text: str, indent: str = "  ") -> str:
     """Every line after the first, so that it stays inside its list item."""
     return re.sub(r"\n(?=.)", f"\n{indent}", text)
+
+
+def _literal(text: str, is_thread: bool) -> str:
+    if re.fullmatch(_ORDINARY, text):
+        return text
+    for marks in (_INLINE, _NEEDED):
+        stored = _escaped(text, marks, is_thread)
+        if _reads_back(stored, text) and not ("\\" in stored and redact(stored)[1]):
+            return stored
+    # Its code cannot stand as code, as when a fence is never closed.
+    flat = _line_starts(_marks(text, rf"{_INLINE}|~"), is_thread=True)
+    return re.sub(r"(?m)^[ \t]", lambda space: escapes.INDENTS[space[0]], flat)
+
+
+def _escaped(text: str, marks: str, is_thread: bool) -> str:
+    # Code is looked for in a stand-in of the same length, without the marks that are about to be escaped.
+    opening = r"\A[ \t>#*+\-\d`~]" if is_thread and re.match(r"[ \t]*(?:```|~~~)", text) else r"\A[ \t>#*+\-\d]"
+    blocks, inline = escapes.code_spans(re.sub(rf"[\\<]|{opening}", "%", text))
+    text = escapes.rewritten(text, blocks + inline, lambda prose: _marks(prose, marks), _guarded)
+    first, newline, rest = text.partition("\n")
+    first = re.sub(rf"\A(?:{_BULLET}|(?=>|~~~))", r"\g<0>\\", first)
+    first = re.sub(r"\A\[([ xX\xa0])\](?!\()", r"\\[\1\\]", first)
+    text = escapes.INDENTS.get(first[:1], first[:1]) + first[1:] + newline + rest
+    return escapes.rewritten(text, escapes.code_spans(text)[0], lambda prose: _line_starts(prose, is_thread), str)
+
+
+def _marks(prose: str, marks: str) -> str:
+    return re.sub(marks, lambda found: found[1] or f"\\{found[0]}", prose)
+
+
+def _line_starts(prose: str, is_thread: bool) -> str:
+    prose = re.sub(_SECTION, r"\1\\", re.sub(_STRUCTURE, r"\1\\", prose))
+    return re.sub(rf"(?m)^[ \t]*+(?:{_BULLET}|(?=\[[ xX]\]\s|>))", r"\g<0>\\", prose) if is_thread else prose
+
+
+def _guarded(code: str) -> str:
+    """One more backslash, also where there is one already, so that a reader can always take one away."""
+    code = re.sub(rf"<(?=\\++![-–—])|(?={_FOOTER})<", r"<\\", code, flags=re.IGNORECASE)
+    return re.sub(rf"(?im)^([ \t]*+)(?=\\*+{escapes.GUARDED_LINE})", r"\1\\", code)
+
+
+def _reads_back(stored: str, text: str) -> bool:
+    if ("```" in stored or "~~~" in stored) and markdown.parse(f"- {indented(stored)}\n  .").open_fences:
+        return False
+    return escapes.unquoted_comments(escapes.removed(stored)) == text

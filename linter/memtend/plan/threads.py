@@ -3,12 +3,12 @@
 import re
 
 from memtend.errors import Refusal
-from memtend.model import layout, threads
+from memtend.model import layout, threads, wording
 from memtend.model.facts import Fact
-from memtend.model.outline import MARKER
+from memtend.model.outline import THREAD_MARKER
 from memtend.plan import edits, facts, ids, intake, quoting, session
 from memtend.plan.draft import Draft
-from memtend.text import Splice, count
+from memtend.text import Splice, count, one_line
 
 _CLOSED_LINES = 6
 
@@ -19,12 +19,12 @@ def open_thread(
     memory = draft.memory
     if serves is None and blueprint and memory.vision:
         serves = memory.vision.id
-    text = quoting.item_text(re.sub(r"\A(?:[-*+] )?\[ \] +", "", draft.admit(text)))
+    text = quoting.thread_text(draft.admit(text))
     thread_id = ids.choose(memory, text, thread_id)
     whole = f"({threads.BLUEPRINT}) {text}" if blueprint else text
     if serves is not None:
         goal = memory.find(serves).id
-        gap = "\n" if "\n" in text else " "
+        gap = "\n\n" if "\n" in text else " "
         whole += f"{gap}→ serves: {goal}"
         facts.use(draft, [goal])
     _open(draft, thread_id, whole, text)
@@ -34,23 +34,28 @@ def open_thread(
 
 
 def note(draft: Draft, text: str, to: str | None = None) -> None:
-    text = quoting.item_text(draft.admit(text))
-    reader = quoting.quoted_line(re.sub(r"[()]", " ", draft.admit(to))) if to is not None else ""
+    text = quoting.thread_text(draft.admit(text))
+    reader = one_line(re.sub(r"[()]", " ", draft.admit(to))) if to is not None else ""
     thread_id = ids.choose(draft.memory, text)
-    _open(draft, thread_id, f"({threads.HANDOFF}{reader and f' to {reader}'}) {text}", text)
+    _open(draft, thread_id, f"({threads.HANDOFF}{reader and f' to {quoting.thread_text(reader)}'}) {text}", text)
     draft.messages.append(f"left {thread_id} for {reader or 'the next agent'}, who closes it when it is dealt with")
 
 
 def _open(draft: Draft, thread_id: str, whole: str, own_words: str) -> None:
     intake.refuse_duplicate(draft.memory, whole)
-    facts.create(draft, thread_id, whole, None)
+    create(draft, thread_id, whole)
     draft.result["id"] = thread_id
     intake.advise(draft, thread_id, own_words, is_thread=True)
 
 
+def create(draft: Draft, thread_id: str, text: str) -> None:
+    facts.create(draft, thread_id, text, None)
+    lay_out(draft, thread_id)
+
+
 def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> None:
     _require_open(draft, thread_id)
-    text = quoting.item_text(draft.admit(text))
+    text = quoting.thread_text(draft.admit(text))
     facts.use(draft, [thread_id])
     extend(draft, thread_id, f"{threads.BLOCKED if blocked else threads.UPDATE} {draft.today}: {text}")
     draft.result["id"] = thread_id
@@ -60,10 +65,10 @@ def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> No
 
 def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> None:
     thread = _require_open(draft, thread_id)
-    outcome = quoting.item_text(draft.admit(outcome))
+    outcome = quoting.thread_text(draft.admit(outcome))
     session.declare(draft, session.CLOSED, [thread_id])
     facts.use(draft, [thread_id])
-    if thread.block.count("\n") + outcome.count("\n") >= _CLOSED_LINES:
+    if _length(thread.block) + _length(outcome) > _CLOSED_LINES:
         _move_updates_to_log(draft, draft.memory.by_id[thread_id])
     thread = draft.memory.by_id[thread_id]
     draft.splice(thread.path, [Splice(*_marker(thread).span(1), "x")])
@@ -72,25 +77,34 @@ def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> 
     draft.messages.append(f"{'dropped' if dropped else 'closed'} {thread_id}")
     if threads.is_blueprint(thread):
         draft.messages.append("it was a blueprint thread, so a person should have agreed to this")
-    if (lines := draft.memory.find(thread_id).block.count("\n")) > _CLOSED_LINES:
+    if (lines := _length(draft.memory.find(thread_id).block)) > _CLOSED_LINES:
         draft.warnings.append(f"{thread.path}:{thread.line}: it takes {lines} lines; condense it to outcome and lesson")
 
 
 def extend(draft: Draft, thread_id: str, text: str) -> None:
-    """Add quoted lines to a thread's text.
-
-    They continue the bullet: the reference's scripts take a thread with sub-bullets for a plain fact.
-    """
+    """Add a paragraph of quoted text to a thread. The reference takes a thread with sub-bullets for a plain fact."""
     thread = draft.memory.by_id[thread_id]
     source = thread.file.source
-    marker = _marker(thread)
-    indent = re.sub(r"[^\t>]", " ", source.text[thread.start : marker.start(1) - 1])
-    lines = f"{indent}{quoting.indented(text, indent)}\n"
-    at = source.line_start(thread.footer_span[0])
-    if source.text[at : thread.footer_span[0]].strip(" \t>"):  # the footer shares a line with the text
-        at, lines = thread.footer_span[0], f"\n{lines}{indent}"
+    indent = _indent(thread)
+    gap = f"\n{indent.rstrip()}\n{indent}"
+    start, end = thread.start + len(source.text[thread.start : thread.footer_span[0]].rstrip()), thread.footer_span[0]
+    if ">" in indent:
+        start = thread.start + len(source.text[thread.start : end].rstrip(" \t\n>"))
     draft.named.add(thread_id)
-    draft.splice(thread.path, [Splice(at, at, lines)])
+    draft.splice(thread.path, [Splice(start, end, f"{gap}{quoting.indented(text, indent)}{gap}")])
+
+
+def lay_out(draft: Draft, thread_id: str) -> None:
+    """Give a new thread the one shape that both prettier and mdformat leave alone.
+
+    The first paragraph hangs under its own first word. If it is the only one, so does the footer.
+    """
+    thread = draft.memory.by_id[thread_id]
+    first, *rest = thread.file.source.text[thread.start : thread.footer_span[0]].rstrip().split("\n")
+    hanging = wording.hanging_lines(rest)
+    lines = [first, *(f"    {line}" for line in rest[:hanging]), *rest[hanging:]]
+    gap = "\n\n  " if rest[hanging:] else "\n      "
+    draft.splice(thread.path, [Splice(thread.start, thread.footer_span[0], "\n".join(lines) + gap)])
 
 
 def migrate(draft: Draft) -> None:
@@ -121,7 +135,17 @@ def _require_open(draft: Draft, thread_id: str) -> Fact:
 
 def _marker(thread: Fact) -> re.Match[str]:
     """The bullet and checkbox of a thread, which may share its line with an outer bullet."""
-    return next(each for each in MARKER.finditer(thread.file.source.text, thread.start) if each[1])
+    return next(THREAD_MARKER().finditer(thread.file.source.text, thread.start))
+
+
+def _indent(thread: Fact) -> str:
+    """What a line needs in front to stay inside the thread's bullet."""
+    text = thread.file.source.text[thread.start : _marker(thread).start(1) - 1]
+    return re.sub(r"[^\t>]", " ", text.removesuffix("\\"))
+
+
+def _length(text: str) -> int:
+    return sum(bool(line.strip()) for line in text.split("\n"))
 
 
 def _move_updates_to_log(draft: Draft, thread: Fact) -> None:
@@ -130,6 +154,6 @@ def _move_updates_to_log(draft: Draft, thread: Fact) -> None:
     end = source.line_start(thread.footer_span[0])
     first = threads.ENTRY.search(source.text, source.line_end(thread.start), end)
     if first and not thread.holes and not source.text[end : thread.footer_span[0]].strip():
-        history = "\n".join(line.removeprefix("  ") for line in source.text[first.start() : end].rstrip().split("\n"))
+        history = wording.markup(f"- {source.text[first.start() : end].strip()}", len(_indent(thread)))
         draft.splice(thread.path, [Splice(first.start(), end)])
         session.narrate(draft, f"Updates on {thread.id}, until it was closed:\n\n{quoting.quoted(history)}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from memtend.model import footer, threads, wording
+from memtend.model import escapes, footer, threads, wording
 from memtend.model.facts import Block, Fact
 from memtend.recall import headlines
 from memtend.recall.budget import HEADLINE, NAME, Entry, left_out
@@ -66,10 +66,10 @@ def of_block(screens: Screens, block: Block, heading: str, noun: str, gone: Gone
 
 def whole(text: str) -> str:
     """All of a text, indented, so that no line of it can pass for a heading or an entry."""
-    text = wording.without_comments(text)
-    if not re.search(_STRUCTURE, text):
+    shown = wording.without_comments(text)
+    if not re.search(_STRUCTURE, shown):
         return headlines.plain(text)
-    return "\n  ".join(line for line in text.splitlines() if line.strip())
+    return "\n  ".join(line for line in escapes.unquoted_comments(shown).splitlines() if line.strip())
 
 
 def headline(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from memtend.model import layout, wording
+from memtend.model import escapes, layout, wording
 from memtend.model.terms import terms
 from memtend.recall.words import folded
 from memtend.redaction.screening import WITHHELD, Screens
@@ -18,7 +18,7 @@ _CODE_OR_BOLD = r"`[^`\n]*`|\*\*(?:(?<![\w/*]\*\*)(?=[^\s/*])|(?<=[^\s/*]\*\*)(?
 
 def plain(text: str) -> str:
     """On one line, without comments and bold marks."""
-    text = wording.without_comments(text)
+    text = escapes.unquoted_comments(wording.without_comments(text))
     return one_line(re.sub(_CODE_OR_BOLD, lambda match: match[0].strip("*"), text) if "**" in text else text)
 
 
