@@ -55,7 +55,7 @@ def test_a_small_memory_is_given_whole(repo, home):
         "## Preferences\n- (personal) Short answers.\n\n"
         "## Other facts\n- use-postgres (2026-03-02): Orders live in Postgres.\n"
         f"{END}\nMore is in `memtend show ID` and `memtend recall WORDS`."
-        " To record: `memtend add - <<'EOF'`, then the text, then `EOF`.\n"
+        " To record: `memtend add -`, with the text in a here-document whose 'EOF' is quoted.\n"
     )
 
 

@@ -49,7 +49,7 @@ def test_no_document_teaches_double_quotes(document):
 def test_the_help_and_the_brief_teach_the_safe_form(repo):
     for name, _ in generate.command_tree():
         assert re.findall(DOUBLE_QUOTED, repo.ok(*name.split(), "--help").out) == []
-    assert "memtend add - <<'EOF'" in repo.ok("brief").out
+    assert "`memtend add -`, with the text in a here-document" in repo.ok("brief").out
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from memtend.merge.lines import Conflict, diverge, pick
 from memtend.merge.pieces import Piece
 from memtend.model import wording
 from memtend.model.facts import Fact
+from memtend.model.outline import THREAD_MARKER
 from memtend.model.state import Stamp
 
 
@@ -104,7 +105,16 @@ def _either(base: str, ours: str, theirs: str) -> str | None:
     was, mine, yours = map(_look, (base, ours, theirs))
     if wording.same(" ".join(mine), " ".join(yours)):
         return pick(base, ours, theirs)
-    return theirs if mine == was else ours if yours == was else None
+    if mine == was or yours == was:
+        return theirs if mine == was else ours
+    # A side that was only reformatted gives way to one that was reworded.
+    return theirs if _says_the_same(base, ours) else ours if _says_the_same(base, theirs) else None
+
+
+def _says_the_same(first: str, second: str) -> bool:
+    markers = (THREAD_MARKER().match(text.lstrip()) for text in (first, second))
+    ticks = {marker[1].lower() if marker else "" for marker in markers}
+    return len(ticks) == 1 and wording.same(wording.of_block(first), wording.of_block(second))
 
 
 def _margin(text: str) -> str:

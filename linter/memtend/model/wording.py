@@ -8,6 +8,10 @@ from memtend.text import one_line, pattern, shorten
 
 _LOOK_AHEAD = 2000  # a headline or tag comes from the opening of a text, however long that is
 _NEW_BLOCK = pattern(r"[ \t]*+(?:$|```|~~~|>|(?:[-*+]|\d{1,9}[.)])[ \t])")
+_BULLETS = {"\n-", "\n*", "\n+"}
+_TABLE_RULE = pattern(r"^[ \t]*+\|[-|: ]++$", re.MULTILINE)
+# Code, in which a star is a star; then emphasis.
+_EMPHASIS = pattern(r"(`[^`]*+`)|(?<![\w*/.])\*(?=[\w(`\"])([^*]{1,1000}+)(?<![\s/])\*(?![\w*])")
 _ANY_ENTRY = pattern(r"(?<=\S)(\s++)(Update|Blocked|Closed|Dropped)\s++(\d{4}-\d\d-\d\d):\s++")
 
 
@@ -64,8 +68,23 @@ def with_entries_apart(text: str, created: str) -> str:
 
 
 def same(first: str, second: str) -> bool:
-    """Whether two wordings differ in nothing but wrapping."""
-    return first.split() == second.split()
+    """Whether two wordings differ in nothing but wrapping, or a formatter's choice of bullets and emphasis."""
+    if first.split() == second.split():
+        return True
+    ours, theirs = _words(first), _words(second)
+    return len(ours) == len(theirs) and all(
+        one.strip() == other.strip() or {one, other} <= _BULLETS for one, other in zip(ours, theirs, strict=True)
+    )
+
+
+def _words(text: str) -> list[str]:
+    """Outside fenced code, a word that opens a line keeps the newline before it, and emphasis has one spelling."""
+
+    def prose(part: str) -> str:
+        part = _EMPHASIS().sub(lambda found: found[1] or f"_{found[2]}_", _TABLE_RULE().sub("|-|", part))
+        return re.sub(r"\n[ \t]++", "\n", part)
+
+    return re.findall(r"\n?\S+", escapes.rewritten(text, markdown.fences(text), prose, one_line))
 
 
 def without_comments(text: str) -> str:

@@ -87,11 +87,12 @@ def extend(draft: Draft, thread_id: str, text: str) -> None:
     source = thread.file.source
     indent = _indent(thread)
     gap = f"\n{indent.rstrip()}\n{indent}"
-    start, end = thread.start + len(source.text[thread.start : thread.footer_span[0]].rstrip()), thread.footer_span[0]
-    if ">" in indent:
-        start = thread.start + len(source.text[thread.start : end].rstrip(" \t\n>"))
+    end = thread.footer_span[0]
+    said = source.text[thread.start : end].rstrip(" \t\n>" if ">" in indent else None)
+    # A review's list of ids goes on in its own paragraph.
+    lead = gap if threads.ENTRY.match(text) else f"\n{indent}"
     draft.named.add(thread_id)
-    draft.splice(thread.path, [Splice(start, end, f"{gap}{quoting.indented(text, indent)}{gap}")])
+    draft.splice(thread.path, [Splice(thread.start + len(said), end, f"{lead}{quoting.indented(text, indent)}{gap}")])
 
 
 def lay_out(draft: Draft, thread_id: str) -> None:

@@ -26,7 +26,8 @@ _CORE_ACTIVITY = 0.25
 _FIRST_THREADS = 40
 _WITHHELD_NAMED = 300
 _READER = 40
-_HOW_TO_RECORD = "To record: `memtend add - <<'EOF'`, then the text, then `EOF`."
+# In words, because one harness escapes angle brackets.
+_HOW_TO_RECORD = "To record: `memtend add -`, with the text in a here-document whose 'EOF' is quoted."
 # A smaller budget goes to the memory itself.
 _ROOMY = 2000
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
