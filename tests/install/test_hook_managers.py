@@ -234,3 +234,15 @@ def test_the_entries_of_0_1_0_are_brought_up_to_date(enabled):
         "pre-commit:\n  commands:\n    # memtend:begin\n    memtend:\n      run: sh .githooks/pre-commit\n"
     )
     assert merge_guard_runs(enabled) == 1 and failures(enabled) == {}
+
+
+def test_a_linked_hook_that_is_checked_out_as_a_file_is_left_alone(empty, tmp_path):
+    script(empty, "check.sh", "#!/bin/sh\n")
+    for folder in (".husky", ".githooks"):
+        (empty.path / folder).mkdir()
+        (empty.path / folder / "pre-commit").symlink_to("../check.sh")
+    empty.commit()
+    mate = clone(empty, tmp_path / "mate", "-c", "core.symlinks=false")
+    assert ".husky/pre-commit" in mate.ok("init").out
+    assert mate.git("status", "--porcelain", "--untracked-files=no") == ""
+    assert guard_runs(mate) == 1
