@@ -56,6 +56,8 @@ class Claude:
         return text
 
     def reason(self, answer):
+        if self.name == "claude":  # it shows a "block" to the person as an error
+            return self.context("stop", answer)
         assert answer == {"decision": "block", "reason": answer["reason"]}
         return answer["reason"]
 

@@ -29,7 +29,12 @@ def test_wiring_twice_changes_nothing_and_unwiring_leaves_nothing(repo):
 
 def test_the_command_is_stable(repo):
     wire(repo, "codex")
-    handler = {"type": "command", "timeout": 3, "command": "memtend hook end --harness codex; exit 0"}
+    command = (
+        "git -c 'alias.memtend=!unset GIT_DIR GIT_CONFIG_PARAMETERS; IFS=; "
+        "for memtend_at in $(git config memtend.path) $(command -v memtend); "
+        "do test -x $memtend_at && exec $memtend_at $@; done; true' memtend hook end --harness codex; exit 0"
+    )
+    handler = {"type": "command", "timeout": 3, "command": command}
     assert json.loads(repo.read(".codex/hooks.json"))["hooks"]["SessionEnd"] == [{"hooks": [handler]}]
 
 
@@ -42,7 +47,7 @@ def test_their_settings_and_style_are_kept(repo, bom, indent, newline, end):
     assert wire(repo, "claude") == []
     settings = json.loads(repo.read(CLAUDE).removeprefix(bom))
     assert settings["permissions"] == THEIRS["permissions"]
-    assert [group["hooks"][0]["command"][:7] for group in settings["hooks"]["Stop"]] == ["notify", "memtend"]
+    assert [group["hooks"][0]["command"][:6] for group in settings["hooks"]["Stop"]] == ["notify", "git -c"]
     unwire(repo)
     assert repo.read(CLAUDE) == text
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from memtend.errors import MemtendError, Refusal
-from memtend.model.dialects import Dialect, means_compaction
+from memtend.model.dialects import Dialect
 from memtend.model.events import COMPACT, END, FAILURE, PROMPT, START, STOP, TOOL, Event
 from memtend.store import clearance, spool, visits
 from memtend.store.visits import Visit
@@ -64,20 +64,48 @@ class _Beat:
         with self.visit() as self.known:
             if self.known.is_echo(content, settings, event.mark, self.now):
                 return False
-            if event.kind in (START, PROMPT):
-                self.known.started = self.known.started or self.now
+            self.track(self.known)
             if self.kept and captures:
                 from memtend.learn.capture import stored
 
                 spool.append(self.root, self.name, stored(self.kept))
         return True
 
+    def track(self, visit: Visit) -> None:
+        kind = self.event.kind
+        if kind in (START, PROMPT):
+            visit.started = visit.started or self.now
+        if not visit.greeted and kind != START and self.dialect.may_skip_start:
+            visit.compacted = True
+        if self.kept:
+            from memtend.hooks import authorship
+
+            authorship.note(visit, self.kept, self.now)
+        if kind in (PROMPT, TOOL, FAILURE) and not visit.in_turn:
+            visit.turn_began, visit.in_turn = self.now, True
+        elif kind in (STOP, END) and visit.in_turn:
+            visit.turn_ended, visit.in_turn = self.now, False
+        visit.greeted, visit.last_event = True, self.now
+
+    def runnable(self, text: str) -> str:
+        if not text:
+            return ""
+        from memtend.hooks import invocation
+
+        return invocation.runnable(text, self.dialect, self.root, self.event)
+
     def start(self) -> str:
         self.mine()
-        notice = _NOT_ACTIVATED if self.has_state and clearance.awaits_init(self.root) else ""
-        return self.briefing(CONTEXT_BYTES - len(notice), any_session=self.event.cause != "clear") + notice
+        if self.event.cause == "clear":
+            with self.visit() as visit:
+                visit.briefed, visit.recalled = [], []
+                visit.compacted = self.event.cause in self.dialect.drops_start_on
+            if visit.compacted:
+                return ""
+        return self.briefing(CONTEXT_BYTES, any_session=self.event.cause != "clear")
 
     def briefing(self, budget: int, any_session: bool = False) -> str:
+        from memtend.hooks import invocation
         from memtend.workspace import serving
         from memtend.workspace.reading import Workspace
 
@@ -86,19 +114,28 @@ class _Beat:
             saved, is_own = visits.take_checkpoint(self.root, self.name, self.now, any_session)
             whose = "this session's" if is_own else "an earlier session's"
             restored = saved and f"\n\nCheckpoint from before {whose} compaction:\n{saved}"
+        closing = restored + invocation.notice(self.dialect)
+        if self.has_state and clearance.awaits_init(self.root):
+            closing += self.runnable(_NOT_ACTIVATED)
+        budget -= len(closing.encode())
         with Workspace(self.root) as workspace:
-            brief = serving.brief(workspace, budget - len(restored.encode()), agent=self.dialect.agent)
+            brief = serving.brief(workspace, budget, agent=self.dialect.agent)
+            text = self.runnable(brief.text)
+            if len(text.encode()) > budget:
+                growth = len(text.encode()) - len(brief.text.encode())
+                brief = serving.brief(workspace, budget - growth, agent=self.dialect.agent)
+                text = self.runnable(brief.text)
         with self.visit() as visit:
             visit.briefed = list(dict.fromkeys([*visit.briefed, *brief.in_full]))
             visit.headlined, visit.compacted = brief.shown, False
-        return brief.text + restored
+        return text + closing
 
     def prompt(self) -> str:
         from memtend.workspace import serving
         from memtend.workspace.reading import Workspace
 
         if not self.event.prompt:
-            return ""
+            return self.tell("", [])
         with Workspace(self.root) as workspace:
             found = serving.relevant(workspace, self.event.prompt, {*self.known.briefed, *self.known.recalled})
         return self.tell(found.text, found.shown)
@@ -118,7 +155,7 @@ class _Beat:
         """This text and any that is owed; or, where the agent would not hear it, a debt for a later event."""
         if not (text or self.known.owed or self.known.compacted):
             return ""
-        kind = self.event.kind
+        kind, text = self.event.kind, self.runnable(text)
         with self.visit() as visit:
             visit.recalled = list(dict.fromkeys([*visit.recalled, *shown]))
             if kind not in self.dialect.hears:
@@ -134,11 +171,11 @@ class _Beat:
     def compact(self) -> str:
         from memtend.hooks.bookends import checkpoint
 
-        if text := checkpoint(self.root, self.known, spool.read(self.root, self.name)):
+        if text := checkpoint(self.root, self.known, self.others(), spool.read(self.root, self.name)):
             visits.save_checkpoint(self.root, self.name, text, self.now)
         with self.visit() as visit:
             # Most harnesses send no start afterwards, so the next event that can brings the brief back.
-            visit.compacted = visit.compacted or means_compaction(self.dialect, COMPACT, self.event.cause)
+            visit.compacted = True
         return ""
 
     def stop(self) -> str:
@@ -147,11 +184,14 @@ class _Beat:
         self.mine()
         if not self.event.may_continue or self.known.reminded:
             return ""
-        if not (text := reminder(self.root, self.known, self.dialect.agent)):
+        if not (text := reminder(self.root, self.known, self.others(), self.dialect.agent)):
             return ""
         with self.visit() as visit:
             already, visit.reminded = visit.reminded, True
-        return "" if already else text
+        return "" if already else self.runnable(text)
+
+    def others(self) -> list[Visit]:
+        return visits.others(self.root, self.name, self.known.started)
 
     def mine(self) -> str:
         from memtend.learn import ledger

@@ -5,8 +5,10 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from memtend.hooks import authorship
 from memtend.learn import capture, failures
 from memtend.model import footer, layout, logs
+from memtend.model.events import REMINDER_OPENING
 from memtend.recall.fence import fenced
 from memtend.redaction.injection import suspicious
 from memtend.redaction.scanner import redact
@@ -17,7 +19,7 @@ from memtend.text import count, one_line, shorten
 _LIST_BYTES = 500
 
 
-def checkpoint(root: str, visit: Visit, rows: list[dict[str, Any]]) -> str:
+def checkpoint(root: str, visit: Visit, others: Sequence[Visit], rows: list[dict[str, Any]]) -> str:
     """Empty if there is nothing to carry over."""
     records = capture.restored(rows)
     edited = [path for record in reversed(records) for path in record.paths]
@@ -26,7 +28,7 @@ def checkpoint(root: str, visit: Visit, rows: list[dict[str, Any]]) -> str:
         for record in reversed(failures.unresolved(records))
     ]
     lists = {
-        "Files touched": _listed([*edited, *_changes(root, visit.started)[0]]),
+        "Files touched": _listed([*edited, *_own_changes(root, visit, others)[0]]),
         "Facts shown": _listed(_shown(visit)),
         "Unresolved failures": _listed([each for each in failing if not suspicious(each)], "; "),
     }
@@ -34,21 +36,34 @@ def checkpoint(root: str, visit: Visit, rows: list[dict[str, Any]]) -> str:
     return text and fenced(redact(text)[0])
 
 
-def reminder(root: str, visit: Visit, agent: str) -> str:
+def reminder(root: str, visit: Visit, others: Sequence[Visit], agent: str) -> str:
     """Empty unless tracked files have changed in this session since its last finished log."""
-    changed, written = _changes(root, visit.started)
+    changed, written = _own_changes(root, visit, others)
     logged = max((moment for path, moment in written.items() if _is_finished(root, path)), default=0.0)
     # A write to the memory puts its log on disk first.
     unlogged = [path for path, moment in changed.items() if moment > logged and not (logged and layout.in_memory(path))]
     if not unlogged:
         return ""
     lines = [
-        f"memtend: {count(len(unlogged), 'tracked file')} changed in this session, and no log covers that yet.",
-        f'Record it with: memtend log "WHAT CHANGED AND WHY" --agent "{agent}"',
+        f"{REMINDER_OPENING}{count(len(unlogged), 'tracked file')} changed in this session, and no log covers that.",
+        "This records it, and the quoted EOF keeps the shell out of the text:",
+        f"memtend log - --agent \"{agent}\" <<'EOF'",
+        "WHAT CHANGED AND WHY",
+        "EOF",
     ]
     if shown := _listed(_shown(visit)):
-        lines.append(f"Add --used ID for each fact that shaped the work. These were shown: {shown}")
+        lines.append(f"Add --used ID to the first line for each fact that shaped the work. These were shown: {shown}")
     return "\n".join([*lines, "This reminder comes once."])
+
+
+def _own_changes(root: str, visit: Visit, others: Sequence[Visit]) -> tuple[dict[str, float], dict[str, float]]:
+    """`_changes`, less the work and the logs of other sessions in this work tree."""
+    changed, written = _changes(root, visit.started)
+    own = {path: authorship.own_change(visit, others, path, moment) for path, moment in changed.items()}
+    return (
+        {path: moment for path, moment in own.items() if moment},
+        {path: moment for path, moment in written.items() if not authorship.is_anothers(visit, others, path, moment)},
+    )
 
 
 def _changes(root: str, started: float) -> tuple[dict[str, float], dict[str, float]]:

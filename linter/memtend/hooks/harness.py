@@ -34,19 +34,18 @@ def complain(error: MemtendError) -> None:
 
 
 def _handle(arguments: list[str]) -> None:
-    from memtend.hooks import beats
+    from memtend.hooks import beats, whereabouts
     from memtend.store.root import find_root
 
     kind, registered, given_root = _options(arguments)
     payload = _payload()
     dialect = dialects.caller(payload, registered, kind)
     event = payloads.read(kind, payload)
-    try:
-        root = find_root(given_root, event.cwd if os.path.isdir(event.cwd) else ".")
-    except UsageError:
-        if given_root is None:
-            return  # settings of the user's own fire in every project, with or without a memory
-        raise
+    if dialects.is_idle_compaction(dialect, kind, event.cause):
+        return
+    root = whereabouts.project(dialect, event) if given_root is None else find_root(given_root)
+    if not root:
+        return  # settings of the user's own fire in every project, with or without a memory
     if text := beats.respond(root, dialect, registered, event, time.time(), complain):
         print(json.dumps(dialects.answer(dialect, kind, text)), flush=True)
 

@@ -20,7 +20,7 @@ _POINTER_LENGTH = 400
 class Target(NamedTuple):
     folder: str
     suffix: str
-    template: str
+    template: str  # "" where adapters are only pruned
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}{self.suffix}"
@@ -31,8 +31,9 @@ TARGETS = (
     Target(".claude/skills", "/SKILL.md", "adapter.md"),
     Target(".github/skills", "/SKILL.md", "adapter.md"),
     Target(".kiro/skills", "/SKILL.md", "adapter.md"),
-    Target(".gemini/commands", ".toml", "adapter.toml"),
     Target(".cursor/rules", ".mdc", "adapter.mdc"),
+    # Gemini CLI makes a command of each skill itself, so one of ours would collide with it.
+    Target(".gemini/commands", ".toml", ""),
 )
 
 
@@ -55,7 +56,7 @@ def sync(changes: Changes) -> None:
     """Write an adapter for each skill, and prune those whose skill is gone. Hand-written files are left alone."""
     descriptions = dict(_descriptions(changes))
     for target in TARGETS:
-        _sync_target(changes, target, descriptions)
+        _sync_target(changes, target, descriptions if target.template else {})
 
 
 def remove(changes: Changes) -> None:
@@ -64,10 +65,16 @@ def remove(changes: Changes) -> None:
 
 
 def render(target: Target, name: str, description: str) -> bytes:
-    # What is left after `printable` and `one_line` is quoted alike in JSON, YAML and TOML.
-    quoted = json.dumps(one_line(printable(description)), ensure_ascii=False)
+    quoted = _quoted(one_line(printable(description)))
     text = shipped.render(target.template, name=name, description=quoted, mark=_MARK)
     return text.encode(errors="replace")
+
+
+def _quoted(line: str) -> str:
+    """A printable line as a YAML string, in the quotes that prettier would choose."""
+    if '"' in line and "\\" not in line:
+        return "'" + line.replace("'", "''") + "'"
+    return json.dumps(line, ensure_ascii=False)
 
 
 def _descriptions(changes: Changes) -> Iterator[tuple[str, str]]:

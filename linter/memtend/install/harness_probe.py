@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,8 @@ from memtend.install import harness_samples, harness_settings
 from memtend.model import dialects, footer, layout
 from memtend.model.dialects import Dialect
 from memtend.model.events import FAILURE, PROMPT, START, STOP, TOOL
-from memtend.store import files, local
+from memtend.store import files, git, local
+from memtend.store.clearance import TOOL_SETTING
 
 _SECONDS = 30
 _SIGNATURE = "f60fb1f3a4"  # of the sample's error
@@ -31,9 +33,10 @@ _EXPECTED = {
     PROMPT: "sample-fact",
     TOOL: "sample-lesson",
     FAILURE: "sample-lesson",
-    STOP: "memtend log",
+    STOP: " log - ",
 }
-_REINSTALL = "install this version of memtend on PATH"
+_REINSTALL = "install this version of memtend, and run: memtend init"
+_SHELL = ("powershell", "-NoProfile", "-Command") if sys.platform == "win32" else ("/bin/sh", "-c")
 
 
 def check(root: str, wired: Sequence[Dialect]) -> list[tuple[str, str]]:
@@ -62,21 +65,29 @@ def _problem(root: str, dialect: Dialect) -> str | None:
             return f"the {dialect.events[kind]} hook in {dialect.settings} {state}; {cure}"
     if settings.get("disableAllHooks") is True:
         return f"{dialect.settings} turns all hooks off; remove its disableAllHooks"
-    if not shutil.which("memtend"):
-        return "memtend is not on PATH, so the hooks do nothing; put it on the PATH that the agent starts with"
+    return _trial(root, dialect)
+
+
+def _trial(root: str, dialect: Dialect) -> str:
+    recorded = git.line(root, "config", TOOL_SETTING)
+    if not shutil.which(recorded) and not shutil.which("memtend"):
+        return f"memtend is not on PATH, nor where {TOOL_SETTING} says, so the hooks do nothing; run: memtend init"
     if local.is_tracked(root) or os.path.islink(os.path.join(root, local.FOLDER)):
         return f"{local.FOLDER}/ is tracked or is a link, so the hooks keep no state; remove it"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        return _session(dialect, Path(scratch))
+        return _session(dialect, Path(scratch), recorded)
 
 
-def _session(dialect: Dialect, scratch: Path) -> str:
+def _session(dialect: Dialect, scratch: Path, recorded: str) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # Under an agent, these would lead the hooks back to the real project.
+    environment |= {row.project_variable: str(scratch) for row in dialects.WIRED.values() if row.project_variable}
     environment["MEMTEND_CACHE_DIR"] = str(scratch / "cache")
     continuity = scratch / layout.CONTINUITY
     continuity.parent.mkdir()
     continuity.write_text(f"# Continuity\n\n## Key Decisions\n\n{_RULE}", encoding="utf-8")
-    for arguments in (("init", "-q", "--template="), ("add", "-f", layout.CONTINUITY)):
+    setup = (("init", "-q", "--template="), ("add", "-f", layout.CONTINUITY), ("config", TOOL_SETTING, recorded))
+    for arguments in setup:
         subprocess.run(["git", *arguments], cwd=scratch, env=environment, capture_output=True)
     owed: list[str] = []
     for kind in sorted(dialect.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
@@ -84,8 +95,7 @@ def _session(dialect: Dialect, scratch: Path) -> str:
         payload = harness_samples.payload(dialect, kind, str(scratch))
         try:
             done = subprocess.run(
-                harness_settings.command(dialect, kind),
-                shell=True,
+                [*_SHELL, harness_settings.command(dialect, kind)],
                 cwd=scratch,
                 env=environment,
                 input=payload,

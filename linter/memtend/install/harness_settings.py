@@ -9,19 +9,30 @@ from typing import Any
 
 from memtend.errors import Refusal
 from memtend.model.dialects import Dialect
-from memtend.model.events import FAILURE, TOOL
+from memtend.model.events import COMPACT, FAILURE, TOOL
+from memtend.store.clearance import TOOL_SETTING
 from memtend.text import Source, Splice
 
 SERVER = "memtend"
+_ALIAS = "git -c 'alias.memtend=!"
 Settings = dict[str, Any]
 
 
 def command(dialect: Dialect, kind: str) -> str:
-    """Harnesses tie the user's approval to this string, so it must never change.
+    """Harnesses tie the user's approval to this string, so it names no machine's path and should not change.
 
-    It means the same to sh and to PowerShell, and succeeds where memtend is not installed.
+    It runs the clone's own memtend, else the one on PATH, else nothing, in silence. A harness may give it to sh, fish
+    or PowerShell, so the search is a one-off git alias, which git runs with sh on every system. That script has no
+    double quotes, which Windows PowerShell drops, and no variable that Gemini CLI would fill in from the environment.
     """
-    return f"memtend hook {kind} --harness {dialect.name}; exit 0"
+    # Claude Code alone starts a hook wherever the agent has gone.
+    project = " -C ${CLAUDE_PROJECT_DIR:-.}" if dialect.name == "claude" else ""
+    script = (
+        "unset GIT_DIR GIT_CONFIG_PARAMETERS; IFS=; "
+        f"for memtend_at in $(git{project} config {TOOL_SETTING}) $(command -v memtend); "
+        "do test -x $memtend_at && exec $memtend_at $@; done; true"
+    )
+    return f"{_ALIAS}{script}' memtend hook {kind} --harness {dialect.name}; exit 0"
 
 
 def handlers(settings: Settings, event: str) -> Iterator[Settings]:
@@ -37,13 +48,26 @@ def add_hooks(settings: Settings, dialect: Dialect) -> None:
         settings.setdefault(key, value)
     for kind, event in dialect.events.items():
         present = list(handlers(settings, event))
+        matcher = _matcher(dialect, kind)
         for handler in present:
+            if kind == COMPACT and not handler["command"].startswith(_ALIAS):
+                _give_matcher(settings["hooks"][event], handler, matcher)
             handler["command"] = command(dialect, kind)
         if not present:
             entry = {**dialect.handler, "command": command(dialect, kind), **dialect.handler_at.get(kind, {})}
-            matcher = {"matcher": dialect.matcher} if dialect.matcher and kind in (TOOL, FAILURE) else {}
             entry = {**matcher, "hooks": [entry]} if dialect.grouped else {**matcher, **entry}
             _list_at(_table_at(settings, "hooks"), event).append(entry)
+
+
+def _matcher(dialect: Dialect, kind: str) -> Settings:
+    patterns = {TOOL: dialect.matcher, FAILURE: dialect.matcher, COMPACT: "|".join(dialect.compacts_on)}
+    return {"matcher": patterns[kind]} if patterns.get(kind) else {}
+
+
+def _give_matcher(groups: list[Any], handler: Settings, matcher: Settings) -> None:
+    """0.1.0 wrote none for a compaction. A group that the user has added to is theirs."""
+    if (bare := {"hooks": [handler]}) in groups:
+        groups[groups.index(bare)] = {**matcher, **bare}
 
 
 def remove_hooks(settings: Settings, dialect: Dialect) -> None:
@@ -128,7 +152,7 @@ def _filled(settings: Settings) -> Settings:
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and str(handler.get("command")).startswith("memtend hook ")
+    return isinstance(handler, dict) and str(handler.get("command")).startswith((_ALIAS, "memtend hook "))
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:

@@ -72,6 +72,12 @@ def restored(rows: list[dict[str, Any]]) -> list[Record]:
 
 def _diagnosis(call: Call, line: list[Part]) -> tuple[str, list[str]]:
     work = working(line)
+    if work and any(part is work[-1] for part in shell.left_running(line)):
+        return UNFINISHED, []
+    return _finished(call, line, work)
+
+
+def _finished(call: Call, line: list[Part], work: list[Part]) -> tuple[str, list[str]]:
     # The status of `tests | tail` is tail's.
     hidden = bool(work) and work[-1] is not line[-1] and work[-1].joint != "&&"
     unsure = call.outcome == UNKNOWN or (call.outcome == PASSED and hidden)

@@ -51,7 +51,8 @@ def lessons(session: str, records: Sequence[Record]) -> Iterator[Proposal]:
 
 def unresolved(records: Sequence[Record]) -> list[Record]:
     """The commands whose last run failed, oldest first."""
-    last = sorted(runs[-1][:2] for runs in _runs_by_command(records).values())
+    ended = [record for record in records if record.outcome != UNFINISHED]
+    last = sorted(runs[-1][:2] for runs in _runs_by_command(ended).values())
     return [record for _, record in last if record.outcome == FAILED]
 
 
@@ -60,8 +61,11 @@ def _runs_by_command(records: Sequence[Record]) -> dict[tuple[str, ...], list[_R
     for position, record in enumerate(records):
         line = shell.parts(record.command)
         work = capture.working(line)
+        running = set(shell.left_running(line))
         # Only the last command of a line that failed is blamed, but each one of a line that passed has passed.
         for count in range(1 if record.outcome == PASSED else len(work) or 1, len(work) + 1):
+            if work[count - 1] in running:
+                continue
             name = (work[count - 1].folder, *work[count - 1].words)
             found.setdefault(name, []).append(_Run(position, record, line, work[:count]))
     return found

@@ -34,7 +34,9 @@ def trail(records: Sequence[Record]) -> tuple[Trail, dict[str, str]]:
     steps: list[str] = []
     wording = {}
     for record in records:
-        work = capture.working(shell.parts(record.command)) if record.outcome != UNFINISHED else []
+        line = shell.parts(record.command)
+        has_ended = record.outcome != UNFINISHED and not shell.left_running(line)
+        work = capture.working(line) if has_ended else []
         for part in work:
             if roles.program(part)[:2] != ["git", "commit"] and not purposes.only_asks(part):
                 text = shell.standalone([part])

@@ -39,6 +39,8 @@ def parts(line: str, folder: str = "") -> list[Part]:
             elif words or writes:
                 joint = ";" if token == "\n" else token
                 found.append(Part(tuple(words[count:]), tuple(words[:count]), tuple(writes), folder, joint))
+            elif token == "&" and found and found[-1].joint == ")":
+                found[-1] = found[-1]._replace(joint=token)
             if token == "(":
                 outer.append(folder)
             elif token == ")" and outer:
@@ -53,6 +55,21 @@ def parts(line: str, folder: str = "") -> list[Part]:
         elif not token.startswith("#") and token[-3:-1] != ">&" and (words or token not in _KEYWORDS):
             words.append(token)
     return found
+
+
+def left_running(line: list[Part]) -> list[Part]:
+    """The parts that `&` sends to the background, unless a later `wait` sees them end."""
+    running: list[Part] = []
+    job: list[Part] = []
+    for part in line:
+        if part.words[:1] == ("wait",):
+            running = []
+        job.append(part)
+        if part.joint == "&":
+            running += job
+        if part.joint not in ("&&", "||", "|"):
+            job = []
+    return running
 
 
 def rendered(line: list[Part], folder: str = "") -> str:

@@ -79,7 +79,7 @@ class _Reader:
                 if block.get("type") == "tool_use":
                     self._asked[text_at(block, "id")] = text_at(block, "name"), block.get("input"), self.cwd
                 elif block.get("type") == "tool_result":
-                    cut_short = _table(row.get("toolUseResult")).get("interrupted")
+                    cut_short = calls.is_cut_short(_table(row.get("toolUseResult")))
                     result = {"interrupted": True} if cut_short else block.get("content")
                     self._answer(text_at(block, "tool_use_id"), result, True if block.get("is_error") else None)
 

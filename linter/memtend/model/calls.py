@@ -15,6 +15,8 @@ _EDITORS = (
 _PATHS = ("file_path", "filePath", "path", "notebook_path", "target_file")
 _FOLDERS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
 _BACKGROUND = ("run_in_background", "is_background", "isBackground", "detach")
+# A result with one of these was handed to the background, by the agent, the person or a time limit.
+_BACKGROUND_RESULT = ("backgroundTaskId", "backgroundedByUser", "backgrounded")
 _OUTPUTS = (
     *("stdout", "stderr", "output", "aggregated_output", "llmContent"),
     *("textResultForLlm", "text_result_for_llm", "text", "message", "error"),
@@ -27,11 +29,17 @@ _STATUS_LINES = (
     *("command failed with exit code ", "<exited with exit code ", "<shellid: "),
 )
 _CUT_SHORT = (
-    *("process running with session id", "command running in background", "<command with id"),
+    *("process running with session id", "command running in ", "command is running in ", "<shellid: "),
+    *("<command with ", "<command started in "),
+    *("command moved to background", "command was moved to the background", "command was manually backgrounded"),
+    *("command did not complete within", "command is still running", "command started in background"),
     *("command timed out", "command was cancelled", "command was automatically cancelled", "aborted by user"),
     *("[request interrupted", "the user doesn't want", "permission to use", "<tool_use_error>"),
 )
-_FRAMING = ("chunk id: ", "wall time: ", "original token count: ", "process group pgid: ", "background pids: ")
+_FRAMING = (
+    *("chunk id: ", "wall time: ", "original token count: ", "process group pgid: ", "background pids: "),
+    *("<untrusted_context", "</untrusted_context>", "shell cwd was reset to "),
+)
 # 124 is timeout's; the others are SIGINT and SIGTERM.
 _INTERRUPTED = (124, 130, 143, -2, -15)
 
@@ -51,7 +59,7 @@ def read(tool: str, arguments: object, result: object, failed: bool | None = Fal
     if tool.lower() in _SHELLS.split() and (command := _command(first(fields, "command", "cmd"))):
         if not command.startswith("apply_patch"):
             outcome, output = _outcome(result, failed)
-            in_background = any(map(fields.get, _BACKGROUND)) and outcome != FAILED
+            in_background = _asks_for_background(fields) and outcome != FAILED
             return Call(command, UNFINISHED if in_background else outcome, output, cwd=text_at(fields, *_FOLDERS))
         tool, fields = "apply_patch", {"input": command}
     if tool.lower() in _EDITORS.split() and fields.get("command") != "view":
@@ -59,6 +67,20 @@ def read(tool: str, arguments: object, result: object, failed: bool | None = Fal
         if not refused and (paths := _edited(fields)):
             return Call(paths=paths)
     return None
+
+
+def is_cut_short(result: Mapping[str, Any]) -> bool:
+    """Whether the fields of a result say that the command was interrupted, or is still running."""
+    has_no_status_yet = any(result.get(key, 0) is None for key in ("exitCode", "exit_code"))
+    return has_no_status_yet or any(map(result.get, ("interrupted", *_BACKGROUND_RESULT)))
+
+
+def _asks_for_background(arguments: Mapping[str, Any]) -> bool:
+    return (
+        any(map(arguments.get, _BACKGROUND))
+        or arguments.get("mode") in ("async", "background")
+        or arguments.get("block_until_ms") == 0
+    )
 
 
 def _decoded(value: object) -> object:
@@ -102,7 +124,7 @@ def _outcome(result: object, failed: bool | None) -> tuple[str, str]:
             status = given
     if failed is None or "interrupted" in fields:
         status = status if "exit_code" in fields or "exitCode" in fields else 0  # its output may quote any status
-    if fields.get("interrupted") or status in _INTERRUPTED or (cut_short and not status):
+    if is_cut_short(fields) or status in _INTERRUPTED or (cut_short and not status):
         return UNFINISHED, output
     if failed or status or fields.get("error"):
         return FAILED, output
@@ -131,7 +153,8 @@ def _unframed(text: str) -> tuple[str, int | None, bool]:
     for number in sorted({*range(len(lines))[:6], *range(len(lines))[-5:]}):
         line = lines[number].strip().lower().removeprefix("error: ")
         last_word = line.rstrip(">.").rpartition(" ")[2]
-        if line.startswith(_STATUS_LINES) and last_word.removeprefix("-").isdecimal() and len(last_word) < 12:
+        names_status = line.startswith(_STATUS_LINES) and "code" in line
+        if names_status and last_word.removeprefix("-").isdecimal() and len(last_word) < 12:
             status = status or int(last_word)
         elif line.startswith(_CUT_SHORT) or (line.startswith("signal: ") and last_word.isdecimal()):
             cut_short = True

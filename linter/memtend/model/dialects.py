@@ -7,6 +7,7 @@ from memtend.model.events import COMPACT, END, FAILURE, KINDS, PROMPT, START, ST
 
 # Stand-ins, in the shape of an answer, for its text and for the harness's name of the event.
 TEXT, EVENT = "<text>", "<event>"
+_CONTEXT = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
 
 
 class Dialect(NamedTuple):
@@ -15,9 +16,15 @@ class Dialect(NamedTuple):
     events: Mapping[str, str]  # the harness's name for each event that it has
     # Answers. What the agent cannot be told at an event is kept for the next one at which it can.
     hears: tuple[str, ...]
-    context: Mapping[str, Any] = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+    context: Mapping[str, Any] = _CONTEXT
     reminder: Mapping[str, Any] = {"decision": "block", "reason": TEXT}
     compacts_on: tuple[str, ...] = ()  # if not every compact event means a compaction, the causes that do
+    drops_start_on: tuple[str, ...] = ()  # the causes of a start whose answer never reaches the agent
+    may_skip_start: bool = False
+    escapes: tuple[str, ...] = ()  # the events in whose answers the agent is shown < as &lt;
+    # The agent's surroundings.
+    project_variable: str = ""  # names the folder that the session was opened in
+    login_shell: bool = False  # its commands do not inherit the PATH that the harness started with
     # Telling its payloads from those of a harness whose settings it also runs.
     borrows: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()  # has one of these keys,
@@ -49,6 +56,9 @@ _ROWS = (
         "Claude Code",
         _events("SessionStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"),
         hears=(START, PROMPT, TOOL, FAILURE),
+        # A "block" is shown to the person as "Stop hook error". This continues the turn too, as feedback.
+        reminder=_CONTEXT,
+        project_variable="CLAUDE_PROJECT_DIR",
         signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
         settings=".claude/settings.json",
         matcher="Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
@@ -59,6 +69,8 @@ _ROWS = (
         "Codex",
         _events("SessionStart UserPromptSubmit PostToolUse - PreCompact Stop SessionEnd"),
         hears=(START, PROMPT, TOOL),
+        escapes=(STOP,),
+        login_shell=True,
         marks=("turn_id",),
         signs=(".codex", "AGENTS.override.md"),
         settings=".codex/hooks.json",
@@ -73,6 +85,9 @@ _ROWS = (
         _events("SessionStart BeforeAgent AfterTool - PreCompress AfterAgent SessionEnd"),
         hears=(START, PROMPT, TOOL),
         compacts_on=("manual",),
+        drops_start_on=("clear",),
+        escapes=(START, PROMPT, TOOL),
+        project_variable="GEMINI_PROJECT_DIR",
         signs=(".gemini", "GEMINI.md"),
         settings=".gemini/settings.json",
         matcher="run_shell_command|write_file|replace",
@@ -86,6 +101,8 @@ _ROWS = (
         hears=(START, TOOL),
         context={"additional_context": TEXT},
         reminder={"followup_message": TEXT},
+        may_skip_start=True,
+        project_variable="CURSOR_PROJECT_DIR",
         borrows=("claude",),
         marks=("cursor_version", "workspace_roots"),
         signs=(".cursor", ".cursorrules"),
@@ -113,6 +130,7 @@ _ROWS = (
         _events("sessionStart userPromptSubmitted postToolUse postToolUseFailure preCompact agentStop sessionEnd"),
         hears=(START, TOOL),
         context={"additionalContext": TEXT},
+        project_variable="COPILOT_PROJECT_DIR",
         borrows=("claude",),
         marks=("timestamp",),
         lacks=("permission_mode",),
@@ -151,5 +169,6 @@ def answer(dialect: Dialect, kind: str, text: str) -> dict[str, Any]:
     return filled(dialect.reminder if kind == STOP else dialect.context)
 
 
-def means_compaction(dialect: Dialect, kind: str, cause: str) -> bool:
-    return kind == COMPACT and (not dialect.compacts_on or cause in dialect.compacts_on)
+def is_idle_compaction(dialect: Dialect, kind: str, cause: str) -> bool:
+    """Whether this is a compact event that the harness sends before it knows if it will compact."""
+    return kind == COMPACT and bool(dialect.compacts_on) and cause not in dialect.compacts_on

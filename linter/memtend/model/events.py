@@ -13,6 +13,7 @@ START, PROMPT, TOOL, FAILURE, COMPACT, STOP, END = KINDS = (
 )
 # How a command ended. One that was interrupted, refused or left running is UNFINISHED.
 PASSED, FAILED, UNFINISHED, UNKNOWN = "passed", "failed", "unfinished", "unknown"
+REMINDER_OPENING = "Reminder from memtend: "
 
 
 class Call(NamedTuple):
@@ -26,7 +27,10 @@ class Call(NamedTuple):
 
 
 class Event(NamedTuple):
-    """`cause` is why a start or a compaction came. `mark` tells equal events apart, where the harness gives one."""
+    """`cause` is why a start or a compaction came. `mark` tells equal events apart, where the harness gives one.
+
+    `cwd` is where the agent is now, and `roots` are the folders of an editor's workspace.
+    """
 
     kind: str
     session: str
@@ -36,3 +40,4 @@ class Event(NamedTuple):
     prompt: str = ""
     call: Call | None = None
     may_continue: bool = False
+    roots: tuple[str, ...] = ()

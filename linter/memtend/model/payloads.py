@@ -6,14 +6,13 @@ from typing import Any
 
 from memtend.model import calls
 from memtend.model.calls import first, text_at
-from memtend.model.events import FAILURE, TOOL, UNFINISHED, Call, Event
+from memtend.model.events import FAILURE, REMINDER_OPENING, TOOL, UNFINISHED, Call, Event
 
 
 def read(kind: str, payload: Mapping[str, Any]) -> Event:
     """A field that is missing, or of another type than expected, is read as empty."""
     roots = payload.get("workspace_roots")
-    cwd = text_at(payload, "cwd") or (roots[0] if isinstance(roots, list) and roots else "")
-    cwd = cwd if isinstance(cwd, str) else ""
+    cwd = text_at(payload, "cwd")
     looping = payload.get("stop_hook_active") or payload.get("loop_count")
     return Event(
         kind,
@@ -21,10 +20,18 @@ def read(kind: str, payload: Mapping[str, Any]) -> Event:
         cwd,
         mark=str(first(payload, "tool_use_id", "timestamp") or ""),
         cause=text_at(payload, "source", "trigger"),
-        prompt=text_at(payload, "prompt"),
+        prompt=_persons_words(text_at(payload, "prompt")),
         call=_call(kind, payload, cwd) if kind in (TOOL, FAILURE) else None,
         may_continue=bool(payload) and not looping and payload.get("status", "completed") == "completed",
+        roots=tuple(root for root in roots if isinstance(root, str) and root) if isinstance(roots, list) else (),
     )
+
+
+def _persons_words(prompt: str) -> str:
+    """Gemini CLI puts the brief before a prompt, and some harnesses hand the stop reminder back as one."""
+    if prompt.startswith("<hook_context>"):
+        prompt = prompt.partition("</hook_context>")[2].lstrip()
+    return "" if prompt.startswith(REMINDER_OPENING) else prompt
 
 
 def _call(kind: str, payload: Mapping[str, Any], cwd: str) -> Call | None:

@@ -66,8 +66,7 @@ def _read(root: str, fields: list[str]) -> tuple[bool, list[str]]:
 def _stamp(root: str) -> str:
     """The places where git always looks, whether or not a file is there yet."""
     environment, home = os.environ, os.path.expanduser("~")
-    own = _git_folder(root)
-    shared = os.path.join(own, _pointer(os.path.join(own, "commondir")))
+    own, shared = _git_folder(root), shared_git_folder(root)
     paths = [
         environment.get("GIT_INDEX_FILE") or os.path.join(own, "index"),
         os.path.join(own, "HEAD"),  # an include can depend on the branch
@@ -79,6 +78,12 @@ def _stamp(root: str) -> str:
     ]
     variables = sorted((name, environment[name]) for name in environment if name.startswith(_VARIABLES))
     return " ".join([*_identities(paths).values(), f"{crc32(ascii(variables).encode()):08x}"])
+
+
+def shared_git_folder(root: str) -> str:
+    """The same for every work tree of one repository."""
+    own = _git_folder(root)
+    return os.path.realpath(os.path.join(own, _pointer(os.path.join(own, "commondir"))))
 
 
 def _git_folder(root: str) -> str:

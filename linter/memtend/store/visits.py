@@ -30,9 +30,15 @@ class Visit:
         self.headlined: list[str] = []
         self.recalled: list[str] = []  # ids shown for a prompt or a failure
         self.owed: dict[str, str] = {}  # text that the agent could not be told yet, by the kind of its event
-        self.compacted = False
+        self.greeted = False  # whether any event of the session has been seen
+        self.compacted = False  # the agent lacks the brief, and the next event that it hears brings it
         self.reminded = False
         self.recent: list[list[Any]] = []
+        # For telling this session's changes from those of others in the work tree.
+        self.last_event = self.turn_began = self.turn_ended = 0.0
+        self.in_turn = False
+        self.edited: dict[str, float] = {}  # when an edit tool last wrote each file, by the checksum of its path
+        self.commands: list[list[float]] = []  # the rank, start and end of each command that could write
         vars(self).update(
             {key: stored[key] for key, empty in vars(self).items() if type(stored.get(key)) is type(empty)}
         )
@@ -61,6 +67,17 @@ def opened(root: str, name: str) -> Iterator[Visit]:
         visit = Visit(stored)
         yield visit
         local.save(root, path, vars(visit))
+
+
+def has_seen(root: str, name: str) -> bool:
+    return os.path.exists(os.path.join(root, local.FOLDER, _FOLDER, f"{name}.json"))
+
+
+def others(root: str, name: str, since: float) -> list[Visit]:
+    """The other sessions of this work tree that may have been at work after `since`."""
+    names = set(os.listdir(files.locate(root, f"{local.FOLDER}/{_FOLDER}"))) - {f"{name}.json"}
+    found = [Visit(local.load(root, f"{_FOLDER}/{each}")) for each in names if each.endswith(".json")]
+    return [visit for visit in found if visit.in_turn or visit.last_event >= since]
 
 
 def save_checkpoint(root: str, name: str, text: str, now: float) -> None:

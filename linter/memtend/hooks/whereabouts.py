@@ -1,0 +1,49 @@
+"""Which project an event belongs to. An agent's working folder follows its `cd`, so that alone does not say."""
+
+import os
+from contextlib import suppress
+
+from memtend.errors import UsageError
+from memtend.model.dialects import Dialect
+from memtend.model.events import Event
+from memtend.store import clearance, visits
+from memtend.store.root import find_root
+
+
+def project(dialect: Dialect, event: Event) -> str:
+    """The folder that holds the memory, or "" if the session has none."""
+    edited = [path for path in event.call.paths if os.path.isabs(path)] if event.call and event.roots else []
+    working = _first_root([*edited[:1], event.call.cwd if event.call and event.roots else event.cwd, event.cwd])
+    opened = _first_root(_opened_folders(dialect, event, working))
+    if not working or not opened or working == opened:
+        return working or opened
+    # Another work tree of the repository, or another root of the workspace, is still the session's own ground.
+    if clearance.shared_git_folder(working) == clearance.shared_git_folder(opened):
+        return working
+    if any(is_within(working, root) for root in (opened, *event.roots)):
+        return working
+    return opened if visits.has_seen(opened, visits.name_of(event.session)) else working
+
+
+def is_within(path: str, folder: str) -> bool:
+    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
+
+
+def _opened_folders(dialect: Dialect, event: Event, working: str) -> list[str]:
+    """Where the session may have been opened, the likeliest first."""
+    # Git starts the hook at the top of the repository, and says where it was called from.
+    hook_folder = os.path.abspath(os.environ.get("GIT_PREFIX") or ".")
+    declared = os.environ.get(dialect.project_variable, "")
+    if event.roots and not working:
+        # Each root of a workspace runs its own hooks, in its own folder.
+        own = [hook_folder] if any(is_within(hook_folder, root) for root in event.roots) else []
+        return [*own, *event.roots, declared, hook_folder]
+    return [declared, hook_folder]
+
+
+def _first_root(folders: list[str]) -> str:
+    for folder in folders:
+        if folder and "\0" not in folder:
+            with suppress(UsageError):
+                return find_root(None, folder)
+    return ""
