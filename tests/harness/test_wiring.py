@@ -71,6 +71,15 @@ def test_settings_that_cannot_be_kept_whole_are_untouched(repo, content, cause):
     assert cause in notice
 
 
+def test_lists_on_one_line_stay_so_as_formatters_want(repo):
+    text = '{\n  "permissions": {\n    "allow": ["Bash(ls)", "Read"]\n  }\n}\n'
+    repo.write({CLAUDE: text})
+    wire(repo, "claude", mcp=True)
+    assert '"args": ["mcp"]' in repo.read(".mcp.json")
+    unwire(repo)
+    assert repo.read(CLAUDE) == text
+
+
 def test_linked_settings_are_not_followed(repo, tmp_path):
     (repo.path / ".claude").symlink_to(tmp_path)
     changes, (notice,) = harnesses.wire(str(repo.path), ["claude"], False)

@@ -1,10 +1,12 @@
+import time
+
 import pytest
 
 from memtend.learn import pending, symptoms
 from memtend.store import local
 from tests.harness.agents import MISSING, Claude, Gemini, teach
 from tests.learn import traces
-from tests.support import CONTINUITY, fake_token, logs
+from tests.support import CONTINUITY, fake_token, log
 
 
 def proposals(repo):
@@ -73,7 +75,8 @@ def test_a_lesson_is_shown_from_the_archive_and_never_once_superseded(repo):
     agent = Gemini(repo, "s2")
     assert "pip install yaml" in agent.ran("pytest -q", 2, f"E   {MISSING.splitlines()[1]}")
     assert agent.ran("pytest -q", 2, MISSING.replace("yaml", "toml")) + agent.ran("cat old.txt", 0, MISSING) == ""
-    repo.write(logs(25, start=30_000)).ok("archive", fact_id)
+    soon = (time.strftime("%Y-%m-%d-%H%M%S", time.gmtime(time.time() + 1 + n)) for n in range(25))
+    repo.write({f"memory/sessions/{name}.md": log() for name in soon}).ok("archive", fact_id)
     repo.git("config", "memtend.capture", "false")
     assert "pip install yaml" in agent.ran("python other.py", 1, MISSING)
     repo.ok("supersede", fact_id, "YAML is vendored.")

@@ -128,8 +128,16 @@ def edited(path: str, data: bytes | None, edit: Callable[[Settings], None]) -> b
 def _json(old: str, settings: Settings) -> str:
     indent = re.search(r'\n([ \t]+)"', old)
     text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) if settings else ""
+    text = re.sub(r'\[\n(?:[ \t]*".*\n)+[ \t]*\]', lambda found: _array(found[0], old), text)
     # Half a surrogate pair can only be written as the escape that it came as.
     return text.encode(errors="backslashreplace").decode() + (old[len(old.rstrip()) :] if old.strip() else "\n")
+
+
+def _array(spread: str, old: str) -> str:
+    """A list of strings stays on one line if it was, and our own arguments start so, as formatters want them."""
+    items = json.loads(spread)
+    line = json.dumps(items, ensure_ascii=False)
+    return line if spread not in old and (line in old or items[0] == "mcp") else spread
 
 
 def _toml(old: str, settings: Settings) -> str:
