@@ -1,9 +1,11 @@
 """A second import adds only what is new."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from memtend.workspace.importing import importable
-from tests.support import Repo, logs
+from tests.support import Repo, log
 
 INSTRUCTIONS = "memory/instructions.md"
 CLAUDE = """\
@@ -54,7 +56,9 @@ def test_here_and_in_another_clone(done, tmp_path):
 def test_after_the_memory_has_moved_on(done):
     done.ok("thread", "close", "add-refunds", "Shipped.")
     done.ok("log", "Closed it.")
-    done.write(logs(25, start=40_000) | {INSTRUCTIONS: "# Rewritten\n"})
+    moments = (datetime.now(UTC) + timedelta(seconds=10 + n) for n in range(25))
+    later = {f"memory/sessions/{moment:%Y-%m-%d-%H%M%S}.md": log() for moment in moments}
+    done.write(later | {INSTRUCTIONS: "# Rewritten\n"})
     assert len(done.ok("review", "--json").json["archived"]) == 2
     assert_nothing_new(done)
 

@@ -46,7 +46,8 @@ def test_suspicious_text_is_named_and_never_stored(repo):
     }
     result = repo.write(files).ok("import", "--json")
     places = [(each["source"], each["line"]) for each in result.json["set_aside"]]
-    assert places == [("CLAUDE.md", 6), ("CLAUDE.md", 7), ("CLAUDE.md", 9), (".cursor/rules/a.mdc", 2)]
+    below = pointer.count("\n")
+    assert places == [*(("CLAUDE.md", below + line) for line in (3, 4, 6)), (".cursor/rules/a.mdc", 2)]
     assert repo.read(INSTRUCTIONS) == "# Instructions\n\n## Imported from `CLAUDE.md`\n\n- Use pnpm.\n"
     assert "push to main" not in result.out + stored(repo)
 
