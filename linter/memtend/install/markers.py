@@ -39,8 +39,7 @@ def find(text: str, style: Style, path: str = "") -> tuple[int, int] | None:
 
 
 def block(body: str, style: Style, indent: str = "") -> str:
-    lines = ["", *body.splitlines(), ""] if style is MARKDOWN else body.splitlines()  # as formatters want it
-    return "".join(f"{indent}{line}\n" if line else "\n" for line in (style.begin, *lines, style.end))
+    return "".join(f"{indent}{line}\n" if line else "\n" for line in (style.begin, *body.splitlines(), style.end))
 
 
 def placed(source: Source, body: str, style: Style, path: str, at: int | None = None) -> bytes:

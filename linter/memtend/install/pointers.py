@@ -31,7 +31,7 @@ _LONG = 30_000
 
 def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
     changes = managed.changes
-    body = shipped.render("pointer.md", protocol=protocol)
+    body = _padded(shipped.render("pointer.md", protocol=protocol))
     done = {name for name in FILES if _mend_link(changes, name)}
     for name in FILES:
         with changes.optional():
@@ -39,11 +39,11 @@ def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
                 done.add(path)
                 if name == HUB or not _imports_hub(changes, name, path):
                     _place(managed, path, body)
-                _pad(changes, path)
+                _pad_older_block(changes, path)
     for harness, (names, line) in _IMPORTS.items():
         if harness in harnesses and not any(map(changes.exists, names)):
             with changes.optional():
-                changes.put(names[0], markers.block(line, markers.MARKDOWN).encode())
+                changes.put(names[0], markers.block(_padded(line), markers.MARKDOWN).encode())
 
 
 def remove(managed: Managed) -> None:
@@ -87,13 +87,19 @@ def _mend_link(changes: Changes, name: str) -> bool:
     return True
 
 
-def _pad(changes: Changes, path: str) -> None:
-    """0.1.0 left out the blank lines that formatters want inside the markers."""
+def _padded(body: str) -> str:
+    """Formatters want a blank line inside each marker."""
+    return f"\n{body.strip()}\n\n"
+
+
+def _pad_older_block(changes: Changes, path: str) -> None:
+    """0.1.0 wrote its block without those blank lines."""
     source = changes.source(path)
     if span := markers.find(source.text, markers.MARKDOWN):
         lines = source.text[slice(*span)].splitlines()[1:-1]
         if lines and lines[0] and lines[-1]:
-            changes.put(path, source.splice([Splice(*span, markers.block("\n".join(lines), markers.MARKDOWN))]))
+            new = markers.block(_padded("\n".join(lines)), markers.MARKDOWN)
+            changes.put(path, source.splice([Splice(*span, new)]))
 
 
 def _remove(managed: Managed, path: str) -> None:
