@@ -84,8 +84,9 @@ def reading(repo):
         )
         if each.is_thread:
             found[each.id, "thread"] = threads.state(each), threads.addressee(each), threads.latest(each.text)
-    for log in memory.logs:
-        found[log.name] = log.agent, log.is_unfinished, log.is_review, memory.by_id.keys() & log.names
+    for session in memory.logs:
+        used = memory.by_id.keys() & session.names
+        found[session.name] = session.agent, session.is_unfinished, session.is_review, used
     return found
 
 

@@ -78,6 +78,7 @@ def test_two_dashes_are_refused(repo):
 SAMPLES = [
     *["* is not allowed in imports", "- is a flag", "+ adds", "1. comes first", "> redirects", "# starts a comment"],
     *["[ ] is an empty box", "[x] is ticked", "[a]: b", "---", "- one\n- two", "    indented\n      more\nless"],
+    "[x]> opens a fence\n```",
     *["Build:\n\n```make\nall:\n\tcc -o x\n```", "```sh\nmake\n```", "```\nnever closed\n\ttab", "a\n    b\n    c"],
     *[r"Match \d+\.\d+ in C:\temp\* or \\host\share", "Skip *.py, *.md and __init__.py", "List<String> &amp; &#32;"],
 ]

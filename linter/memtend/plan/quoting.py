@@ -98,7 +98,7 @@ def _marks(prose: str, marks: str) -> str:
 
 def _line_starts(prose: str, is_thread: bool) -> str:
     prose = re.sub(_SECTION, r"\1\\", re.sub(_STRUCTURE, r"\1\\", prose))
-    return re.sub(rf"(?m)^[ \t]*+(?:{_BULLET}|(?=\[[ xX]\]\s|>))", r"\g<0>\\", prose) if is_thread else prose
+    return re.sub(rf"(?m)^[ \t]*+(?:{_BULLET}|(?=\[[ xX\xa0]\](?![(\[])|>))", r"\g<0>\\", prose) if is_thread else prose
 
 
 def _guarded(code: str) -> str:
