@@ -111,7 +111,7 @@ def test_dry_run_prints_the_diff_and_leaves_no_trace(repo):
 
 def test_an_exact_duplicate_is_refused_live_or_archived(repo):
     repo.write(ARCHIVED).ok("add", "Use C++ for the core.")
-    for text in ("use  c++ for the **core**", "The rate limit is 100 requests a minute."):
+    for text in ("use  C++ for the **core**", "The rate limit is 100 requests a minute."):
         result = repo.run("add", text)
         assert (result.code, "memtend use" in result.err) == (1, True)
     repo.ok("add", "Use C for the core.")
