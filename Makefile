@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check docs bench
+.PHONY: demo test test-clients check docs bench
 
 demo: $(VENV)/.runs
 	$(BIN)/python demo/story.py
 
 test: $(VENV)/.develops
 	$(BIN)/python -m pytest -q -n auto -rs
+
+test-clients: $(VENV)/.develops
+	$(BIN)/python -m pytest -q -rs tests/clients
 
 check: $(VENV)/.develops
 	$(BIN)/ruff check .

@@ -11,6 +11,8 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+collect_ignore = ["clients"]  # slow, and fetched from npm: `make test-clients` names them
+
 _FOREIGN = (
     "GIT_",
     "MEMTEND_",

@@ -1,0 +1,73 @@
+"""Real agent clients, sealed from the network and driven by a scripted model. `make test-clients` runs these."""
+
+import importlib.util
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import CHECKOUT, SHARED, Repo
+
+DRIVER = SHARED / "tools/clients.py"
+CLIENTS = ("claude", "codex", "gemini", "copilot")
+
+
+@pytest.fixture(scope="session")
+def driver():
+    if not DRIVER.is_file():
+        pytest.skip("the driver, ../shared/tools/clients.py, is not here")
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        pytest.skip("the clients are fetched for Linux on x86-64")
+    for program in ("npm", "node", "unshare", "ip"):
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    if subprocess.run(["unshare", "-n", "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a network namespace, so the clients cannot be sealed")
+    spec = importlib.util.spec_from_file_location("clients", DRIVER)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(scope="session")
+def programs(driver):
+    """The folder with the clients. They are fetched once; delete .clients/ for newer ones."""
+    try:
+        return driver.install(Path(os.environ.get("CLIENTS_FOLDER") or CHECKOUT / ".clients"))
+    except subprocess.CalledProcessError:
+        pytest.skip("npm could not fetch the clients")
+
+
+class Agent:
+    """One client, in a repository that `init` has wired for it."""
+
+    def __init__(self, name, folder, driver, programs):
+        self.name = name
+        self.repo = Repo.create(folder / "shop", {"app.py": "print('shop')\n"})
+        self.repo.ok("init", "--harness", name)
+        self._folder = folder
+        self._driver = driver
+        self._programs = programs
+        self._sessions = 0
+
+    def session(self, *steps, prompt="Carry on.", tool_on_path=True):
+        """The requests that the model was sent, as JSON texts. The one after a step holds its result."""
+        self._sessions += 1
+        home = self._folder / f"home-{self._sessions}"
+        home.mkdir()
+        shutil.copy(Path.home() / ".gitconfig", home)
+        folders = [str(self._programs), os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"]
+        if tool_on_path:
+            folders.insert(0, os.path.dirname(sys.executable))
+        seen = self._driver.drive(self.name, self.repo.path, home, prompt, list(steps), os.pathsep.join(folders))
+        assert seen["exit"] == 0 and len(seen["requests"]) > len(steps), seen["output"]
+        return seen["requests"]
+
+
+@pytest.fixture(params=CLIENTS)
+def agent(request, tmp_path, driver, programs):
+    return Agent(request.param, tmp_path, driver, programs)

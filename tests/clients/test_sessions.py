@@ -1,0 +1,66 @@
+"""What the model is sent, and what its commands do, in each real client."""
+
+import re
+import textwrap
+
+from tests.support import CHECKOUT
+
+AWKWARD = """Run `make clean` first, since "$HOME/.cache" isn't shared; it costs $5 and $(whoami) pays."""
+REMINDER = "no log covers"
+BUILD = """\
+if [ ! -e build/schema.json ]; then
+  echo "Error: schema file build/schema.json not found" >&2
+  exit 1
+fi
+echo built
+"""
+
+
+def as_the_protocol_says(text):
+    """PROTOCOL.md's first example of `add`, with this text in it."""
+    protocol = (CHECKOUT / "PROTOCOL.md").read_text("utf-8")
+    example = re.search(r"(?ms)^ *memtend add [^\n]*<<'(\w+)'\n.*?^ *\1$", protocol)
+    first, *_, last = textwrap.dedent(example[0]).split("\n")
+    return "\n".join([first, text, last])
+
+
+def texts(agent):
+    return [fact["text"] for fact in agent.repo.ok("export").json["facts"]]
+
+
+def test_the_brief_reaches_the_model_once(agent):
+    agent.repo.ok("add", "Invoices are numbered per tenant.")
+    agent.repo.commit()
+    requests = agent.session(["read", "app.py"])
+    assert [request.count("Invoices are numbered per tenant") for request in requests] == [1, 1]
+
+
+def test_a_fact_is_recorded_as_it_was_given(agent):
+    agent.repo.commit()
+    agent.session(["shell", as_the_protocol_says(AWKWARD)])
+    assert AWKWARD in texts(agent)
+
+
+def test_a_known_failure_brings_its_fix(agent):
+    generate = "mkdir -p build && echo {} > build/schema.json\n"
+    agent.repo.commit({"build.sh": BUILD, "generate-schema.sh": generate})
+    agent.session(["shell", "sh build.sh"], ["shell", "sh generate-schema.sh"], ["shell", "sh build.sh"])
+    (proposal,) = agent.repo.ok("learn", "--json").json["proposals"]
+    agent.repo.ok("learn", "--accept", proposal["key"])
+    agent.repo.commit({"build/schema.json": None})
+
+    before, after = agent.session(["shell", "sh build.sh"])[:2]
+    assert "seen in this project before" not in before
+    assert "sh generate-schema.sh" in after.partition("seen in this project before")[2]
+
+
+def test_the_stop_reminder_comes_once(agent):
+    agent.repo.commit()
+    requests = agent.session(["shell", "echo 'print(2)' >> app.py"])
+    # One request for the step, one with its result, and one for the reminder, which the model ignores.
+    assert [REMINDER in request for request in requests] == [False, False, True]
+
+
+def test_a_session_that_only_reads_is_not_reminded(agent):
+    agent.repo.commit()
+    assert not any(REMINDER in request for request in agent.session(["read", "app.py"]))
