@@ -66,4 +66,4 @@ def _read(name: str) -> bytes:
 def _write(location: str, data: bytes) -> None:
     mode = os.stat(location).st_mode
     files.replace(location, data)
-    os.chmod(location, mode)
+    files.set_mode(location, mode)

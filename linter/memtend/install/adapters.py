@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.install import markers, shipped
+from memtend.install import markers, shipped, wording
 from memtend.install.changes import Changes
 from memtend.model import layout, skills
 from memtend.text import Source, one_line, printable
@@ -112,11 +112,18 @@ def _sync_target(changes: Changes, target: Target, descriptions: dict[str, str])
         elif name in descriptions:
             ours.append(path)
             if descriptions[name]:
-                changes.put(path, render(target, name, descriptions[name]))
+                _refresh(changes, path, render(target, name, descriptions[name]))
         elif changes.exists(path):
             changes.put(path, None)
     with changes.optional():
         _ignore(changes, target.folder, ours)
+
+
+def _refresh(changes: Changes, path: str, adapter: bytes) -> None:
+    """One that a formatter has only restyled stays as it is."""
+    present, new = changes.peek(path), adapter.decode()
+    if present != new and wording.of(path, present) != wording.of(path, new):
+        changes.put(path, adapter)
 
 
 def _is_adapter_of(text: str, name: str) -> bool:

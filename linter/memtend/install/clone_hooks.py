@@ -34,7 +34,7 @@ class CloneHooks(Changes):
 
     def shown(self, path: str) -> str:
         location = os.path.join(self.root, path)
-        relative = os.path.relpath(location, os.path.realpath(self._top))
+        relative = files.relative(location, os.path.realpath(self._top))
         return (location if relative.startswith("..") else relative).replace(os.sep, "/")
 
     @property
@@ -43,13 +43,13 @@ class CloneHooks(Changes):
 
     def commit(self) -> None:
         for old, new in self.moves:
-            os.replace(os.path.join(self.root, old), os.path.join(self.root, new))
+            files.rename(os.path.join(self.root, old), os.path.join(self.root, new))
         for path, data in self.after.items():
             location = os.path.join(self.root, path)
             if data is None:
-                os.unlink(location)
+                files.remove(location)
                 continue
             os.makedirs(self.root, exist_ok=True)
             mode = os.stat(location).st_mode if os.path.exists(location) else 0o644
             files.replace(location, data)
-            os.chmod(location, mode | 0o111 if path in self.executable else mode)
+            files.set_mode(location, mode | 0o111 if path in self.executable else mode)

@@ -7,7 +7,7 @@ from functools import partial
 from memtend.errors import Refusal, UsageError
 from memtend.install import harness_settings as settings
 from memtend.model.dialects import WIRED, Dialect
-from memtend.store import files, sittings
+from memtend.store import files, links, sittings
 
 NAMES = tuple(WIRED)
 
@@ -64,6 +64,7 @@ def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[_Contents, li
     notices: dict[str, str] = {}
     for path, edit in edits:
         try:
+            links.locate(root, path)
             old = changes[path] if path in changes else files.read_optional(root, path)
             if (new := settings.edited(path, old, edit)) != old:
                 changes[path] = new
@@ -82,7 +83,8 @@ def _shows(root: str, sign: str) -> bool:
     if os.path.islink(location):
         return True
     if os.path.isdir(location):
-        return not os.listdir(location) or any(not is_generated(_text(root, path)) for path in _below(root, sign))
+        is_empty = os.access(location, os.R_OK) and not os.listdir(location)
+        return is_empty or any(not is_generated(_text(root, path)) for path in _below(root, sign))
     text = _text(root, sign)
     return bool(without_pointers(text).strip()) or text.strip() in ("@AGENTS.md", "@./AGENTS.md")
 

@@ -115,7 +115,10 @@ def _local(text: str, root: str, cwd: str) -> str:
     """Text in which the root is named as from `cwd`, so that it means the same in every clone."""
     if root not in text or root == os.path.dirname(root):
         return text
-    up = os.path.relpath(root, cwd or root).replace(os.sep, "/")
+    try:
+        up = os.path.relpath(root, cwd or root).replace(os.sep, "/")
+    except ValueError:  # on Windows, from another drive
+        up = "."
     return re.sub(rf"(?<![\w./-]){re.escape(root)}(?![\w.-])", lambda _: up, text)
 
 

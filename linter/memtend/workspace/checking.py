@@ -86,7 +86,7 @@ def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Seque
 
 def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> Outcome:
     """Credentials in files that the user named, relative to the working directory. No memory is needed."""
-    relative = {name: os.path.relpath(name, root).replace(os.sep, "/") for name in names}
+    relative = {name: files.relative(name, root) for name in names}
     waived, notices = _waived(root, list(relative.values()))
     configs = {}
     for name in relative:
