@@ -4,7 +4,7 @@ The names in `__all__` are the public API; everything else is private. They load
 because hooks import this package on every prompt and commit.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["MemtendError", "ProjectMemory", "Refusal", "UsageError", "open_memory"]
 
 from memtend.errors import MemtendError, Refusal, UsageError

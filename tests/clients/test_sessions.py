@@ -1,5 +1,7 @@
 """What the model is sent, and what its commands do, in each real client."""
 
+import html
+import json
 import re
 import textwrap
 
@@ -22,6 +24,14 @@ def as_the_protocol_says(text):
     example = re.search(r"(?ms)^ *memtend add [^\n]*<<'(\w+)'\n.*?^ *\1$", protocol)
     first, *_, last = textwrap.dedent(example[0]).split("\n")
     return "\n".join([first, text, last])
+
+
+def strings(value):
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    return [text for each in value for text in strings(each)] if isinstance(value, list) else []
 
 
 def texts(agent):
@@ -64,3 +74,13 @@ def test_the_stop_reminder_comes_once(agent):
 def test_a_session_that_only_reads_is_not_reminded(agent):
     agent.repo.commit()
     assert not any(REMINDER in request for request in agent.session(["read", "app.py"]))
+
+
+def test_the_reminders_command_runs_where_the_shell_does_not_see_memtend(agent):
+    agent.repo.commit()
+    reminded = agent.session(["shell", "echo 'print(2)' >> app.py"], tool_on_path=False)[-1]
+    # Some clients escape < and quotes, which a model reads through.
+    reminder = html.unescape("\n".join(strings(json.loads(reminded)))).partition(REMINDER)[2]
+    command = re.search(r"[^\s`]*memtend log - [^\n]*<<'EOF'", reminder)
+    agent.session(["shell", f"{command[0]}\nPrinted `2` for $5.\nEOF"], tool_on_path=False)
+    assert "Printed `2` for $5." in [session["summary"] for session in agent.repo.ok("export").json["sessions"]]

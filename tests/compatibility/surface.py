@@ -30,8 +30,8 @@ RUNS = [
     *["archive retry-cap", "review", "redact", "migrate", "lint --fix", "import CLAUDE.md", "resolve", "report"],
     *["init", "skills sync", "doctor", "uninstall"],
 ]
-# Objects whose keys are users' own words.
-OPEN_ENDED = ("footer", "held_back", "state", "fields")
+# Objects whose keys are users' own words, or paths.
+OPEN_ENDED = ("actions", "footer", "held_back", "state", "fields")
 
 
 def options():

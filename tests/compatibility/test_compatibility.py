@@ -23,6 +23,9 @@ def stored(tmp_path):
 def test_format_1_opens_whole(stored):
     stored.ok("lint", "--strict")
     expected = json.loads((surface.HERE / "format-1.json").read_text("utf-8"))
+    # 0.1.0 showed the backslashes that it had added to keep this text from being a heading and a comment.
+    for fields in expected.values():
+        fields["text"] = fields["text"].replace(r"\## Not a heading <\!--", "## Not a heading <!--")
     assert stored.memory.by_id.keys() == expected.keys()
     for fact_id, fields in expected.items():
         assert stored.ok("show", fact_id, "--json").json.items() >= fields.items()

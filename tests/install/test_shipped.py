@@ -64,7 +64,7 @@ def test_shell_passes_shellcheck(enabled):
     hooks = [path for path in enabled.path.glob(".git*/**/*") if path.is_file() and b"memtend" in path.read_bytes()]
     scripts = [str(path) for path in hooks if "hooks" in path.parent.name or path.parent.suffix == ".d"]
     result = enabled.shell("shellcheck", "--shell=sh", "-x", "job0.sh", "job1.sh", *scripts)
-    assert (result.code, len(scripts)) == (0, 14), result.out
+    assert (result.code, len(scripts)) == (0, 17), result.out
 
 
 def test_the_pre_commit_manifest_is_valid():

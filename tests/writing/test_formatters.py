@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from memtend.model import markdown, state, threads, wording
-from tests.support import CONTINUITY, Repo, continuity, fact, logs
+from tests.support import CONTINUITY, Repo, continuity, fact, log, logs
 
 # As it was before a test replaced HOME, which may hold npm's registry settings.
 MACHINE = dict(os.environ)
@@ -56,7 +56,18 @@ def work(repo):
         ["thread", "open", "Try cheques.", "--id", "try-cheques"],
         ["thread", "close", "try-cheques", "Nobody has any.", "--dropped"],
         ["note", LONG, "--to", "The agent that looks after the nightly jobs and the staging cluster this week"],
-        ["log", "Looked into `sync_all`.\n\n- It skips files.", "--used", "sync-skips", "--status", "beta"],
+        [
+            "log",
+            "Looked into `sync_all`.\n\n- It skips files.",
+            "--used",
+            "sync-skips",
+            "--status",
+            "beta, but for *.csv",
+        ],
+        ["add", "Use tabs.", "--id", "use-tabs"],
+        ["supersede", "use-tabs"],
+        ["thread", "open", "Try cash.", "--id", "try-cash"],
+        ["supersede", "try-cash", "Try coins."],
         ["review"],
         ["use", "sync-skips", "no-stars", "port-new", "accept-euros", "ask-bank", "try-cheques"],
     ):
@@ -198,3 +209,21 @@ def test_a_side_that_was_only_formatted_gives_way(repo, formatter):
         lambda: repo.ok("thread", "update", "a-b", "No answer.", "--blocked"),
     )
     assert threads.state(thread) == "blocked"
+
+
+def test_the_threads_that_a_review_opens_pass(repo, formatter):
+    stalled = {f"memory/open-threads/thread-{id}.md": fact(id, "[ ] Wait.") for id in ("a-b", "c-d")}
+    repo.write({CONTINUITY: continuity(invariants=fact("e-f", tier="core")), **stalled, **logs(45)})
+    opened = [repo.memory.by_id[id].path for id in repo.ok("review", "--json").json["opened"]]
+    assert len(opened) == 2
+    for command in ("prettier", "mdformat"):
+        formatter(repo, command, *opened, check=True)
+
+
+def test_a_log_that_was_rewrapped_names_the_same_agent_and_ids(repo, formatter):
+    held = [f"a-fact-that-was-held-back-{number}" for number in range(4)]
+    summary = f"Worked.\n\n## Memory Review\n\n- Held back: {', '.join(held)}"
+    text = log("- See [[redis]] too", summary, "Codex\n**User:** Fix it.")
+    repo.write({"memory/sessions/2026-03-03-100000.md": text})
+    formatter(repo, "mdformat --wrap 60", "memory")
+    assert [(each.agent, each.held_back, "redis" in each.names) for each in repo.memory.logs] == [("Codex", held, True)]

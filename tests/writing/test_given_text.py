@@ -76,6 +76,7 @@ def test_two_dashes_are_refused(repo):
 
 
 SAMPLES = [
+    "Put <!-- prettier-ignore --> above a table.",
     *["* is not allowed in imports", "- is a flag", "+ adds", "1. comes first", "> redirects", "# starts a comment"],
     *["[ ] is an empty box", "[x] is ticked", "[a]: b", "---", "- one\n- two", "    indented\n      more\nless"],
     "[x]> opens a fence\n```",
@@ -172,3 +173,8 @@ def test_any_text_reads_back_but_for_space_at_the_ends_of_lines(text):
         write(draft, text, "c-d")
         verify(draft)
         assert [escapes.unquoted_comments(fact.text) for fact in draft.memory.live] == [expected]
+
+
+@pytest.mark.parametrize("options", [[], ["--personal"]])
+def test_a_text_that_is_stored_with_escapes_is_still_refused_the_second_time(repo, options):
+    assert [repo.run("add", r"Skip *.py in C:\temp.", *options).code for _ in range(2)] == [0, 1]

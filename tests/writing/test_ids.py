@@ -75,3 +75,12 @@ def test_a_refused_id_comes_with_one_that_works(repo, given, offered):
     assert re.findall(r"--id ([\w.-]+)", result.err) == [offered]
     assert fake_token() not in result.err
     repo.ok(*add, offered)
+
+
+@pytest.mark.parametrize("files", TWICE.values(), ids=TWICE)
+def test_readers_show_both(repo, files):
+    repo.write(files)
+    for command in ("show", "recall"):
+        shown = repo.ok(command, "a-b").out
+        assert ("pears" in shown, "plums" in shown) == (True, True), command
+    assert "Use plums." in repo.ok("recall", "plums").out

@@ -261,3 +261,14 @@ def test_closing_a_stalled_thread_need_not_be_declared(repo, idle, findings):
     repo.commit({CONTINUITY: continuity(threads=fact("a-b", "[ ] Do.")), **logs(idle)})
     repo.commit({CONTINUITY: repo.read().replace("[ ]", "[x]"), **logs(1, start=idle)})
     assert repo.findings("--range", "HEAD~1", "--select", "undeclared-reference") == findings
+
+
+@pytest.mark.parametrize(("idle", "archived"), [(41, ["a-b"]), (30, [])])
+def test_closing_a_stalled_thread_is_no_use_of_it(repo, idle, archived):
+    repo.commit({CONTINUITY: continuity(threads=fact("a-b", "[ ] Do.")), **logs("- a-b", idle)})
+    repo.ok("thread", "close", "a-b", "Nobody needs it.")
+    assert repo.ok("log", "Closed a-b.", "--used", "a-b", "--json").json["suggestions"] == []
+    assert ("a-b" in repo.memory.logs[-1].names) == (not archived)
+    assert repo.ok("review", "--json").json["archived"] == archived
+    repo.commit()
+    assert repo.findings("--range", "HEAD~1") == []

@@ -37,6 +37,13 @@ def show(fact_id: str, as_json: bool, root: str | None) -> None:
     if as_json:
         say_json(fact)
         return
+    _say_fact(fact)
+    for other in fact["same_id"]:
+        say("\nAnother fact has the same id; memtend lint says how to mend that.\n")
+        _say_fact({"linked_from": [], "gone": [], **other})
+
+
+def _say_fact(fact: dict[str, Any]) -> None:
     state = [fact["tier"] == "superseded" and "SUPERSEDED", fact["archived"] and "archived", fact["checkbox"]]
     say(f"{fact['id']} ({' '.join(filter(None, [*state, fact['kind']]))})\n")
     say("\n".join(f"  {line}".rstrip() for line in fact["text"].split("\n")) + "\n")

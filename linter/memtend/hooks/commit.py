@@ -90,7 +90,7 @@ def _after(root: str) -> int:
         _say(*(f"memtend: {task}" for task in skills.sync(root).todo))
     if after_commit.needs_log(root, commit, _window()) and (log := after_commit.open_log(root, commit)):
         _say(f"memtend: this work had no session log, so {log} was opened.")
-        _say('  help: finish it with: memtend log "SUMMARY", and commit it')
+        _say("  help: finish it with a summary on standard input, and commit it: memtend log - <<'EOF'")
     return 0
 
 

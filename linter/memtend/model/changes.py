@@ -43,7 +43,7 @@ def compare(before: Memory, after: Memory) -> list[FactChange]:
 
 def is_reworded(old: str, new: str) -> bool:
     """Wrapping is no change, but a space inside code is."""
-    return not (wording.same(old, new) and statements.same(old, new))
+    return not wording.same(old, new) or statements.code_in(old) != statements.code_in(new)
 
 
 def _kinds(old: Fact | None, new: Fact) -> Iterator[str]:

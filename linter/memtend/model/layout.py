@@ -12,6 +12,7 @@ SESSIONS = "memory/sessions/"
 ARCHIVE = "memory/archive/"
 INDEX = "memory/archive/INDEX.md"
 IMPORTED = "memory/imported/"
+IMPORT_LEDGER = "memory/imported/ledger.list"
 PROTOCOL_DOCUMENTS = ("memory/PROTOCOL.md", "memory/DECAY.md", "memory/REVIEW.md")
 SINGLE_FILES = (CONTINUITY, INSTRUCTIONS, VISION, POLICY, INDEX)
 SKILLS = "agent-skills"
@@ -58,7 +59,7 @@ def is_log(path: str) -> bool:
 
 def holds_memory(path: str) -> bool:
     """Whether memtend writes memory to such a path, and reads it from there."""
-    if is_log(path) or path in SINGLE_FILES or path == f"{IMPORTED}ledger.list":
+    if is_log(path) or path in SINGLE_FILES or path == IMPORT_LEDGER:
         return True
     return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, IMPORTED))
 

@@ -18,12 +18,14 @@ ONLY_A_REVIEW = "Reviewed the memory."
 
 _HEADING = pattern(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
 _AGENT = pattern(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)
+# A formatter may pull the line after the agent's up beside it.
+_NEXT_LABEL = pattern(r" \*\*\w")
 _WORD = pattern(r"\w++(?:[.-]\w++)*+")
 _LABEL = pattern(r"[ \t]*+(?:(?:[-*+]|\d+[.)])[ \t]++)?(?:[*_]*+([A-Za-z][^:`\[\n]{0,50}):[*_]*+)?")
 _ENTRY = pattern(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
 _ASIDE = pattern(r"\([^()]*\)")
 _SEPARATOR = pattern(r"[,;|+&→]|->|=>|\sand\s")
-_MARKED = pattern(r"(?:`|\[\[)(\w+)(?:`|\]\])")
+_MARKED = pattern(r"(?:`|\[\\?\[)(\w+)(?:`|\\?\]\\?\])")
 _LISTED = pattern(r"[\s`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+\s*+(?:\.?\s*+$|[—–:]|-\s)")
 
 
@@ -88,9 +90,14 @@ def parse(source: Source) -> list[Any]:
                 bare = word.strip("_").removesuffix(".md")
                 names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
     reviews = [text[start:end] for start, end in found[REVIEW]]
-    held = [line.partition(":")[2] for review in reviews for line in review.split("\n") if HELD_BACK in line[:16]]
+    held = [
+        line.partition(":")[2]
+        for review in reviews
+        for line in review.replace("\n  ", " ").split("\n")
+        if HELD_BACK in line[:16]
+    ]
     agent = _AGENT().search("\n" + text[:2000])
-    name = agent[1].strip()[:200] if agent else ""
+    name = _NEXT_LABEL().split(agent[1])[0].strip()[:200] if agent else ""
     return [
         name,
         text.lstrip().startswith("#"),
@@ -148,8 +155,13 @@ def summary(source: Source) -> str:
     shown = visible(text)
     hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in sections(shown, REFERENCES)]
     body = "\n" + markdown.blanked(text, hidden).strip()
-    body = _AGENT().sub("", re.sub(r"\A\n# .*", "", body), count=1)
+    body = _AGENT().sub(_after_agent, re.sub(r"\A\n# .*", "", body), count=1)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in body.split("\n"))).strip()
+
+
+def _after_agent(line: re.Match[str]) -> str:
+    label = _NEXT_LABEL().search(line[1])
+    return f"\n{line[1][label.start() + 1 :]}" if label else ""
 
 
 def _listed(text: str, span: Span) -> Iterator[Reference]:

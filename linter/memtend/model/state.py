@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from memtend.model import escapes
 from memtend.model.facts import FactFile
 
 SECTION = "Project State"
@@ -49,5 +50,7 @@ def entries(continuity: FactFile) -> list[Entry]:
         if section and section.is_titled(SECTION) and (line := _LINE.match(text, bullet.start, bullet.end)):
             value = text[line.end() : bullet.end].rstrip()
             key = re.sub(r"[ -]", "_", (line[1] or line[2]).strip().lower())
-            found.append(Entry(key, " ".join(value.split()), bullet.line, line.end(), line.end() + len(value)))
+            found.append(
+                Entry(key, " ".join(escapes.removed(value).split()), bullet.line, line.end(), line.end() + len(value))
+            )
     return found

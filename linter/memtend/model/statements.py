@@ -39,6 +39,11 @@ def same(first: str, second: str) -> bool:
     return first == second or essence(first) == essence(second)
 
 
+def code_in(text: str) -> list[str]:
+    """Each piece of code without its wrapping. Only a fenced block holds a newline."""
+    return [_unwrapped(found) for found in re.finditer(_CODE, text)]
+
+
 def _unwrapped(code: re.Match[str]) -> str:
     opening, *lines = (code[2] or code[3]).split("\n")
     if not lines:

@@ -2,10 +2,12 @@
 
 import re
 
-from memtend.model import escapes, markdown
+from memtend.model import escapes, markdown, statements
 from memtend.model.outline import MARKER
 from memtend.text import one_line, pattern, shorten
 
+# The marks of bold text; not the stars in code, in `src/**/*.py` or in 2**8.
+_STARS = r"(`[^`]*`|/\*\*(?=/)|\*\*/\*|\d\*\*\d)|\*\*"
 _LOOK_AHEAD = 2000  # a headline or tag comes from the opening of a text, however long that is
 _NEW_BLOCK = pattern(r"[ \t]*+(?:$|```|~~~|>|(?:[-*+]|\d{1,9}[.)])[ \t])")
 _BULLETS = {"\n-", "\n*", "\n+"}
@@ -69,12 +71,20 @@ def with_entries_apart(text: str, created: str) -> str:
 
 def same(first: str, second: str) -> bool:
     """Whether two wordings differ in nothing but wrapping, or a formatter's choice of bullets and emphasis."""
+    if first == second:
+        return True
+    if _inline_code(first) != _inline_code(second):
+        return False
     if first.split() == second.split():
         return True
     ours, theirs = _words(first), _words(second)
     return len(ours) == len(theirs) and all(
         one.strip() == other.strip() or {one, other} <= _BULLETS for one, other in zip(ours, theirs, strict=True)
     )
+
+
+def _inline_code(text: str) -> list[str]:
+    return [code.strip() for code in statements.code_in(text) if "\n" not in code]
 
 
 def _words(text: str) -> list[str]:
@@ -104,7 +114,8 @@ def headline(text: str, limit: int = 90) -> str:
     """The opening words that say what a fact is about, past any status in parentheses."""
     opening = without_comments(text[:_LOOK_AHEAD])
     plain = one_line(re.split(r"(?<=.)(?:→\s+serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )", opening, maxsplit=1)[0])
-    plain = re.sub(r"\[([^\[\]]+)\]\([^()\s]*\)", r"\1", plain).replace("**", "")
+    plain = re.sub(r"\[([^\[\]]+)\]\([^()\s]*\)", r"\1", plain)
+    plain = re.sub(_STARS, lambda found: found[1] or "", plain)
     while (opening := _parenthesis(plain)) and len(rest := plain[len(opening) :].lstrip(" *_:—–-")) >= 12:
         plain = rest
     # A sentence that is too short to inform takes the next one with it.

@@ -61,7 +61,7 @@ def put_away(draft: Draft, facts: Sequence[Fact], occasion: str) -> None:
         draft.splice(path, [Splice(*match.span()) for match in edits.PLACEHOLDER().finditer(existing)])
     parts = [f"## {draft.today} — archived {occasion} ({draft.agent})\n"]
     for title, blocks in groups.items():
-        parts += [f"### {_FROM}{title}\n", *blocks]
+        parts += [f"### {_FROM}{title}\n", edits.listed(blocks)]
     edits.append(draft, path, "\n".join(parts))
     index.add(draft, listings)
 

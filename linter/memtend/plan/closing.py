@@ -11,6 +11,7 @@ from memtend.model.memory import Memory
 from memtend.model.terms import could_share, terms
 from memtend.plan import edits, facts, quoting, session
 from memtend.plan.draft import Draft
+from memtend.text import one_line
 
 # Takes the timestamp of the log before this one, or "", and gives the files changed since.
 ChangedSince = Callable[[str], Sequence[str]]
@@ -27,7 +28,7 @@ def finish_log(
     summary = quoting.quoted(draft.admit(summary))
     facts.use(draft, [each for ids in used for each in ids.replace(",", " ").split()])
     if status is not None:
-        edits.set_state(draft, "status", quoting.quoted_line(draft.admit(status)))
+        edits.set_state(draft, "status", quoting.item_text(one_line(draft.admit(status))))
     session.finish(draft, summary)
     draft.messages.append(f"finished {layout.log_path(draft.log)}")
 

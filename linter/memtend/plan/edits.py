@@ -7,7 +7,7 @@ from itertools import groupby
 from zlib import crc32
 
 from memtend.errors import Refusal
-from memtend.model import footer, layout, state
+from memtend.model import footer, layout, state, wording
 from memtend.model.facts import Block, Fact, FactFile, Section
 from memtend.model.markdown import Span
 from memtend.plan.draft import Draft
@@ -120,6 +120,19 @@ def listed(blocks: Sequence[str]) -> str:
 
 def _blank_line_after(text: str) -> str:
     return "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+
+
+def lay_out_thread(draft: Draft, thread_id: str) -> None:
+    """Give a new thread the one shape that both prettier and mdformat leave alone.
+
+    The first paragraph hangs under its own first word. If it is the only one, so does the footer.
+    """
+    thread = draft.memory.by_id[thread_id]
+    first, *rest = thread.file.source.text[thread.start : thread.footer_span[0]].rstrip().split("\n")
+    hanging = wording.hanging_lines(rest)
+    lines = [first, *(f"    {line}" for line in rest[:hanging]), *rest[hanging:]]
+    gap = "\n\n  " if rest[hanging:] else "\n      "
+    draft.splice(thread.path, [Splice(thread.start, thread.footer_span[0], "\n".join(lines) + gap)])
 
 
 def portable(fact: Fact) -> str:

@@ -51,13 +51,15 @@ def create(
         edits.place(draft, section, block, fact_id)
     else:
         draft.create(layout.thread_path(fact_id), block)
+        edits.lay_out_thread(draft, fact_id)
 
 
 def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None) -> None:
     """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
     old = require_current(draft, old_id)
     if text is not None:
-        new_id = _create_successor(draft, old, quoting.item_text(draft.admit(text)), new_id)
+        quote = quoting.thread_text if old.is_thread else quoting.item_text
+        new_id = _create_successor(draft, old, quote(draft.admit(text)), new_id)
     elif new_id is not None:
         if new_id == old_id:
             raise UsageError("a fact cannot supersede itself", "give the new wording as TEXT")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from memtend.errors import Refusal
-from memtend.model import layout, statements
+from memtend.model import escapes, layout, statements
 from memtend.model.facts import Fact
 from memtend.model.memory import Memory
 from memtend.model.terms import could_share, terms
@@ -41,7 +41,7 @@ def duplicate_of(memory: Memory, text: str) -> Fact | None:
 
 
 def _worded_alike(facts: Iterable[Fact], text: str) -> Fact | None:
-    wanted = essence(text)
+    wanted = essence(escapes.removed(text))
     longest = 4 * len(text) + 100  # indents and markup do not add more, and most facts then need not be read
     near = (fact for fact in facts if fact.holes or fact.footer_span[0] - fact.start <= longest)
     return next((fact for fact in near if essence(fact.text) == wanted), None)

@@ -88,7 +88,7 @@ def _ask_about_invariants(draft: Draft) -> None:
     decay = Decay(draft.memory)
     if decay.invariants_due:
         request = "Re-verify the invariants: a person confirms that each still holds, or supersedes it."
-        _open_thread(draft, INVARIANTS_THREAD, f"{request}\n{_listing([fact.id for fact in decay.core])}")
+        _open_thread(draft, INVARIANTS_THREAD, f"{request}\n\n{_listing([fact.id for fact in decay.core])}")
         edits.set_state(draft, "last_invariant_check", _stamp(draft))
 
 
@@ -103,7 +103,7 @@ def _ask_about_stalled(draft: Draft) -> None:
             session.declare(draft, session.REFERENCED, [gate.id])
     else:
         request = "Close stalled threads: a person closes each of these, or reaffirms it with `memtend use ID`."
-        _open_thread(draft, STALLED_THREAD, f"{request}\n{_listing(unlisted)}")
+        _open_thread(draft, STALLED_THREAD, f"{request}\n\n{_listing(unlisted)}")
 
 
 def _open_thread(draft: Draft, kind: str, text: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from memtend.model import footer, layout, policy
-from memtend.plan import facts, ids, quoting, session, threads
+from memtend.plan import facts, ids, quoting, session
 from memtend.plan.draft import Draft
 from memtend.text import shorten
 
@@ -42,7 +42,7 @@ def seed(
     if layout.VISION in missing:
         draft.named.add(vision_id)
         session.declare(draft, session.CREATED, [f"{vision_id} (tier: core)"])
-        threads.create(draft, ids.numbered(draft.memory, VISION_THREAD), _ASK)
+        facts.create(draft, ids.numbered(draft.memory, VISION_THREAD), _ASK, None)
     session.finish(draft, "Enabled shared memory with `memtend init`.")
 
 

@@ -43,14 +43,9 @@ def note(draft: Draft, text: str, to: str | None = None) -> None:
 
 def _open(draft: Draft, thread_id: str, whole: str, own_words: str) -> None:
     intake.refuse_duplicate(draft.memory, whole)
-    create(draft, thread_id, whole)
+    facts.create(draft, thread_id, whole, None)
     draft.result["id"] = thread_id
     intake.advise(draft, thread_id, own_words, is_thread=True)
-
-
-def create(draft: Draft, thread_id: str, text: str) -> None:
-    facts.create(draft, thread_id, text, None)
-    lay_out(draft, thread_id)
 
 
 def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> None:
@@ -66,8 +61,7 @@ def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> No
 def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> None:
     thread = _require_open(draft, thread_id)
     outcome = quoting.thread_text(draft.admit(outcome))
-    session.declare(draft, session.CLOSED, [thread_id])
-    facts.use(draft, [thread_id])
+    facts.declare_closing(draft, thread)
     if _length(thread.block) + _length(outcome) > _CLOSED_LINES:
         _move_updates_to_log(draft, draft.memory.by_id[thread_id])
     thread = draft.memory.by_id[thread_id]
@@ -93,19 +87,6 @@ def extend(draft: Draft, thread_id: str, text: str) -> None:
     lead = gap if threads.ENTRY.match(text) else f"\n{indent}"
     draft.named.add(thread_id)
     draft.splice(thread.path, [Splice(thread.start + len(said), end, f"{lead}{quoting.indented(text, indent)}{gap}")])
-
-
-def lay_out(draft: Draft, thread_id: str) -> None:
-    """Give a new thread the one shape that both prettier and mdformat leave alone.
-
-    The first paragraph hangs under its own first word. If it is the only one, so does the footer.
-    """
-    thread = draft.memory.by_id[thread_id]
-    first, *rest = thread.file.source.text[thread.start : thread.footer_span[0]].rstrip().split("\n")
-    hanging = wording.hanging_lines(rest)
-    lines = [first, *(f"    {line}" for line in rest[:hanging]), *rest[hanging:]]
-    gap = "\n\n  " if rest[hanging:] else "\n      "
-    draft.splice(thread.path, [Splice(thread.start, thread.footer_span[0], "\n".join(lines) + gap)])
 
 
 def migrate(draft: Draft) -> None:

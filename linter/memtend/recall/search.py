@@ -78,12 +78,14 @@ def _facts_and_prose(
     memory: Memory, paths: dict[str, str], matches: list[Match]
 ) -> tuple[dict[Fact, float], list[tuple[str, Match]]]:
     """Their order settles ties, whatever the index's history: live facts first, and newer logs first."""
-    scores: dict[str, float] = {}
+    scores: dict[Fact, float] = {}
     for match in matches:
         if match.kind == FACTS:
-            fact_id = memory.file(paths[match.key]).facts[match.place].id
-            scores[fact_id] = max(match.score, scores.get(fact_id, 0))
-    facts = {fact: scores[fact_id] for fact_id, fact in memory.by_id.items() if fact_id in scores}
+            fact = memory.file(paths[match.key]).facts[match.place]
+            fact = fact if memory.is_ambiguous(fact.id) else memory.by_id[fact.id]
+            scores[fact] = max(match.score, scores.get(fact, 0))
+    in_order = (fact for fact_id in memory.by_id for fact in memory.find_all(fact_id))
+    facts = {fact: scores[fact] for fact in in_order if fact in scores}
     prose = [(paths[match.key], match) for match in matches if match.kind != FACTS]
     return facts, sorted(prose, key=lambda each: (each[0], -each[1].place), reverse=True)
 
@@ -91,6 +93,7 @@ def _facts_and_prose(
 def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
     by_name = {fact_id.lower(): fact for fact_id, fact in memory.by_id.items()}
     facts = [by_name[name] for name in dict.fromkeys(query.names) if name in by_name]
+    facts += [other for fact in facts if memory.is_ambiguous(fact.id) for other in memory.find_all(fact.id)[1:]]
     return [fact for fact in facts if _kind(fact) in kinds]
 
 

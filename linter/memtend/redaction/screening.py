@@ -7,6 +7,7 @@ from os import fsencode
 from typing import NamedTuple
 from zlib import crc32
 
+from memtend.model import escapes
 from memtend.model.facts import Block, Fact
 from memtend.model.logs import Log
 from memtend.model.markdown import Span
@@ -172,6 +173,7 @@ def _secrets_in(source: Source) -> _Secrets:
     spans = [(each.start, each.end) for each in redact(source.text, waivers=True)[1]]
     # By line, because a block's wording has lost the indent that a long value had in the file.
     values = {line.strip() for start, end in spans for line in source.text[start:end].split("\n")} - {""}
+    values |= {escapes.removed(value) for value in values}  # and its escapes
     return _Secrets(spans, sorted(values, key=lambda value: (-len(value), value)))
 
 

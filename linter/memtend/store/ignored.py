@@ -40,6 +40,7 @@ def upcoming_paths() -> list[str]:
         layout.archive_path(log),
         layout.archive_path(next_quarter),
         f"{layout.IMPORTED}next-import.md",
+        layout.IMPORT_LEDGER,
     ]
 
 

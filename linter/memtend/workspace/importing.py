@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 
 from memtend.errors import MemtendError
-from memtend.plan import quoting
 from memtend.plan.draft import Draft
 from memtend.plan.imports import ledger, outcome, planner, vetting
 from memtend.plan.imports.items import PERSONAL, SKILL, Document
@@ -115,7 +114,7 @@ def _keep_personal(writer: Writer, result: Outcome, receipt: Receipt) -> Receipt
     try:
         held = {essence(bullet.text) for bullet in personal.read().bullets} if result.personal else set()
         for item in result.personal:
-            if (words := essence(quoting.item_text(item.text))) in held:
+            if (words := essence(item.text)) in held:
                 result.verdicts[ledger.KNOWN] += 1
                 continue
             held.add(words)

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from memtend.decay import Decay
-from memtend.model import layout, threads, wording
+from memtend.model import escapes, layout, threads, wording
 from memtend.model.facts import Fact
 from memtend.model.logs import Log
 from memtend.model.memory import Memory
@@ -62,7 +62,7 @@ def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
     memory = decay.memory
     standing = decay.standing(fact)
     withheld = bool(suspects(memory, fact.path)) if fact.path == layout.VISION else is_suspect(memory, fact)
-    text = WITHHELD if withheld else safe_text(memory, fact)
+    text = WITHHELD if withheld else escapes.unquoted_comments(safe_text(memory, fact))
     fields = {} if withheld else {key: scrubbed(memory, fact.path, value) for key, value in fact.fields.items()}
     return {
         "id": fact.id,

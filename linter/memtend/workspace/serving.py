@@ -62,7 +62,7 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
     from memtend.recall.query import parse
 
     if not query.strip():
-        raise UsageError("the query is empty", 'give some words, such as: memtend recall "retry backoff"')
+        raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
     if limit < 1:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from memtend.errors import Refusal, UsageError
-from memtend.model import layout
+from memtend.model import escapes, layout
 from memtend.model.memory import undecodable_line
 from memtend.plan import closing, intake, quoting
 from memtend.plan.draft import Draft, admit
@@ -78,7 +78,7 @@ def _with_preference(text: str) -> tuple[bytes, bytes]:
     file = personal.read()
     if line := undecodable_line(file.source):
         raise Refusal(f"{file.path}:{line}: file is not UTF-8 text; nothing was written", "save it as UTF-8")
-    if any(intake.essence(bullet.text) == intake.essence(text) for bullet in file.bullets):
+    if any(intake.essence(bullet.text) == intake.essence(escapes.removed(text)) for bullet in file.bullets):
         raise Refusal(f"{file.path} already says this")
     existing = file.source.text
     opening = "# Personal preferences\n\n" if not existing else "" if existing.endswith("\n") else "\n"

@@ -21,7 +21,7 @@ from memtend.plan.imports import blocks, headers
 from memtend.plan.imports.items import FACT, HISTORY, RULE, SKILL, THREAD, Item
 from memtend.text import one_line
 
-PATH = f"{layout.IMPORTED}ledger.list"
+PATH = layout.IMPORT_LEDGER
 SECTION = "Imported from "
 
 NEW, KNOWN, DUPLICATE = "new", "known", "duplicate"
