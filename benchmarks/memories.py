@@ -6,8 +6,8 @@ import subprocess
 from datetime import date, timedelta
 from pathlib import Path
 
-from memtend.model import layout
-from memtend.model.memory import Memory
+from memtend.core import layout
+from memtend.core.memory import Memory
 from memtend.store.work_tree import WorkTree
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from memtend.redaction.scanner import scan
-from tests.redaction.samples import draws, is_covered, templates
+from memtend.secrets.scanner import scan
+from tests.secrets.samples import draws, is_covered, templates
 
 DRAWS = 70
 SETS = (

@@ -17,12 +17,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memtend.api import ProjectMemory
-from memtend.install import merge_driver
-from memtend.model.memory import Memory
-from memtend.plan import repairs
+from memtend.core.memory import Memory
+from memtend.merge.resolve import resolve
+from memtend.setup import merge_driver
 from memtend.store.work_tree import WorkTree
-from memtend.workspace.resolving import resolve
-from memtend.workspace.writing import Writer
+from memtend.write import repairs
+from memtend.write.writer import Writer
 
 CLONES, REBASING = 5, 2
 START = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from memtend.cli import root
+from memtend.core.policy import MEANINGS, Policy
 from memtend.lint import manual
 from memtend.lint.engine import RULES
-from memtend.model.policy import MEANINGS, Policy
 
 NOTICE = "<!-- Written by docs/generate.py; do not edit. -->"
 
@@ -60,7 +60,7 @@ def commands() -> Iterator[str]:
 
 
 def rules() -> Iterator[str]:
-    from memtend.plan.repairs import FIXES
+    from memtend.write.repairs import FIXES
 
     yield RULES_OPENING.format(fixes=", ".join(f"`{name}`" for name in FIXES))
     rows = (f"| [{rule.id}](#{rule.id}) | {rule.level} | {rule.summary} |" for rule in RULES.values())

@@ -10,23 +10,25 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from memtend.errors import MemtendError
-from memtend.hooks import harness
+from memtend.core import layout
+from memtend.core.errors import MemtendError
+from memtend.core.facts import FactFile
+from memtend.core.memory import Memory
+from memtend.core.snapshot import Overlay
+from memtend.core.text import Source
+from memtend.harnesses import events
+from memtend.hooks import main
+from memtend.importer import readers as reading
+from memtend.importer import sources
+from memtend.importer.items import Document
 from memtend.lint import engine
-from memtend.lint.subject import Change, Subject
+from memtend.lint.rule import Change, Subject
 from memtend.merge.files import merge
-from memtend.model import events, layout
-from memtend.model.facts import FactFile
-from memtend.model.memory import Memory
-from memtend.model.snapshot import Overlay
-from memtend.plan import closing, facts, repairs, review, threads
-from memtend.plan.draft import Draft
-from memtend.plan.imports import reading, sources
-from memtend.plan.imports.items import Document
-from memtend.redaction.injection import suspicious
-from memtend.redaction.scanner import redact, scan
-from memtend.text import Source
-from memtend.workspace.verifying import require_readable, verify
+from memtend.secrets.injection import suspicious
+from memtend.secrets.scanner import redact, scan
+from memtend.write import facts, finish_log, repairs, review, threads
+from memtend.write.draft import Draft
+from memtend.write.verify import require_readable, verify
 
 NOW = datetime(2026, 3, 9, tzinfo=UTC)
 SEPARATOR = b"\n====\n"
@@ -50,7 +52,7 @@ def writers(data: bytes) -> None:
     memory = Memory(Overlay({layout.CONTINUITY: data, layout.POLICY: b"- archive_window: 1", **logs}))
     first = next(iter(memory.by_id), "a-b")
     plans: list[Callable[[Draft], object]] = [
-        lambda draft: review.review(draft, lambda since, paths: set()),
+        lambda draft: review.plan(draft, lambda since, paths: set()),
         lambda draft: repairs.fix(draft, repairs.FIXES),
         lambda draft: facts.supersede(draft, first, "Other words."),
         lambda draft: threads.close(draft, first, "Done."),
@@ -70,7 +72,7 @@ def quoting(data: bytes) -> None:
         threads.open_thread(draft, text, "a-b")
         threads.close(draft, "a-b", text)
         facts.add(draft, text, "c-d")
-        closing.finish_log(draft, lambda since: [], text, status=text)
+        finish_log.plan(draft, lambda since: [], text, status=text)
     if len(draft.memory.live) == 2:
         verify(draft)
         assert [log.names for log in draft.memory.logs] == [["a-b", "c-d"]]
@@ -112,7 +114,7 @@ def hooks(data: bytes) -> None:
     out, err = io.StringIO(), io.StringIO()
     sys.stdin = io.TextIOWrapper(io.BytesIO(data))
     with redirect_stdout(out), redirect_stderr(err):
-        assert harness.run([events.KINDS[len(data) % len(events.KINDS)], "--root", _scratch().name]) == 0
+        assert main.run([events.KINDS[len(data) % len(events.KINDS)], "--root", _scratch().name]) == 0
     assert "the hook stopped" not in err.getvalue(), err.getvalue()
     json.loads(out.getvalue() or "{}")
 

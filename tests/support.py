@@ -14,8 +14,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from memtend.__main__ import run
-from memtend.model.memory import Memory
-from memtend.model.snapshot import Overlay
+from memtend.core.memory import Memory
+from memtend.core.snapshot import Overlay
 from memtend.store.work_tree import WorkTree
 
 CHECKOUT = Path(__file__).resolve().parent.parent

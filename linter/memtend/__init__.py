@@ -7,7 +7,7 @@ because hooks import this package on every prompt and commit.
 __version__ = "0.2.0"
 __all__ = ["MemtendError", "ProjectMemory", "Refusal", "UsageError", "open_memory"]
 
-from memtend.errors import MemtendError, Refusal, UsageError
+from memtend.core.errors import MemtendError, Refusal, UsageError
 
 TYPE_CHECKING = False  # importing typing for this would cost every hook a few milliseconds
 if TYPE_CHECKING:

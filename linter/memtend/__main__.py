@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from memtend.errors import MemtendError
+from memtend.core.errors import MemtendError
 
 
 def main(program: str = "memtend") -> None:
@@ -49,11 +49,11 @@ def _dispatch(arguments: list[str], program: str) -> int:
 
                 return commit.run(arguments[1:])
             case ["hook", "post-merge" | "post-rewrite", *_]:
-                from memtend.hooks import after_merge
+                from memtend.hooks import post_merge
 
-                return after_merge.run(arguments[1:])
+                return post_merge.run(arguments[1:])
             case ["hook", *rest]:
-                from memtend.hooks import harness
+                from memtend.hooks import main as harness
 
                 return harness.run(rest)
             case ["merge-file", *rest]:
@@ -73,8 +73,8 @@ def _dispatch(arguments: list[str], program: str) -> int:
 
 def _complain(message: str, help: str) -> None:
     """A message may repeat an argument, and an argument may be a secret."""
-    from memtend.redaction.scanner import redact
-    from memtend.text import printable
+    from memtend.core.text import printable
+    from memtend.secrets.scanner import redact
 
     text = f"memtend: {message}\n  help: {help}" if help else f"memtend: {message}"
     print(printable(redact(text, personal=False)[0]), file=sys.stderr)

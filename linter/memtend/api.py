@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from memtend.lint import engine
-from memtend.plan import facts, threads
+from memtend.learn import pending
+from memtend.lint import engine, run
+from memtend.recall import serve, show
+from memtend.report import status
 from memtend.store.root import find_root
-from memtend.workspace import checking, inspecting, serving, upkeep
-from memtend.workspace.reading import Workspace
-from memtend.workspace.writing import Plan, Writer
+from memtend.store.workspace import Workspace
+from memtend.write import facts, finish_log, review, threads
+from memtend.write.writer import Plan, Writer
 
 Json = dict[str, Any]
 
@@ -30,28 +32,30 @@ class ProjectMemory:
 
     def lint(self, *, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Json:
         with Workspace(self.root) as workspace:
-            return checking.lint_work_tree(workspace, engine.choose(_many(select), _many(ignore))).as_json()
+            return run.lint_work_tree(workspace, engine.choose(_many(select), _many(ignore))).as_json()
 
     def status(self) -> Json:
         with Workspace(self.root) as workspace:
-            return inspecting.status(workspace)
+            return status.status(workspace)
 
     def show(self, id: str) -> Json:
         with Workspace(self.root) as workspace:
-            return inspecting.show(workspace, id)
+            return show.show(workspace, id)
 
-    def brief(self, *, budget: int = serving.BUDGET, task: str = "") -> Json:
+    def brief(self, *, budget: int = serve.BUDGET, task: str = "") -> Json:
         with Workspace(self.root) as workspace:
-            return serving.brief(workspace, budget, task, self._writer.agent or "").as_json()
+            return serve.brief(
+                workspace, budget, task, self._writer.agent or "", proposals=pending.waiting(workspace.root)
+            ).as_json()
 
     def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = 10) -> Json:
         with Workspace(self.root) as workspace:
-            results = serving.recall(workspace, query, _many(kinds), limit)
-            return {"results": results, "warnings": serving.unsearched(workspace)}
+            results = serve.recall(workspace, query, _many(kinds), limit)
+            return {"results": results, "warnings": serve.unsearched(workspace)}
 
     def threads(self, *, closed: bool = False) -> Json:
         with Workspace(self.root) as workspace:
-            return {"threads": inspecting.list_threads(workspace, closed)}
+            return {"threads": show.list_threads(workspace, closed)}
 
     def add(self, text: str, *, id: str | None = None, kind: str = "decision") -> Json:
         return self._write(lambda draft: facts.add(draft, text, id, kind))
@@ -77,10 +81,10 @@ class ProjectMemory:
         return self._write(lambda draft: threads.note(draft, text, to))
 
     def log(self, summary: str, *, used: Sequence[str] = (), status: str | None = None) -> Json:
-        return upkeep.finish_log(self._writer, summary, _many(used), status).as_json()
+        return finish_log.finish_log(self._writer, summary, _many(used), status).as_json()
 
     def review(self, *, if_due: bool = False) -> Json:
-        return upkeep.review(self._writer, if_due).as_json()
+        return review.review(self._writer, if_due).as_json()
 
     def _write(self, plan: Plan) -> Json:
         return self._writer.write(plan).as_json()

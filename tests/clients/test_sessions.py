@@ -47,7 +47,10 @@ def test_the_brief_reaches_the_model_once(agent):
 
 def test_a_fact_is_recorded_as_it_was_given(agent):
     agent.repo.commit()
-    agent.session(["shell", as_the_protocol_says(AWKWARD)])
+    # Where a login shell will not find memtend, the brief says what to run in its place.
+    spelling = re.search(r"it is run here as `([^`]+)`", agent.session()[0])
+    command = as_the_protocol_says(AWKWARD)
+    agent.session(["shell", command.replace("memtend", spelling[1], 1) if spelling else command])
     assert AWKWARD in texts(agent)
 
 

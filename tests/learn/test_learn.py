@@ -3,8 +3,8 @@ import time
 import pytest
 
 from memtend.learn import pending, symptoms
-from memtend.store import local
-from tests.harness.agents import MISSING, Claude, Gemini, teach
+from memtend.store import local_state
+from tests.hooks.agents import MISSING, Claude, Gemini, teach
 from tests.learn import traces
 from tests.support import CONTINUITY, fake_token, log
 
@@ -53,7 +53,7 @@ def test_an_accepted_lesson_is_attributed_and_not_proposed_again(repo):
     repo.ok("learn", "--accept", proposals(repo)[0]["key"], "--agent", "Codex")
     (fact,), (log,) = repo.memory.live, repo.memory.logs
     assert (fact.section, fact.origin, log.agent) == ("Failure Lessons", log.name, "Codex")
-    local.save(str(repo.path), "verdicts.json", {})  # as in a teammate's clone
+    local_state.save(str(repo.path), "verdicts.json", {})  # as in a teammate's clone
     teach(Claude(repo, "s2"))
     assert proposals(repo) == []
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.harness.agents import MISSING, Claude, local_state, teach
+from tests.hooks.agents import MISSING, Claude, local_state, teach
 from tests.support import fake_token
 
 STEPS = (("python app.py", 1, MISSING), ("cat setup.cfg", 0, "private words"), ("pip install yaml", 0, ""))

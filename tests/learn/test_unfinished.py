@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from memtend.harnesses import tool_calls
 from memtend.learn import transcripts
-from memtend.model import calls
-from tests.harness.agents import ALL, MISSING, Claude
+from tests.hooks.agents import ALL, MISSING, Claude
 
 CLAUDE = {"stdout": "", "stderr": "", "interrupted": False, "backgroundTaskId": "b1"}
 
@@ -30,7 +30,7 @@ CLAUDE = {"stdout": "", "stderr": "", "interrupted": False, "backgroundTaskId": 
     ],
 )
 def test_each_harness_says_it_its_own_way(arguments, result):
-    assert calls.read("Bash", {"command": "make", **arguments}, result).outcome == "unfinished"
+    assert tool_calls.read("Bash", {"command": "make", **arguments}, result).outcome == "unfinished"
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ e PATH                        an edit; indented lines are the output of the comm
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
 from memtend.learn import capture
 from memtend.learn.ledger import Ledger
-from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
 
 FOLDER = Path(__file__).with_name("traces")
 OUTCOMES = {"$": PASSED, "!": FAILED, "^": UNFINISHED, "?": UNKNOWN}

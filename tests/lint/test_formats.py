@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 
 from memtend.lint import forges
-from memtend.lint.finding import Finding
 from memtend.lint.outcome import describe
+from memtend.lint.rule import Finding
 from tests.support import CONTINUITY, continuity, fact, logs
 
 HOSTILE = Finding("a,b:c;d]%.md", 3, "100%\n::error::x ##vso[y]\x1b[2J", help="h", level="warning", rule="footer")

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from memtend.lint import engine
-from memtend.lint.subject import Subject
+from memtend.lint.rule import Subject
 from tests.support import CONTINUITY, continuity, fact, log, memory_of
 
 

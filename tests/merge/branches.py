@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from itertools import count
 
 from memtend.api import ProjectMemory
-from memtend.install import merge_driver
-from memtend.workspace.writing import Writer
+from memtend.setup import merge_driver
+from memtend.write.writer import Writer
 from tests.support import CONTINUITY, Repo
 
 OPERATIONS = ("merge", "rebase", "cherry-pick", "stash")

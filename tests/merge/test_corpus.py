@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
+from memtend.core.facts import FactFile
+from memtend.core.text import Source
 from memtend.merge.files import merge
-from memtend.model.facts import FactFile
-from memtend.text import Source
 from tests.support import CONTINUITY
 
 LATEST = 30

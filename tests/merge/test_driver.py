@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from memtend.install import merge_driver
+from memtend.setup import merge_driver
 from tests.merge.branches import OPERATIONS, Branches, page
 from tests.support import CONTINUITY, continuity, fact, fake_token, logs, memtend
 

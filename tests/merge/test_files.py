@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtend.errors import Refusal
+from memtend.core.errors import Refusal
 from memtend.merge.files import merge
 from tests.support import CONTINUITY, SKELETON, continuity, fact
 

@@ -6,10 +6,10 @@ from itertools import count
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memtend.core.facts import FactFile
+from memtend.core.text import Source
 from memtend.merge import lines, markers
 from memtend.merge.files import merge
-from memtend.model.facts import FactFile
-from memtend.text import Source
 from tests.support import CONTINUITY, fact
 
 EDITS = (

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtend.decay import Decay
+from memtend.core.decay import Decay
 from memtend.recall.brief import Request, compose
 from memtend.recall.fence import BEGIN, END
-from memtend.redaction.screening import Screens
+from memtend.secrets.screening import Screens
 from tests.support import CONTINUITY, SKELETON, continuity, fact, log, logs, memory_of
 
 BACKGROUND = " The reasons go on for a while, as they do in real memories." * 14

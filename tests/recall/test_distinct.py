@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtend.model import statements
+from memtend.core import statements
 from tests.support import CONTINUITY, continuity, fact
 
 LONG = " ".join(f"step{n} follows" for n in range(400))

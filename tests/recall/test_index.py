@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memtend.store import search_index
-from memtend.store.search_index import Passage, SearchIndex
+from memtend.recall import index
+from memtend.recall.index import Passage, SearchIndex
 from tests.support import CONTINUITY, continuity, fact, fake_token, log, logs
 
 LOG = "memory/sessions/2026-03-02-100000.md"
@@ -42,7 +42,7 @@ def test_only_new_content_is_read(tmp_path, monkeypatch):
     assert found("a", "b") == found("a", "b") == ["word a", "word b"]
     assert found("b", "c") == ["word b", "word c"]
     assert read == ["a", "b", "c"]
-    monkeypatch.setattr(search_index, "code_version", lambda: "newer")
+    monkeypatch.setattr(index, "code_version", lambda: "newer")
     found("b")
     assert read == ["a", "b", "c", "b"]
 

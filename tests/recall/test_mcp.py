@@ -63,7 +63,7 @@ def test_the_sdks_client_drives_the_server_over_stdio(repo):
 
 
 def test_with_no_memory_each_call_says_how_to_make_one(tmp_path, monkeypatch):
-    from memtend.mcp.server import create
+    from memtend.mcp import create
 
     async def call():
         async with mcp.Client(create(None)) as client:
@@ -76,7 +76,7 @@ def test_with_no_memory_each_call_says_how_to_make_one(tmp_path, monkeypatch):
 
 
 def test_a_missing_extra_is_explained(repo, monkeypatch):
-    monkeypatch.delitem(sys.modules, "memtend.mcp.server", raising=False)
+    monkeypatch.delitem(sys.modules, "memtend.mcp", raising=False)
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     result = repo.run("mcp")
     assert result.code == 1 and '"PATH[mcp]"' in result.err and "git+URL" in result.err

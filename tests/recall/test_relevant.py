@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from memtend.workspace import serving
-from memtend.workspace.reading import Workspace
+from memtend.recall import serve
+from memtend.store.workspace import Workspace
 from tests.support import CONTINUITY, continuity, fact, logs
 
 FACTS = {
@@ -28,7 +28,7 @@ def relevant(repo):
 
     def ask(prompt, **options):
         with Workspace(str(repo.path)) as workspace:
-            return serving.relevant(workspace, prompt, **options)
+            return serve.relevant(workspace, prompt, **options)
 
     return ask
 
@@ -86,4 +86,4 @@ def test_it_stays_light_enough_for_a_prompt_hook(relevant, repo):
     )
     loaded = repo.shell(sys.executable, "-c", program).out.split()
     assert loaded[0] == "['retry-backoff']"
-    assert not {"click", "sqlite3", "subprocess", "memtend.decay", "memtend.redaction.scanner"} & set(loaded)
+    assert not {"click", "sqlite3", "subprocess", "memtend.core.decay", "memtend.secrets.scanner"} & set(loaded)

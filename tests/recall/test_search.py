@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtend.decay import Decay
+from memtend.core.decay import Decay
 from memtend.recall import query
 from memtend.recall.passages import KINDS
 from memtend.recall.search import search
-from memtend.redaction.screening import Screens
+from memtend.secrets.screening import Screens
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of
 
 ARCHIVE = "memory/archive/2026-Q1.md"

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from memtend.recall import serve as serving
 from memtend.recall.fence import BEGIN, END, defused
-from memtend.workspace import serving
-from memtend.workspace.reading import Workspace
+from memtend.store.workspace import Workspace
 from tests.support import CONTINUITY, SKELETON, continuity, fact, fake_token, log
 
 LOG = "memory/sessions/2026-03-03-100000.md"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.model.changes import compare
-from memtend.report.changelog import inert
+from memtend.report.diff_text import inert
+from memtend.report.fact_changes import compare
 from tests.report import shop
 from tests.support import CONTINUITY, Repo, continuity, fact, fake_token, memory_of
 

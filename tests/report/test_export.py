@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from memtend.model import changes, narrative, provenance
-from memtend.redaction.screening import WITHHELD
+from memtend.report import fact_changes, narrative, provenance
+from memtend.secrets.screening import WITHHELD
 from tests.report import shop
 from tests.support import CHECKOUT, CONTINUITY, continuity, fact, fake_token, log
 
@@ -37,7 +37,7 @@ def test_the_documented_keys_are_the_real_ones(repo):
     assert keys(repo.ok("report", "--json").json) == documented("Report JSON")
     diffs = [repo.ok("diff", base, "--json").json for base in ("HEAD", "HEAD~")]
     assert keys(diffs[0]) | keys(diffs[1]) == documented("Diff JSON")
-    assert set(diffs[0]["summary"]) == documented("Diff") == set(changes.KINDS)
+    assert set(diffs[0]["summary"]) == documented("Diff") == set(fact_changes.KINDS)
 
 
 def test_the_whole_memory_is_exported(repo):

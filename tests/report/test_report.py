@@ -4,12 +4,12 @@ from unittest import mock
 
 import pytest
 
-from memtend.model import limits
-from memtend.report import charts, page
+from memtend.core import limits
+from memtend.recall import serve
+from memtend.report import charts, growth, page, survey
 from memtend.report.catalogue import Agent, Catalogue
 from memtend.report.prose import Prose, with_code
-from memtend.workspace import growth, serving, surveying
-from memtend.workspace.reading import Workspace
+from memtend.store.workspace import Workspace
 from tests.report import shop
 from tests.support import CONTINUITY, Repo, continuity, fact, fake_token, logs
 
@@ -122,7 +122,7 @@ def test_the_next_review_is_what_a_review_then_does(repo):
     repo.commit({f"src/{n}.py": "" for n in range(3)})
     cited = shop.FILES[CONTINUITY].replace("Tabs are", "In `src/0.py` tabs are")
     repo.commit(shop.aged(22) | {CONTINUITY: cited} | logs("- Referenced: old-queue", start=25))
-    foretold = surveying.survey(str(repo.path)).review
+    foretold = survey.survey(str(repo.path)).review
     assert ("decision", "Keep or archive 1 faded fact", ["nobody-knows"]) in concerns(repo)
     assert "Comes back from the archive (1) Jobs go through a table." in view(repo, "review")
     done = repo.ok("review", "--json").json
@@ -135,7 +135,7 @@ def test_growth_is_measured_at_commits_that_changed_the_memory(repo):
     second = repo.commit(shop.FILES)
     with Workspace(str(repo.path)) as workspace:
         measured = growth.measure(workspace)
-        brief = len(serving.brief(workspace).text.encode())
+        brief = len(serve.brief(workspace).text.encode())
     assert [(milestone.commit, *size[:3]) for milestone, size in measured.samples] == [
         (first, 0, 0, 0),
         (second, 8, 1, 3),

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from memtend.cli import stdin
-from memtend.errors import MemtendError, UsageError
+from memtend.core.errors import MemtendError, UsageError
 from memtend.store.root import find_root
 
 if TYPE_CHECKING:
-    from memtend.workspace.reading import Workspace
+    from memtend.store.workspace import Workspace
 
 root_option = click.option(
     "--root", metavar="PATH", help="The folder that holds memory/. By default, search upwards from here."
@@ -53,7 +53,7 @@ def example(*lines: str) -> str:
 
 
 def open_workspace(root: str | None, cache: bool = True) -> "Workspace":
-    from memtend.workspace.reading import Workspace
+    from memtend.store.workspace import Workspace
 
     return Workspace(find_root(root), cache)
 

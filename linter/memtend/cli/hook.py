@@ -3,7 +3,7 @@
 import click
 
 from memtend.cli.common import example, root_option
-from memtend.model.dialects import WIRED
+from memtend.harnesses.harness import WIRED
 
 
 @click.command(epilog=example("""echo '{"session_id": "s1"}' | memtend hook start --harness claude"""))
@@ -33,6 +33,6 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
       post-merge        Say what a merge left wrong in the memory
       post-rewrite      The same, after a rebase
     """
-    from memtend.hooks.harness import run
+    from memtend.hooks.main import run
 
     return run([event, *(["--harness", harness] if harness else []), *(["--root", root] if root else [])])

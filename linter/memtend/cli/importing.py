@@ -5,7 +5,7 @@ import click
 from memtend.cli.common import example, json_option, root_option
 from memtend.cli.output import report
 from memtend.cli.writing import agent_option, dry_run_option
-from memtend.plan.imports import sources
+from memtend.importer import sources
 from memtend.store.root import find_root
 
 
@@ -36,11 +36,11 @@ def import_(
     memory/imported/. The originals stay as they are, and another run adds only what is new. Exits 1 if a file
     could not be read; the others are still imported.
     """
-    from memtend.workspace import importing
-    from memtend.workspace.writing import Writer
+    from memtend.importer import run
+    from memtend.write.writer import Writer
 
     if form and not paths:
         raise click.UsageError("--as needs a PATH")
-    receipt = importing.run(Writer(find_root(root), agent, dry_run), paths, form)
+    receipt = run.run(Writer(find_root(root), agent, dry_run), paths, form)
     report(receipt, as_json)
     return int(bool(receipt.result["failed"]))

@@ -7,8 +7,9 @@ import click
 
 from memtend.cli.common import complete_id, example, json_option, open_workspace, root_option
 from memtend.cli.output import say, say_json
-from memtend.text import count, shorten
-from memtend.workspace import inspecting
+from memtend.core.text import count, shorten
+from memtend.recall import show as inspecting
+from memtend.report import status as status_module
 
 _SESSIONS_SHOWN = 5
 
@@ -19,7 +20,7 @@ _SESSIONS_SHOWN = 5
 def status(as_json: bool, root: str | None) -> None:
     """Show the memory's size and health, and what upkeep is due."""
     with open_workspace(root) as workspace:
-        health = inspecting.status(workspace)
+        health = status_module.status(workspace)
     if as_json:
         say_json(health)
     else:

@@ -5,10 +5,10 @@ import click
 from memtend.cli.common import complete_id, example, json_option, paint, root_option
 from memtend.cli.output import report, say, say_json
 from memtend.cli.writing import agent_option, dry_run_option
+from memtend.core.text import count, printable
+from memtend.learn import accept as learning
 from memtend.learn.proposal import Proposal
 from memtend.store.root import find_root
-from memtend.text import count, printable
-from memtend.workspace import learning
 
 _AT_A_TIME = 3
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -45,7 +45,7 @@ def learn(
         say(f"warning: {warning}", err=True)
     receipt = None
     if accept or dismiss or skill:
-        from memtend.workspace.writing import Writer
+        from memtend.write.writer import Writer
 
         receipt = learning.decide(Writer(root, agent, dry_run), waiting, accept, dismiss, skill)
         waiting = [each for each in waiting if each.key not in (*accept, *dismiss)]

@@ -8,13 +8,12 @@ from memtend import __version__
 from memtend.cli.common import example, json_option, open_workspace, paint, root_option
 from memtend.cli.output import report, say, say_json
 from memtend.cli.writing import agent_option, dry_run_option
-from memtend.errors import UsageError
-from memtend.lint import engine
-from memtend.lint.finding import Rule
+from memtend.core.errors import UsageError
+from memtend.lint import engine, run
 from memtend.lint.outcome import Outcome
+from memtend.lint.rule import Rule
 from memtend.store import git
 from memtend.store.root import find_project, find_root
-from memtend.workspace import checking
 
 
 def _complete_rule(_ctx: click.Context, _parameter: click.Parameter, incomplete: str) -> list[str]:
@@ -78,7 +77,7 @@ def lint(
     if scan_files:
         if not operands:
             raise UsageError("--scan-files needs at least one file")
-        outcome = checking.scan_files(find_project(root), operands, rules)
+        outcome = run.scan_files(find_project(root), operands, rules)
     else:
         outcome = _lint_memory(root, not no_cache, staged, None if base is None else [base, *operands], rules)
     if form == "json":
@@ -93,8 +92,8 @@ def _names(lists: Sequence[str]) -> list[str]:
 
 
 def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: str) -> dict[str, object]:
-    from memtend.plan import repairs
-    from memtend.workspace.writing import Writer
+    from memtend.write import repairs
+    from memtend.write.writer import Writer
 
     receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, [rule.id for rule in rules]))
     if form != "json":
@@ -106,8 +105,8 @@ def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | 
     with open_workspace(root, cache) as workspace:
         if span:
             base, head = git.range_ends(*span)
-            return checking.lint_range(workspace, base, head, rules)
-        return checking.lint_staged(workspace, rules) if staged else checking.lint_work_tree(workspace, rules)
+            return run.lint_range(workspace, base, head, rules)
+        return run.lint_staged(workspace, rules) if staged else run.lint_work_tree(workspace, rules)
 
 
 def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:

@@ -40,8 +40,8 @@ def resolve(keep_both: bool, force: bool, agent: str | None, dry_run: bool, as_j
     For a merge, rebase, cherry-pick or stash pop that git has stopped. What you have already settled
     by hand stays. Nothing is staged or committed. Exits 1 if something is left for a person.
     """
-    from memtend.workspace import resolving
-    from memtend.workspace.writing import Writer
+    from memtend.merge import resolve as resolving
+    from memtend.write.writer import Writer
 
     receipt = resolving.resolve(Writer(find_root(root), agent, dry_run), keep_both, force)
     report(receipt, as_json)

@@ -5,11 +5,11 @@ import sys
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from memtend.text import printable
+from memtend.core.text import printable
 
 if TYPE_CHECKING:
-    from memtend.workspace.reading import Workspace
-    from memtend.workspace.writing import Receipt
+    from memtend.store.workspace import Workspace
+    from memtend.write.writer import Receipt
 
 
 def say(text: str, err: bool = False) -> None:
@@ -22,10 +22,10 @@ def say_json(data: object) -> None:
 
 
 def print_recall(workspace: "Workspace", query: str, kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
+    from memtend.recall import serve
     from memtend.recall.results import as_text
-    from memtend.workspace import serving
 
-    results, warnings = serving.recall(workspace, query, kinds, limit), serving.unsearched(workspace)
+    results, warnings = serve.recall(workspace, query, kinds, limit), serve.unsearched(workspace)
     for warning in warnings:
         say(f"warning: {warning}", err=True)
     if as_json:

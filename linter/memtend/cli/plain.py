@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.cli import stdin
 from memtend.cli.output import print_recall, report, say, say_json
+from memtend.learn import pending
 from memtend.store.root import find_root
-from memtend.workspace.reading import Workspace
+from memtend.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memtend.workspace.writing import Writer
+    from memtend.write.writer import Writer
 
 _FLAGS = ("--strict", "--no-cache", "--json")
 
@@ -32,7 +33,7 @@ class _Request(NamedTuple):
         return Workspace(find_root(self.last("--root")), cache="--no-cache" not in self.options)
 
     def writer(self) -> "Writer":
-        from memtend.workspace.writing import Writer
+        from memtend.write.writer import Writer
 
         return Writer(find_root(self.last("--root")), self.last("--agent"))
 
@@ -66,7 +67,7 @@ def _is_option(argument: str) -> bool:
 
 
 def _lint(request: _Request) -> int:
-    from memtend.workspace.checking import lint_work_tree
+    from memtend.lint.run import lint_work_tree
 
     with request.workspace() as workspace:
         outcome = lint_work_tree(workspace)
@@ -78,16 +79,16 @@ def _lint(request: _Request) -> int:
 
 
 def _brief(request: _Request) -> int:
-    from memtend.workspace.serving import brief
+    from memtend.recall.serve import brief
 
     task = stdin.resolve(request.last("--task") or "")
     with request.workspace() as workspace:
-        say(brief(workspace, task=task).text)
+        say(brief(workspace, task=task, proposals=pending.waiting(workspace.root)).text)
     return 0
 
 
 def _recall(request: _Request) -> int:
-    from memtend.workspace.serving import RESULTS
+    from memtend.recall.serve import RESULTS
 
     query = stdin.resolve(" ".join(request.words))
     with request.workspace() as workspace:
@@ -96,7 +97,7 @@ def _recall(request: _Request) -> int:
 
 
 def _add(request: _Request) -> int:
-    from memtend.plan.facts import add
+    from memtend.write.facts import add
 
     text = stdin.resolve(request.words[0])
     receipt = request.writer().write(lambda draft: add(draft, text, request.last("--id"), request.last("--kind")))
@@ -105,7 +106,7 @@ def _add(request: _Request) -> int:
 
 
 def _log(request: _Request) -> int:
-    from memtend.workspace.upkeep import finish_log
+    from memtend.write.finish_log import finish_log
 
     summary, status = stdin.resolve(request.words[0]), request.last("--status")
     receipt = finish_log(request.writer(), summary, request.options.get("--used", []), status and stdin.resolve(status))

@@ -4,10 +4,10 @@ import click
 
 from memtend.cli.common import TEXT, complete_id, example, here_document
 from memtend.cli.writing import writes
-from memtend.errors import UsageError
-from memtend.plan import facts
-from memtend.workspace import upkeep
-from memtend.workspace.writing import Receipt, Writer
+from memtend.core.errors import UsageError
+from memtend.write import facts, finish_log
+from memtend.write import personal as upkeep
+from memtend.write.writer import Receipt, Writer
 
 
 @click.command(
@@ -61,4 +61,4 @@ def use(writer: Writer, ids: tuple[str, ...], amend: bool) -> Receipt:
 @writes
 def log(writer: Writer, summary: str, used: tuple[str, ...], status: str | None) -> Receipt:
     """Finish this session's log."""
-    return upkeep.finish_log(writer, summary, used, status)
+    return finish_log.finish_log(writer, summary, used, status)

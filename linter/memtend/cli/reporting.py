@@ -8,7 +8,7 @@ import click
 
 from memtend.cli.common import example, json_option, open_workspace, root_option
 from memtend.cli.output import say, say_json
-from memtend.errors import UsageError
+from memtend.core.errors import UsageError
 from memtend.store.root import find_root
 
 T = TypeVar("T")
@@ -33,8 +33,8 @@ def report(output: str | None, launch: bool, as_json: bool, root: str | None) ->
     from datetime import UTC, datetime
     from pathlib import Path
 
+    from memtend.report import survey as surveying
     from memtend.report.page import render
-    from memtend.workspace import surveying
 
     if output == "-" and (launch or as_json):
         raise UsageError("--output - prints the page itself", "leave out --json and --open, or name a file")
@@ -74,8 +74,8 @@ def diff(base: str, head: str | None, form: str | None, as_json: bool, root: str
 
     It runs from where HEAD left BASE. Without HEAD it runs up to the work tree.
     """
-    from memtend.report import changelog
-    from memtend.workspace import comparing
+    from memtend.report import diff as comparing
+    from memtend.report import diff_text
 
     if as_json and form not in (None, "json"):
         raise UsageError(f"--json and --format {form} disagree", "give one of them")
@@ -84,7 +84,7 @@ def diff(base: str, head: str | None, form: str | None, as_json: bool, root: str
     if as_json or form == "json":
         say_json(change)
     else:
-        say(changelog.as_markdown(change) if form == "markdown" else changelog.as_text(change))
+        say(diff_text.as_markdown(change) if form == "markdown" else diff_text.as_text(change))
     _warn(change["warnings"])
 
 
@@ -93,7 +93,7 @@ def diff(base: str, head: str | None, form: str | None, as_json: bool, root: str
 @root_option
 def export(root: str | None) -> None:
     """Print the whole memory as JSON, with secrets redacted."""
-    from memtend.workspace import exporting
+    from memtend.report import export as exporting
 
     with open_workspace(root) as workspace:
         data = exporting.export(workspace.memory)

@@ -6,8 +6,8 @@ from importlib import import_module
 import click
 
 from memtend import __version__
-from memtend.errors import UsageError, did_you_mean
-from memtend.text import printable
+from memtend.core.errors import UsageError, did_you_mean
+from memtend.core.text import printable
 
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
@@ -78,7 +78,7 @@ def invoke(arguments: list[str], program: str) -> int:
     try:
         return int(command.main(arguments, program, standalone_mode=False, **_SETTINGS) or 0)  # type: ignore[call-overload]
     except click.ClickException as error:
-        from memtend.redaction.scanner import redact
+        from memtend.secrets.scanner import redact
 
         error.show(shown := io.StringIO())
         hint = "\nPut -- before a TEXT that starts with a hyphen." if _is_text(error, arguments) else ""

@@ -5,8 +5,9 @@ import click
 from memtend.cli import stdin
 from memtend.cli.common import TEXT, example, here_document, json_option, open_workspace, root_option
 from memtend.cli.output import print_recall, say, say_json
-from memtend.errors import Refusal
-from memtend.workspace import serving
+from memtend.core.errors import Refusal
+from memtend.learn import pending
+from memtend.recall import serve as serving
 
 
 @click.command(epilog=here_document("memtend brief --budget 4000 --task -", "Cap the retry delay."))
@@ -27,7 +28,7 @@ from memtend.workspace import serving
 def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -> None:
     """Print what an agent needs at the start of a session."""
     with open_workspace(root) as workspace:
-        result = serving.brief(workspace, budget, task, agent)
+        result = serving.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root))
     if as_json:
         say_json(result.as_json())
     elif result.text:
@@ -64,7 +65,7 @@ def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
 def mcp(root: str | None) -> None:
     """Serve the memory, read-only, to an MCP client on standard input and output."""
     try:
-        from memtend.mcp.server import serve
+        from memtend.mcp import serve
     except ImportError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise

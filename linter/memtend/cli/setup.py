@@ -9,13 +9,14 @@ import click
 from memtend.cli.common import example, json_option, paint, root_option
 from memtend.cli.output import say, say_json
 from memtend.cli.writing import agent_option, dry_run_option
-from memtend.errors import UsageError
-from memtend.install.harnesses import NAMES
+from memtend.core.errors import UsageError
+from memtend.core.text import count, printable
+from memtend.importer.run import importable
+from memtend.setup.harness_wiring import NAMES
 from memtend.store.root import find_project, find_root
-from memtend.text import count, printable
 
 if TYPE_CHECKING:
-    from memtend.workspace.enabling import Setup
+    from memtend.setup.init import Setup
 
 _FORGES = ("github", "gitlab", "azure")
 _HEADLINES = {
@@ -58,9 +59,9 @@ def init(
 
     It is safe to run again. It stages nothing, and leaves core.hooksPath alone.
     """
-    from memtend.workspace import enabling
+    from memtend.setup import init as enabling
 
-    options = enabling.Options(harness, forge, source, force)
+    options = enabling.Options(harness, forge, source, force, importable)
     _print(enabling.init(find_project(root), options, agent, dry_run), as_json)
 
 
@@ -70,7 +71,7 @@ def init(
 @root_option
 def uninstall(dry_run: bool, as_json: bool, root: str | None) -> None:
     """Remove the hooks, pointers, adapters and CI job, and keep the memory."""
-    from memtend.workspace import enabling
+    from memtend.setup import init as enabling
 
     _print(enabling.uninstall(find_project(root), dry_run), as_json)
 
@@ -83,7 +84,7 @@ def doctor(as_json: bool, root: str | None) -> int:
 
     Git runs the real pre-commit hook on a fake secret. Your index and history are left alone.
     """
-    from memtend.workspace.doctor import examine
+    from memtend.setup.doctor import examine
 
     checks = examine(find_root(root))
     failed = sum(not check.ok for check in checks)
@@ -109,11 +110,10 @@ def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root:
 
     It only advises, and exits 0, unless it is strict.
     """
-    from memtend.install.ci_range import detect_forge
+    from memtend.lint.ci import check, detect_forge
     from memtend.lint.forges import FORMATS
     from memtend.lint.outcome import describe, inert
     from memtend.store import files
-    from memtend.workspace.ci import check
 
     forge = forge or detect_forge(os.environ)
     strict = strict or os.environ.get("AGENT_MEMORY_STRICT") == "1"
@@ -153,7 +153,7 @@ def _print(setup: "Setup", as_json: bool) -> None:
 
 
 def _rows(setup: "Setup") -> Iterator[tuple[str, str]]:
-    from memtend.install.adapters import is_adapter_path
+    from memtend.setup.adapters import is_adapter_path
 
     actions = {path: action for path, action in setup.files.actions.items() if not is_adapter_path(path)}
     for action in ("created", "updated", "removed"):

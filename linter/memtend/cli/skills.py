@@ -8,12 +8,12 @@ import click
 from memtend.cli.common import example, json_option, root_option
 from memtend.cli.output import say, say_json
 from memtend.cli.writing import dry_run_option
-from memtend.errors import UsageError
+from memtend.core.errors import UsageError
+from memtend.core.text import count
+from memtend.setup import skills as skilled
+from memtend.setup.skills import Report
 from memtend.store import files
 from memtend.store.root import find_project
-from memtend.text import count
-from memtend.workspace import skills as skilled
-from memtend.workspace.skills import Report
 
 
 @click.group(epilog=example("memtend skills sync"))

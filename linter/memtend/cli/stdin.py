@@ -2,8 +2,8 @@
 
 import sys
 
-from memtend.errors import UsageError
-from memtend.model import limits
+from memtend.core import limits
+from memtend.core.errors import UsageError
 
 DASH = "-"
 

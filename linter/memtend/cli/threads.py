@@ -9,10 +9,10 @@ import click
 from memtend.cli.common import TEXT, complete_id, example, here_document, json_option, open_workspace, root_option
 from memtend.cli.output import say, say_json
 from memtend.cli.writing import writes
-from memtend.plan import threads
-from memtend.text import count, shorten
-from memtend.workspace.inspecting import list_threads
-from memtend.workspace.writing import Receipt, Writer
+from memtend.core.text import count, shorten
+from memtend.recall.show import list_threads
+from memtend.write import threads
+from memtend.write.writer import Receipt, Writer
 
 
 @click.group(epilog=example("memtend thread list"))

@@ -4,10 +4,11 @@ import click
 
 from memtend.cli.common import complete_id, example
 from memtend.cli.writing import writes
-from memtend.plan import archive as archiving
-from memtend.plan import facts, threads
-from memtend.workspace import upkeep
-from memtend.workspace.writing import Receipt, Writer
+from memtend.write import archive as archiving
+from memtend.write import facts, threads
+from memtend.write import redact as redact_module
+from memtend.write import review as review_module
+from memtend.write.writer import Receipt, Writer
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
 
@@ -17,7 +18,7 @@ _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_com
 @writes
 def review(writer: Writer, if_due: bool) -> Receipt:
     """Recount uses, archive what has faded, and say what needs a person."""
-    return upkeep.review(writer, if_due)
+    return review_module.review(writer, if_due)
 
 
 @click.command(epilog=example("memtend archive retry-backoff"))
@@ -47,7 +48,7 @@ def redact(writer: Writer, paths: tuple[str, ...]) -> Receipt:
 
     By default in all of memory/. In other files only credentials are replaced.
     """
-    return upkeep.redact(writer, paths)
+    return redact_module.redact(writer, paths)
 
 
 @click.command(epilog=example("memtend migrate"))

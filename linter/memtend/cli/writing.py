@@ -11,7 +11,7 @@ from memtend.cli.output import report
 from memtend.store.root import find_root
 
 if TYPE_CHECKING:
-    from memtend.workspace.writing import Receipt
+    from memtend.write.writer import Receipt
 
 agent_option = click.option("--agent", metavar="NAME", help="Who is writing. By default MEMTEND_AGENT, or detected.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the diff, and write nothing.")
@@ -22,7 +22,7 @@ def writes(command: Callable[..., "Receipt"]) -> Callable[..., None]:
 
     @wraps(command)
     def run(root: str | None, agent: str | None, dry_run: bool, as_json: bool, **arguments: Any) -> None:
-        from memtend.workspace.writing import Writer
+        from memtend.write.writer import Writer
 
         # A personal preference is the one write that needs no repository.
         writer: Writer = Writer("" if arguments.get("personal") else find_root(root), agent, dry_run)

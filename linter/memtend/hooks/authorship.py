@@ -5,9 +5,10 @@ An edit tool names its files. A shell command does not, so it answers for what c
 
 from collections.abc import Sequence
 
+from memtend.hooks.agent_session import Visit
 from memtend.learn import roles, shell
 from memtend.learn.capture import Record
-from memtend.store.visits import Visit, name_of
+from memtend.learn.spool import session_name
 
 # How directly a call accounts for a change, the most direct first.
 _NAMED, _EDITS, _MAY_WRITE, _CHECKS, _NO_CLAIM = range(5)
@@ -19,8 +20,8 @@ _ABANDONED_SECONDS = 3600  # a turn with no event for this long is taken to have
 def note(visit: Visit, call: Record, now: float) -> None:
     """Remember what a call that has just ended may have changed. It began after the session's previous event."""
     for path in call.paths:
-        visit.edited.pop(name_of(path), None)
-        visit.edited[name_of(path)] = now
+        visit.edited.pop(session_name(path), None)
+        visit.edited[session_name(path)] = now
     visit.edited = dict(list(visit.edited.items())[-_KEPT:])
     if (rank := min(map(_rank, shell.parts(call.command)), default=_NO_CLAIM)) != _NO_CLAIM:
         visit.commands = [*visit.commands[-_KEPT:], [rank, visit.last_event, now]]
@@ -66,7 +67,7 @@ def _claim(visit: Visit, path: str, moment: float) -> tuple[int, float]:
 
 
 def _edited_at(visit: Visit, path: str) -> float:
-    moment = visit.edited.get(name_of(path))
+    moment = visit.edited.get(session_name(path))
     return moment if isinstance(moment, float) else 0.0
 
 

@@ -4,13 +4,13 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from memtend.errors import UsageError
+from memtend.core.errors import UsageError
+from memtend.core.text import count, printable
 from memtend.store import git
 from memtend.store.root import find_project, has_memory
-from memtend.text import count, printable
 
 if TYPE_CHECKING:
-    from memtend.lint.finding import Finding
+    from memtend.lint.rule import Finding
 
 _WINDOW = "AGENT_MEMORY_SESSION_WINDOW_MINUTES"
 _WINDOW_MINUTES = 30
@@ -36,13 +36,13 @@ def _given_root(arguments: list[str]) -> str | None:
 
 
 def _before(root: str, merging: bool) -> int:
-    from memtend.workspace.committing import guard, guard_merge
+    from memtend.lint.commit_guard import guard, guard_merge
 
     verdict = guard_merge(root) if merging else guard(root)
     if not any(verdict):
         return 0
-    from memtend.lint.finding import ERROR
     from memtend.lint.outcome import Outcome, describe
+    from memtend.lint.rule import ERROR
 
     secrets, waived = ([], verdict.secrets) if verdict.secrets and _is_advisory(root) else (verdict.secrets, [])
     enforced = verdict.advice if os.environ.get("AGENT_MEMORY_STRICT") == "1" else []
@@ -81,14 +81,14 @@ def _is_advisory(root: str) -> bool:
 def _after(root: str) -> int:
     if not has_memory(root):
         return 0
-    from memtend.workspace import after_commit
+    from memtend.hooks import post_commit
 
-    commit = after_commit.latest(root)
+    commit = post_commit.latest(root)
     if any(path.startswith("agent-skills/") for path in commit.paths):
-        from memtend.workspace import skills
+        from memtend.setup import skills
 
         _say(*(f"memtend: {task}" for task in skills.sync(root).todo))
-    if after_commit.needs_log(root, commit, _window()) and (log := after_commit.open_log(root, commit)):
+    if post_commit.needs_log(root, commit, _window()) and (log := post_commit.open_log(root, commit)):
         _say(f"memtend: this work had no session log, so {log} was opened.")
         _say("  help: finish it with a summary on standard input, and commit it: memtend log - <<'EOF'")
     return 0

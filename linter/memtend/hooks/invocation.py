@@ -6,9 +6,9 @@ import shlex
 import shutil
 import sys
 
+from memtend.harnesses.events import Event
+from memtend.harnesses.harness import Dialect
 from memtend.hooks.whereabouts import is_within
-from memtend.model.dialects import Dialect
-from memtend.model.events import Event
 from memtend.recall.fence import BEGIN, END
 
 NAME = "memtend"

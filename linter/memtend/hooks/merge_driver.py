@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from getopt import GetoptError, gnu_getopt
 
-from memtend.errors import Unreadable, UsageError
+from memtend.core.errors import Unreadable, UsageError
+from memtend.core.text import printable
 from memtend.merge import markers
 from memtend.merge.files import merge
 from memtend.store import files
-from memtend.text import printable
 
 _LONGEST_MARKER = 1000
 _USAGE = "usage: memtend merge-file BASE OURS THEIRS --path PATH"
@@ -35,7 +35,7 @@ def merge_files(names: Sequence[str], path: str, marker_size: str, dry_run: bool
     merged = merge(path, base, ours, theirs, int(marker_size))
     shown = ""
     if dry_run:
-        from memtend.workspace.writing import diff
+        from memtend.write.writer import diff
 
         shown = diff({path: ours}, {path: merged.data})
     elif merged.data != ours:

@@ -3,10 +3,12 @@
 import os
 from contextlib import suppress
 
-from memtend.errors import UsageError
-from memtend.model.dialects import Dialect
-from memtend.model.events import Event
-from memtend.store import clearance, visits
+from memtend.core.errors import UsageError
+from memtend.harnesses.events import Event
+from memtend.harnesses.harness import Dialect
+from memtend.hooks import agent_session
+from memtend.learn import spool
+from memtend.store import local_trust
 from memtend.store.root import find_root
 
 
@@ -18,11 +20,11 @@ def project(dialect: Dialect, event: Event) -> str:
     if not working or not opened or working == opened:
         return working or opened
     # Another work tree of the repository, or another root of the workspace, is still the session's own ground.
-    if clearance.shared_git_folder(working) == clearance.shared_git_folder(opened):
+    if local_trust.shared_git_folder(working) == local_trust.shared_git_folder(opened):
         return working
     if any(is_within(working, root) for root in (opened, *event.roots)):
         return working
-    return opened if visits.has_seen(opened, visits.name_of(event.session)) else working
+    return opened if agent_session.has_seen(opened, spool.session_name(event.session)) else working
 
 
 def is_within(path: str, folder: str) -> bool:

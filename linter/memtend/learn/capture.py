@@ -4,10 +4,10 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from memtend.core.text import printable
+from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
 from memtend.learn import roles, shell
 from memtend.learn.shell import Part
-from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
-from memtend.text import printable
 
 COMMAND_CHARACTERS = 600
 _LONGEST_READ = 20_000
@@ -124,7 +124,7 @@ def _local(text: str, root: str, cwd: str) -> str:
 
 def _safe(text: str, limit: int) -> str:
     """Redacted before it is cut, since half a secret is no longer recognised as one."""
-    from memtend.redaction.scanner import redact
+    from memtend.secrets.scanner import redact
 
     return _cut(printable(redact(text.encode(errors="replace").decode())[0]), limit)
 

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN
 from memtend.learn import capture, purposes, roles, shell, symptoms
 from memtend.learn.capture import Record
 from memtend.learn.proposal import FAILURE, Proposal, code
 from memtend.learn.shell import Part
-from memtend.model.events import FAILED, PASSED, UNFINISHED, UNKNOWN
 
 # With more than this between a failure and the pass, nobody can say what the fix was.
 _MOST_CHANGES = 5

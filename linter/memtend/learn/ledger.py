@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from memtend.learn import spool
 from memtend.learn.proposal import FAILURE, Proposal
-from memtend.store import local, spool
+from memtend.store import local_state
 
 if TYPE_CHECKING:
     from memtend.learn.capture import Record
@@ -36,10 +37,10 @@ class Ledger:
 
     @classmethod
     def load(cls, root: str) -> "Ledger":
-        return cls(local.load(root, _FILE))
+        return cls(local_state.load(root, _FILE))
 
     def save(self, root: str) -> None:
-        local.save(root, _FILE, {**vars(self), "proposals": list(self.proposals.values())})
+        local_state.save(root, _FILE, {**vars(self), "proposals": list(self.proposals.values())})
 
     def catch_up(self, root: str) -> bool:
         """Mine the sessions that have grown, and say whether there were any. Writes nothing."""
@@ -99,6 +100,6 @@ def update(root: str, now: float, more: Sequence[tuple[str, Sequence["Record"]]]
 
 def _is_sound(proposal: Proposal) -> bool:
     """A command's output is written by whoever wrote the command."""
-    from memtend.redaction.injection import suspicious
+    from memtend.secrets.injection import suspicious
 
     return not suspicious("\n".join([proposal.text.replace("`", ""), *proposal.evidence]))

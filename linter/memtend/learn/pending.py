@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from memtend.errors import Refusal
+from memtend.core.errors import Refusal
 from memtend.learn import recorded
 from memtend.learn.ledger import Ledger
 from memtend.learn.proposal import Proposal
-from memtend.store import clearance, local
+from memtend.store import local_state, local_trust
 
 _VERDICTS = "verdicts.json"
 
@@ -21,7 +21,7 @@ def waiting(root: str) -> int:
 
 def current(root: str) -> Ledger:
     """The ledger as it would be with the whole spool mined. Writes nothing."""
-    if not clearance.is_local(root):
+    if not local_trust.is_local(root):
         return Ledger()
     ledger = Ledger.load(root)
     ledger.catch_up(root)
@@ -32,7 +32,7 @@ def undecided(root: str, ledger: Ledger) -> list[Proposal]:
     """Those seen in the most sessions first, then the latest."""
     if not ledger.proposals:
         return []
-    verdicts = local.load(root, _VERDICTS)
+    verdicts = local_state.load(root, _VERDICTS)
     found = [each for each in ledger.proposals.values() if not _is_settled(each, verdicts)]
     known = recorded.held(root, {each.key for each in found})
     return sorted((each for each in found if each.key not in known), key=lambda each: (-len(each.sessions), -each.seen))
@@ -40,10 +40,10 @@ def undecided(root: str, ledger: Ledger) -> list[Proposal]:
 
 def settle(root: str, accepted: Iterable[Proposal], dismissed: Iterable[Proposal]) -> None:
     """Call it under the ledger's lock."""
-    verdicts = local.load(root, _VERDICTS)
+    verdicts = local_state.load(root, _VERDICTS)
     verdicts |= {each.key: {"until": each.seen, "steps": each.steps} for each in accepted}
     verdicts |= {each.key: {"until": None, "steps": each.steps} for each in dismissed}
-    local.save(root, _VERDICTS, verdicts)
+    local_state.save(root, _VERDICTS, verdicts)
 
 
 def _is_settled(proposal: Proposal, verdicts: dict[str, object]) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from time import gmtime, strftime
 from typing import NamedTuple
 
+from memtend.harnesses.events import FAILED, UNFINISHED
 from memtend.learn import capture, purposes, roles, shell
 from memtend.learn.capture import Record
 from memtend.learn.proposal import PROCEDURE, Proposal, code
 from memtend.learn.symptoms import key
-from memtend.model.events import FAILED, UNFINISHED
 
 SESSIONS = 3
 _LONGEST = 12

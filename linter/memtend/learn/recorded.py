@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from memtend.errors import Refusal
-from memtend.model import layout
+from memtend.core import layout
+from memtend.core.errors import Refusal
 from memtend.store import files
 
 
@@ -23,8 +23,8 @@ def mentioning(root: str, keys: Collection[str]) -> Iterator[bytes]:
 
 def held(root: str, keys: Collection[str]) -> set[str]:
     """The keys that a fact carries, unless it is superseded."""
+    from memtend.core import footer
     from memtend.learn.proposal import FIELD
-    from memtend.model import footer
 
     footers = [each.fields for data in mentioning(root, keys) for each in footer.find(data.decode(errors="replace"))]
     standing = (each for each in footers if each.get("tier") != "superseded" and "superseded-by" not in each)

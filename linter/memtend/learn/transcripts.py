@@ -7,13 +7,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from memtend.errors import Refusal
+from memtend.core.errors import Refusal
+from memtend.core.text import count
+from memtend.harnesses import tool_calls
+from memtend.harnesses.events import UNFINISHED, Call
+from memtend.harnesses.tool_calls import first, text_at
 from memtend.learn import capture
 from memtend.learn.capture import Record
-from memtend.model import calls
-from memtend.model.calls import first, text_at
-from memtend.model.events import UNFINISHED, Call
-from memtend.text import count
 
 FILE_BYTES = 2**30
 _CODEX = ("session_meta", "turn_context", "response_item", "event_msg")
@@ -79,7 +79,7 @@ class _Reader:
                 if block.get("type") == "tool_use":
                     self._asked[text_at(block, "id")] = text_at(block, "name"), block.get("input"), self.cwd
                 elif block.get("type") == "tool_result":
-                    cut_short = calls.is_cut_short(_table(row.get("toolUseResult")))
+                    cut_short = tool_calls.is_cut_short(_table(row.get("toolUseResult")))
                     result = {"interrupted": True} if cut_short else block.get("content")
                     self._answer(text_at(block, "tool_use_id"), result, True if block.get("is_error") else None)
 
@@ -95,7 +95,7 @@ class _Reader:
             self._codex_output(call_id, payload.get("output"))
         elif item.get("type") == "CommandExecution":
             # The only trace of a command that Codex ran from a script of its own.
-            self._keep(text_at(item, "id"), calls.read("shell", item, item), self.cwd)
+            self._keep(text_at(item, "id"), tool_calls.read("shell", item, item), self.cwd)
         elif item.get("type") == "FileChange" and item.get("status", "completed") == "completed":
             self._keep(text_at(item, "id"), Call(paths=tuple(_table(item.get("changes")))), self.cwd)
         self.recognised = True
@@ -113,7 +113,7 @@ class _Reader:
     def _answer(self, call_id: str, result: object, failed: bool | None) -> None:
         name, arguments, cwd = self._asked.pop(call_id, ("", None, ""))
         if call_id not in self.records or self.records[call_id].outcome == UNFINISHED:
-            self._keep(call_id, calls.read(name, arguments, result, failed), cwd)
+            self._keep(call_id, tool_calls.read(name, arguments, result, failed), cwd)
 
     def _keep(self, call_id: str, call: Call | None, cwd: str) -> None:
         if call and (call.command or call.paths):

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from memtend.errors import UsageError, did_you_mean
-from memtend.lint.finding import ERROR, LEVELS, Finding, Rule
+from memtend.core.errors import UsageError, did_you_mean
+from memtend.core.memory import Memory
+from memtend.lint.rule import ERROR, LEVELS, Finding, Rule, Subject
 from memtend.lint.rules import change, facts, files, safety, sessions, unseen, upkeep
-from memtend.lint.subject import Subject
-from memtend.model.memory import Memory
-from memtend.redaction.screening import scrubbed
+from memtend.secrets.screening import scrubbed
 
 _GROUPS = (files.RULES, unseen.RULES, facts.RULES, safety.RULES, change.RULES, sessions.RULES, upkeep.RULES)
 RULES = {rule.id: rule for group in _GROUPS for rule in group}

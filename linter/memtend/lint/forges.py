@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from memtend import __version__
+from memtend.core.text import printable
 from memtend.lint.engine import RULES
-from memtend.lint.finding import ERROR, NOTE, WARNING, Finding
-from memtend.text import printable
+from memtend.lint.rule import ERROR, NOTE, WARNING, Finding
 
 
 def github(findings: Sequence[Finding]) -> str:

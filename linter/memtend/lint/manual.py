@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from memtend.lint.finding import Rule
+from memtend.lint.rule import Rule
 
 
 class Sample(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from memtend.lint.finding import ERROR, LEVELS, NOTE, WARNING, Finding
+from memtend.core.text import count, printable
+from memtend.lint.rule import ERROR, LEVELS, NOTE, WARNING, Finding
 from memtend.lint.rules.safety import CREDENTIAL, ROTATE
-from memtend.text import count, printable
 
 # Takes text and what it is: a level, "place" or "aside".
 Paint = Callable[[str, str], str]

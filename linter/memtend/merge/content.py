@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
+from memtend.core import wording
+from memtend.core.facts import Fact
+from memtend.core.outline import THREAD_MARKER
+from memtend.core.state import Stamp
 from memtend.merge import footers, lines, pieces
 from memtend.merge.clash import REMOVAL, STATE, TEXT, WORDING, Disagreement
 from memtend.merge.lines import Conflict, diverge, pick
 from memtend.merge.pieces import Piece
-from memtend.model import wording
-from memtend.model.facts import Fact
-from memtend.model.outline import THREAD_MARKER
-from memtend.model.state import Stamp
 
 
 def merge(base: Piece | None, ours: Piece, theirs: Piece) -> str:

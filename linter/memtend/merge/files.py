@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from memtend.errors import Refusal
+from memtend.core import layout
+from memtend.core.errors import Refusal
+from memtend.core.text import Source, Splice
 from memtend.merge import content, lines, markers, pieces
 from memtend.merge.arrangement import Arrangement
 from memtend.merge.clash import TEXT, Clash, Disagreement
 from memtend.merge.identity import ROOT, Key, Version, identify
 from memtend.merge.lines import Conflict, diverge, pick
 from memtend.merge.pieces import FACT, HEADING, PROSE, Piece
-from memtend.model import layout
-from memtend.text import Source, Splice
 
 # Gives the text to put in place of a clash, or None to leave it to a person.
 Settle = Callable[[Clash], str | None]

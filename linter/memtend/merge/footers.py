@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
+from memtend.core import footer
+from memtend.core.facts import Fact
 from memtend.merge.clash import FIELD, SUPERSESSION, Disagreement
 from memtend.merge.lines import diverge, pick
-from memtend.model import footer
-from memtend.model.facts import Fact
 
 # What a review recomputes, or fills in, from the logs.
 DERIVED = ("uses", "last_used", "tier", "origin", "supersedes")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from memtend.core.text import one_line, printable, shorten
 from memtend.merge.clash import FIELD, REMOVAL, STATE, SUPERSESSION, TEXT, WORDING, Clash
 from memtend.merge.footers import DERIVED, fate
 from memtend.merge.pieces import Piece
-from memtend.redaction.scanner import redact
-from memtend.text import one_line, printable, shorten
+from memtend.secrets.scanner import redact
 
 _EXCERPT = 100
 _WORDS_BEFORE = 4

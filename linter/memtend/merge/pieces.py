@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memtend.model import archive_index, layout, markdown, state
-from memtend.model.facts import Fact, FactFile
-from memtend.model.markdown import Span
-from memtend.text import Source
+from memtend.core import archive_index, layout, markdown, state
+from memtend.core.facts import Fact, FactFile
+from memtend.core.markdown import Span
+from memtend.core.text import Source
 
 HEADING, FACT, STATE, ENTRY, BULLET, PROSE = "heading", "fact", "state", "entry", "bullet", "prose"
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memtend.core import footer, layout
 from memtend.merge import content, footers, pieces
 from memtend.merge.clash import REMOVAL, SUPERSESSION, WORDING, Clash, Disagreement
 from memtend.merge.pieces import Piece
-from memtend.model import footer, layout
 
 
 class Contradiction(NamedTuple):

@@ -5,10 +5,10 @@ from heapq import merge as interleave
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from memtend.core import threads, wording
+from memtend.core.outline import THREAD_MARKER
 from memtend.merge.clash import WORDING, Disagreement
 from memtend.merge.lines import diverge, pick
-from memtend.model import threads, wording
-from memtend.model.outline import THREAD_MARKER
 
 # A line of nothing but ids, as a review lists them for a person.
 _LISTING = re.compile(r"^[ \t]+(?:`[\w.-]+`,? ?)+\n", re.MULTILINE)
@@ -26,7 +26,7 @@ class _Thread(NamedTuple):
 
 def merge(thread_id: str, base: str | None, ours: str, theirs: str) -> str:
     """Each text is what stands before the footer. Raises `Disagreement`."""
-    from memtend.decay import INVARIANTS_THREAD, STALLED_THREAD
+    from memtend.core.decay import INVARIANTS_THREAD, STALLED_THREAD
 
     is_upkeep = STALLED_THREAD in thread_id or INVARIANTS_THREAD in thread_id
     mine, yours = _read(ours, is_upkeep), _read(theirs, is_upkeep)

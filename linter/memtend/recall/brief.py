@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memtend.decay import Decay
-from memtend.model import layout, state, threads
-from memtend.model.facts import INVARIANTS, Block, Fact
-from memtend.model.memory import Memory
-from memtend.recall import entries, standing
+from memtend.core import layout, state, threads
+from memtend.core.decay import Decay
+from memtend.core.facts import INVARIANTS, Block, Fact
+from memtend.core.memory import Memory
+from memtend.core.text import count, one_line, shorten
+from memtend.recall import brief_sections, entries
 from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry, Sheet, left_out, lines, size
 from memtend.recall.entries import Brief, Gone
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import Usage
-from memtend.redaction.screening import Screens
-from memtend.text import count, one_line, shorten
+from memtend.secrets.screening import Screens
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
 _STEERED, _OTHERS = "Related to the task or the changed files", "Other facts"
@@ -75,13 +75,13 @@ def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
 
     parts = _Parts(
         under(_HANDOFFS),
-        standing.project(screens),
+        brief_sections.project(screens),
         under(_INVARIANTS),
         under(_THREADS),
-        standing.instructions(screens),
-        standing.last_session(screens, request.agent),
+        brief_sections.instructions(screens),
+        brief_sections.last_session(screens, request.agent),
         [*map(_personal, request.personal), *under(_PREFERENCES)],
-        [*_naming(withheld), *standing.upkeep(screens, decay, request.proposals)],
+        [*_naming(withheld), *brief_sections.upkeep(screens, decay, request.proposals)],
         under(_STEERED),
         under(_OTHERS),
     )
@@ -162,7 +162,7 @@ def _marks(screens: Screens, block: Block, is_stalled: bool) -> list[str]:
 
 def _is_for(note: Block, agent: str) -> bool:
     """An empty name, on either side, is anyone's."""
-    return standing.is_same_agent(agent, threads.addressee(note))
+    return brief_sections.is_same_agent(agent, threads.addressee(note))
 
 
 def _personal(text: str) -> Entry:
@@ -179,7 +179,7 @@ def _name(screens: Screens, block: Block) -> str:
 def _naming(withheld: list[str]) -> list[Entry]:
     names = shorten(", ".join(withheld), _WITHHELD_NAMED)
     line = f"- {count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
-    return [Entry(standing.UPKEEP, lambda _: line)] if withheld else []
+    return [Entry(brief_sections.UPKEEP, lambda _: line)] if withheld else []
 
 
 def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> str:

@@ -1,6 +1,6 @@
 """Words of small talk and of any request to a coding agent. Sharing one with a fact says nothing about the topic."""
 
-from memtend.model.terms import terms
+from memtend.core.terms import terms
 
 _WORDS = """
     able above actually add afternoon again agent ahead already alright always amazing another answer anything app

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from memtend.model import escapes, footer, threads, wording
-from memtend.model.facts import Block, Fact
+from memtend.core import escapes, footer, threads, wording
+from memtend.core.facts import Block, Fact
+from memtend.core.text import shorten
 from memtend.recall import headlines
 from memtend.recall.budget import HEADLINE, NAME, Entry, left_out
-from memtend.redaction.screening import WITHHELD, Screens
-from memtend.text import shorten
+from memtend.secrets.screening import WITHHELD, Screens
 
 _NAME = 70
 _HEADLINE = 110

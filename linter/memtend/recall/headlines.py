@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from memtend.model import escapes, layout, wording
-from memtend.model.terms import terms
+from memtend.core import escapes, layout, wording
+from memtend.core.terms import terms
+from memtend.core.text import one_line, shorten
 from memtend.recall.words import folded
-from memtend.redaction.screening import WITHHELD, Screens
-from memtend.text import one_line, shorten
+from memtend.secrets.screening import WITHHELD, Screens
 
 _SNIPPET = 280
 _LEAD_IN = 5  # words shown before the first one that matched

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from memtend.model import layout, logs, markdown, wording
-from memtend.model.markdown import Span
-from memtend.model.memory import Memory
+from memtend.core import layout, logs, markdown, wording
+from memtend.core.markdown import Span
+from memtend.core.memory import Memory
+from memtend.core.text import one_line
+from memtend.recall.index import Passage
 from memtend.recall.words import aliases
-from memtend.redaction.screening import Screen
-from memtend.store.search_index import Passage
-from memtend.text import one_line
+from memtend.secrets.screening import Screen
 
 FACTS, LOGS, SKILLS, NOTES = KINDS = ("facts", "logs", "skills", "notes")
 # Ends a passage that stops in the middle of its paragraph.

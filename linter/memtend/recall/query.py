@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memtend.errors import UsageError
+from memtend.core.errors import UsageError
 from memtend.recall.words import WORD, folded, humps, meaningful, normal, runs
 
 LIMIT = 4000

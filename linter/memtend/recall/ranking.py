@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
-from memtend.decay import Decay
-from memtend.model.facts import Fact
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
 
 # An id and a headline say what a fact is about; the rest is background.
 TITLE = 3.0

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtend.decay import Decay
-from memtend.model import footer, layout
-from memtend.model.facts import Fact
+from memtend.core import footer, layout
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
+from memtend.core.text import count, one_line
 from memtend.recall import headlines
 from memtend.recall.entries import Gone
 from memtend.recall.fence import defused, fenced
 from memtend.recall.passages import FACTS, LOGS, SKILLS
 from memtend.recall.search import NAMED, Hit
-from memtend.redaction.screening import WITHHELD, Screens
-from memtend.text import count, one_line
+from memtend.secrets.screening import WITHHELD, Screens
 
 Result = dict[str, Any]
 

@@ -5,15 +5,15 @@ from contextlib import closing
 from heapq import merge
 from typing import NamedTuple
 
-from memtend.decay import Decay
-from memtend.model import layout, statements
-from memtend.model.facts import Fact
-from memtend.model.memory import Memory
+from memtend.core import layout, statements
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
+from memtend.core.memory import Memory
 from memtend.recall import headlines, ranking
+from memtend.recall.index import Match, SearchIndex
 from memtend.recall.passages import CUT, FACTS, KINDS, LOGS, NOTES, passages, role_of
 from memtend.recall.query import Query
-from memtend.redaction.screening import REDACTED, WITHHELD, Screens
-from memtend.store.search_index import Match, SearchIndex
+from memtend.secrets.screening import REDACTED, WITHHELD, Screens
 
 _REPLACED_NAMED = 5
 # For a brief: the share of the best score that a match needs, and how many of them may be history.

@@ -2,7 +2,7 @@
 
 import re
 
-from memtend.model.terms import STOP_WORDS, UNSPACED
+from memtend.core.terms import STOP_WORDS, UNSPACED
 
 WORD = re.compile(r"[^\W_]+")
 # Thai, Lao, Myanmar and Khmer have no spaces either.

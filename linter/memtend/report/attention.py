@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.decay import INVARIANTS_THREAD
-from memtend.plan.seeding import VISION_THREAD
+from memtend.core.decay import INVARIANTS_THREAD
+from memtend.core.text import count
 from memtend.report.catalogue import Catalogue, Row
-from memtend.text import count
-from memtend.workspace.surveying import Survey
+from memtend.report.survey import Survey
+from memtend.setup.seed import VISION_THREAD
 
 URGENT, DECISION, UPKEEP = "urgent", "decision", "upkeep"
 

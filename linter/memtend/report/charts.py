@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from memtend.text import count
+from memtend.core.text import count
 
 USE_BINS, USE_HEIGHT = 30, 10
 _MOST_DATES = 4

@@ -11,12 +11,12 @@ import jinja2
 from markupsafe import Markup
 
 from memtend import __version__
-from memtend.model import layout, logs, narrative, provenance, threads, wording
-from memtend.report import attention, charts, prose
+from memtend.core import layout, logs, threads, wording
+from memtend.core.text import Source, count, printable, shorten
+from memtend.report import attention, charts, narrative, prose, provenance
 from memtend.report.catalogue import CURRENT_STATES, Catalogue, Row, tally
-from memtend.text import Source, count, printable, shorten
-from memtend.workspace.growth import Growth, Size
-from memtend.workspace.surveying import Survey
+from memtend.report.growth import Growth, Size
+from memtend.report.survey import Survey
 
 # The newest logs are shown whole, up to this many characters together. Older ones get a line each.
 WHOLE_LOG_CHARACTERS = 1_200_000

@@ -8,10 +8,10 @@ from typing import Any
 from zlib import adler32, crc32
 
 import memtend
-from memtend.model.memory import Memo
-from memtend.redaction.screening import SECRETS, locate_secrets
+from memtend.core.memory import Memo
+from memtend.core.text import Source
+from memtend.secrets.screening import SECRETS, locate_secrets
 from memtend.store import files
-from memtend.text import Source
 
 _SPARE_ENTRIES = 300
 
@@ -34,7 +34,7 @@ def code_version() -> str:
     """Changes whenever the code does, since two installs from git can share a version number."""
     package = os.path.dirname(memtend.__file__)
     stamps = [memtend.__version__]
-    for folder in ("", "model", "redaction", "lint", "lint/rules", "recall", "store"):
+    for folder in ("", "core", "secrets", "lint", "lint/rules", "recall", "store"):
         with suppress(OSError), os.scandir(os.path.join(package, folder)) as entries:
             found = ((entry.name, entry.stat()) for entry in entries if entry.name.endswith(".py"))
             stamps += sorted(f"{name} {status.st_size} {status.st_mtime_ns}" for name, status in found)

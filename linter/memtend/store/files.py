@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from memtend.errors import Refusal, Unreadable
-from memtend.model import limits
+from memtend.core import limits
+from memtend.core.errors import Refusal, Unreadable
 
 # Seconds between tries while an editor, an indexer or a virus scanner holds a file open.
 _PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8)

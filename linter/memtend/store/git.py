@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from memtend.errors import Refusal, UsageError
+from memtend.core.errors import Refusal, UsageError
 from memtend.store import files
 
 # Has `git log` print nothing but the paths that its commits touched.

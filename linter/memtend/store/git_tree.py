@@ -3,8 +3,8 @@
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.errors import Refusal, Unreadable
-from memtend.model import layout, limits
+from memtend.core import layout, limits
+from memtend.core.errors import Refusal, Unreadable
 from memtend.store import files, git
 
 if TYPE_CHECKING:

@@ -1,11 +1,14 @@
-"""Questions about a repository's past. GitPython is slow to import, so no hook comes here."""
+"""Questions about a repository's past. GitPython is slow to import, so no hook comes here.
+
+The commits at which a memory changed."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.errors import Refusal
-from memtend.model import layout
+from memtend.core import layout
+from memtend.core.errors import Refusal
 
 if TYPE_CHECKING:
     from git import Repo
@@ -69,3 +72,34 @@ def worked_on(root: str, since: str, cited: Collection[str]) -> Activity:
                 if not (busy and commits_ever(*scope) > _HUB_SHARE * commits_ever()):
                     found.add(citation)
         return Activity(found, is_partial)
+
+
+class Milestone(NamedTuple):
+    commit: str
+    time: datetime
+
+
+class History(NamedTuple):
+    """Oldest first. `gap` says why commits are missing, and is "" when none is."""
+
+    milestones: list[Milestone]
+    gap: str = ""
+
+
+def read(root: str) -> History:
+    """Along first parents, so that the sizes of parallel branches do not zigzag."""
+    with repository(root) as repo:
+        if repo is None:
+            return History([], "This folder is not in a git repository, so it has no history.")
+        if not repo.head.is_valid():
+            return History([], "Nothing has been committed yet.")
+        run = repo.GitCommandWrapperType(root)
+        # Reading old files there would make git fetch them, and no command uses the network.
+        if run.config("--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$", with_exceptions=False):
+            return History([], "This is a partial clone, whose old files are not on this machine.")
+        listing: str = run.rev_list("--first-parent", "--reverse", "--timestamp", "HEAD", "--", layout.MEMORY)
+        rows = (row.split() for row in listing.splitlines())
+        milestones = [Milestone(commit, datetime.fromtimestamp(int(seconds), UTC)) for seconds, commit in rows]
+        if run.rev_parse("--is-shallow-repository") == "true":
+            return History(milestones, "This is a shallow clone. For the whole history, run: git fetch --unshallow")
+        return History(milestones, "" if milestones else "The memory has not been committed yet.")

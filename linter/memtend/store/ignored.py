@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from memtend.model import layout
+from memtend.core import layout
 from memtend.store import git
 
 _QUARTER_SECONDS = 92 * 24 * 3600

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memtend.errors import Refusal
-from memtend.model import layout
-from memtend.model.snapshot import blob_id
-from memtend.store import files, local
+from memtend.core import layout
+from memtend.core.errors import Refusal
+from memtend.core.snapshot import blob_id
+from memtend.store import files, local_state
 
-STAGING = f"{local.FOLDER}/staging"
+STAGING = f"{local_state.FOLDER}/staging"
 # Interrupted writes that could not be finished yet, each in a folder of its own.
-UNFINISHED = f"{local.FOLDER}/unfinished"
+UNFINISHED = f"{local_state.FOLDER}/unfinished"
 _NAME = "journal.json"
 
 
@@ -30,7 +30,7 @@ class Journal(NamedTuple):
     """`path` is the journal's own, and `staging` the folder of its staged files."""
 
     root: str
-    path: str = f"{local.FOLDER}/{_NAME}"
+    path: str = f"{local_state.FOLDER}/{_NAME}"
     staging: str = STAGING
 
     def staged(self, name: int | str) -> str:
@@ -54,7 +54,7 @@ class Journal(NamedTuple):
 
     def waiting(self) -> list[Entry] | None:
         """The steps still to do; None unless the files are just as the write left them."""
-        stored = local.load(self.root, self.path.removeprefix(f"{local.FOLDER}/"))
+        stored = local_state.load(self.root, self.path.removeprefix(f"{local_state.FOLDER}/"))
         with suppress(KeyError, TypeError, ValueError, AttributeError, Refusal):
             entries = [Entry(number, *step) for number, step in enumerate(stored["steps"])]
             done = _steps_done(self.root, dict(stored["expected"]), entries)
@@ -134,7 +134,7 @@ def _finish(journal: Journal, waiting: Sequence[Entry]) -> str:
 
 def _is_wiring(path: str) -> bool:
     """Whether the file can be made again. 0.1.0 wrote journals for those too."""
-    holds_content = path.startswith((f"{layout.MEMORY}/", f"{layout.SKILLS}/", f"{local.FOLDER}/"))
+    holds_content = path.startswith((f"{layout.MEMORY}/", f"{layout.SKILLS}/", f"{local_state.FOLDER}/"))
     return not holds_content or path in layout.PROTOCOL_DOCUMENTS
 
 

@@ -2,9 +2,9 @@
 
 import os
 
-from memtend.model.facts import FactFile
+from memtend.core.facts import FactFile
+from memtend.core.text import Source
 from memtend.store import files
-from memtend.text import Source
 
 
 def location() -> str:

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from memtend.errors import UsageError
-from memtend.model import layout
+from memtend.core import layout
+from memtend.core.errors import UsageError
 
 _ENABLE = "run it in a repository that has one, or create one with: memtend init"
 

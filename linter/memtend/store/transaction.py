@@ -3,15 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from typing import NamedTuple
 
-from memtend.errors import Refusal
-from memtend.store import files, links, local
+from memtend.core.errors import Refusal
+from memtend.store import files, local_state, lock, portability
 from memtend.store.journal import Entry, Journal, digest, settle
-from memtend.store.spelling import NewPaths
+from memtend.store.portability import NewPaths
 
-_LOCK_SECONDS = 60
+LOCK_SECONDS = 60
 _AGAIN = "mend that and run it again"
 _UNDOING = -1  # the number under which old content is staged
 
@@ -25,23 +24,10 @@ class Step(NamedTuple):
 
 
 @contextmanager
-def lock(location: str) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    try:
-        with FileLock(location, timeout=_LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise Refusal(
-            f"another memtend has been writing for {_LOCK_SECONDS} seconds", "wait for it, or stop it"
-        ) from None
-
-
-@contextmanager
 def locked(root: str) -> Iterator[str]:
     """Hold the write lock, with any interrupted write settled. Yields what to say about that, or ""."""
-    local.prepare(root, meanwhile=lambda: import_module("filelock"))
-    with lock(files.locate(root, f"{local.FOLDER}/lock")):
+    local_state.prepare(root)
+    with lock.locked(files.locate(root, f"{local_state.FOLDER}/lock"), LOCK_SECONDS):
         yield settle(root)
 
 
@@ -83,7 +69,7 @@ def require_unchanged(root: str, originals: Mapping[str, bytes | None]) -> None:
 def _check_targets(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
     new_paths = NewPaths(root)
     for step in steps:
-        links.locate(root, step.path)
+        portability.locate(root, step.path)
         if step.data is not None and originals.get(step.path) is None:
             new_paths.claim(step.path)
 

@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Iterator
 
-from memtend.errors import Refusal, Unreadable
-from memtend.model import layout, limits
-from memtend.model.snapshot import blob_id
+from memtend.core import layout, limits
+from memtend.core.errors import Refusal, Unreadable
+from memtend.core.snapshot import blob_id
 from memtend.store import files
 
 # A file changed this recently could change again without its timestamps moving. FAT's tick is two seconds.

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from memtend.lint.finding import WARNING, Finding, about, rule
-from memtend.lint.subject import Subject
-from memtend.model import layout, wording
-from memtend.model.facts import Fact
-from memtend.model.logs import Log
-from memtend.model.memory import Memory
-from memtend.text import count
+from memtend.core import layout, wording
+from memtend.core.facts import Fact
+from memtend.core.logs import Log
+from memtend.core.memory import Memory
+from memtend.core.text import count
+from memtend.lint.rule import WARNING, Finding, Subject, about, rule
 
 
 @rule(

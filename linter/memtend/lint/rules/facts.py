@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from memtend.errors import did_you_mean
-from memtend.lint.finding import ERROR, WARNING, Finding, about, place, rule
-from memtend.lint.subject import Subject
-from memtend.model import layout, wording
-from memtend.model.facts import Fact
-from memtend.text import count
+from memtend.core import layout, wording
+from memtend.core.errors import did_you_mean
+from memtend.core.facts import Fact
+from memtend.core.text import count
+from memtend.lint.rule import ERROR, WARNING, Finding, Subject, about, place, rule
 
 _FIX = "run: memtend lint --fix"
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memtend.lint.finding import ERROR, WARNING, Finding, about, rule
-from memtend.lint.subject import Subject
-from memtend.model import footer, layout, markdown
-from memtend.model.memory import Memory
-from memtend.text import Source
+from memtend.core import footer, layout, markdown
+from memtend.core.memory import Memory
+from memtend.core.text import Source
+from memtend.lint.rule import ERROR, WARNING, Finding, Subject, about, rule
 
 
 @rule("encoding", ERROR, "A file is not UTF-8 text", "save it as UTF-8 (not UTF-16 or a code page)")

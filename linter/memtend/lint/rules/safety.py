@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from memtend.lint.finding import WARNING, Finding, rule
-from memtend.lint.subject import Subject
-from memtend.model import layout
-from memtend.redaction import screening
-from memtend.text import Source
+from memtend.core import layout
+from memtend.core.text import Source
+from memtend.lint.rule import WARNING, Finding, Subject, rule
+from memtend.secrets import screening
 
 _WAIVE = "if it is not one, put lint:allow-secret-material on the line"
 ROTATE = "A credential that was ever committed stays in git's history: rotate it."

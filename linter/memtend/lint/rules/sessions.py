@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memtend.errors import did_you_mean
-from memtend.lint.finding import WARNING, Finding, rule
+from memtend.core import layout
+from memtend.core.errors import did_you_mean
+from memtend.lint.rule import WARNING, Finding, Subject, rule
 from memtend.lint.rules.files import conflict_lines
-from memtend.lint.subject import Subject
-from memtend.model import layout
 
 _RENAME = "name it YYYY-MM-DD-HHMMSS.md, in UTC"
 _SUGGESTIONS = 50  # each one is compared with every id

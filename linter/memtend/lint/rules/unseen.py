@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from memtend.lint.finding import ERROR, WARNING, Finding, rule
-from memtend.lint.subject import Subject
-from memtend.model import footer, layout, logs
-from memtend.model.facts import Fact, FactFile
-from memtend.model.memory import Memory
+from memtend.core import footer, layout, logs
+from memtend.core.facts import Fact, FactFile
+from memtend.core.memory import Memory
+from memtend.core.text import Source
+from memtend.lint.rule import ERROR, WARNING, Finding, Subject, rule
 from memtend.store.ignored import Ignored
-from memtend.text import Source
 
 _UNIGNORE = "run: memtend init, which un-ignores what it can; or remove or narrow that pattern"
 _MOVE_FACT = f"move a fact to {layout.CONTINUITY}, a thread to {layout.thread_path('ID')}; put an example in backticks"

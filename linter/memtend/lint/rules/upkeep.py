@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from memtend.lint.finding import NOTE, WARNING, Finding, about, rule
-from memtend.lint.subject import Subject
-from memtend.model import layout
-from memtend.model.footer import TIERS
-from memtend.text import count
+from memtend.core import layout
+from memtend.core.footer import TIERS
+from memtend.core.text import count
+from memtend.lint.rule import NOTE, WARNING, Finding, Subject, about, rule
 
 _REVIEW = "run: memtend review"
 

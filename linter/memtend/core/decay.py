@@ -1,0 +1,196 @@
+"""The only tier arithmetic. Everything is a count of logs, leaving out those dated in the future."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from memtend.core import footer, layout
+from memtend.core.facts import Fact
+from memtend.core.logs import Log, is_compound
+from memtend.core.memory import Memory
+from memtend.core.state import Stamp
+from memtend.core.text import count
+
+# The threads that a review opens for a person. The reference's ids put "ot-" in front.
+STALLED_THREAD = "close-stalled-threads"
+INVARIANTS_THREAD = "reverify-invariants"
+
+
+class Standing(NamedTuple):
+    """A fact's computed tier and the reason. `last_used` is "" when no log names it."""
+
+    tier: str
+    reason: str
+    decays: bool
+    uses: int
+    last_used: str
+    idle: int
+    age: int
+
+
+class Excess(NamedTuple):
+    """A size that has passed the limit with this policy key."""
+
+    key: str
+    size: int
+    limit: int
+
+
+class Decay:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.policy = memory.policy
+        self._logs = memory.counted_logs
+        self._dates = [log.date for log in self._logs]
+        self._standings: dict[Fact, Standing] = {}
+        self._named: dict[str, list[int]] = {fact_id.lower(): [] for fact_id in memory.by_id}
+        has_one_word_id = not all(map(is_compound, self._named))
+        for position, log in enumerate(self._logs):
+            for name in self._named.keys() & (log.names if has_one_word_id else log.compound_names):
+                self._named[name].append(position)
+
+    def naming(self, fact_id: str) -> list[Log]:
+        """The logs that use this id, oldest first."""
+        return [self._logs[position] for position in self._named.get(fact_id.lower(), ())]
+
+    def standing(self, fact: Fact) -> Standing:
+        if fact not in self._standings:
+            named = self._named[fact.id.lower()]
+            # A bad date is already an error, and must not also age the fact.
+            age = (
+                len(self._logs) - bisect_right(self._dates, fact.created) if footer.looks_like_date(fact.created) else 0
+            )
+            idle = len(self._logs) - 1 - named[-1] if named else age
+            last_used = self._dates[named[-1]] if named else ""
+            self._standings[fact] = Standing(*self._tier(fact, len(named), idle, age), len(named), last_used, idle, age)
+        return self._standings[fact]
+
+    def _tier(self, fact: Fact, uses: int, idle: int, age: int) -> tuple[str, str, bool]:
+        policy = self.policy
+        if fact.id in self.memory.successors:
+            successors = ", ".join(self.memory.successors[fact.id])
+            return "superseded", f"superseded by {successors}" if successors else "marked as no longer true", False
+        if fact.tier == "core" or fact.path == layout.VISION:
+            return "core", "a person made it core, so it never decays", False
+        if fact.is_invariant:
+            return "core", "it is under Architectural Invariants, so it never decays", False
+        if fact.is_open:
+            return fact.tier, "an open thread never decays", False
+        if age <= policy.working_window and uses <= 1 and idle <= policy.archive_window:
+            return "working", f"new: {count(age, 'log')} old (working_window {policy.working_window})", True
+        quiet = f"idle for {count(idle, 'log')}" if uses else f"no log has named it in {count(idle, 'log')}"
+        if idle <= policy.active_window:
+            return "active", f"{quiet} (active_window {policy.active_window})", True
+        key = "archive_window" if idle > policy.archive_window else "active_window"
+        return "archive-candidate", f"{quiet}, past {key} {getattr(policy, key)}", True
+
+    def is_overdue(self, fact: Fact) -> bool:
+        standing = self.standing(fact)
+        return standing.decays and standing.idle > self.policy.archive_window
+
+    def is_in_use(self, fact: Fact) -> bool:
+        """Whether a log within `archive_window` names it, so that it may not be in the archive."""
+        standing = self.standing(fact)
+        return standing.tier != "superseded" and standing.uses > 0 and standing.idle <= self.policy.archive_window
+
+    def is_mislabelled(self, fact: Fact) -> bool:
+        standing = self.standing(fact)
+        return (standing.decays or standing.tier == "superseded") and standing.tier != fact.tier
+
+    @cached_property
+    def archivable(self) -> list[Fact]:
+        """Live facts that a review would move, before any hold-back."""
+        retired = self.memory.successors.keys() - self.memory.circular
+        return [fact for fact in self.memory.live if self.is_overdue(fact) or fact.id in retired]
+
+    @cached_property
+    def revivable(self) -> list[Fact]:
+        """Archived facts that a review would bring back."""
+        return [fact for fact in self.memory.archived if self.memory.by_id[fact.id] is fact and self.is_in_use(fact)]
+
+    @cached_property
+    def has_room_to_make(self) -> bool:
+        """Whether a review could archive anything that the last one did not hold back."""
+        held = next((set(log.held_back) for log in reversed(self._logs) if log.is_review), set())
+        return any(fact.id not in held or fact.id in self.memory.successors for fact in self.archivable)
+
+    @cached_property
+    def stalled(self) -> list[Fact]:
+        return [fact for fact in self.memory.current if fact.is_open and self.has_stalled(fact)]
+
+    def has_stalled(self, thread: Fact) -> bool:
+        return self.standing(thread).idle > self.policy.thread_stale_window
+
+    def upkeep_thread(self, kind: str) -> Fact | None:
+        """The open thread of this kind that a review left for a person."""
+        return next((fact for fact in self.memory.live if fact.is_open and kind in fact.id), None)
+
+    @cached_property
+    def listed_as_stalled(self) -> set[str]:
+        gate = self.upkeep_thread(STALLED_THREAD)
+        return {gate.id, *re.findall(r"\w+(?:[.-]\w+)*", gate.text)} if gate else set()
+
+    def stamp(self, key: str) -> Stamp:
+        """A stamp, without what a misdated log or a wrong clock put into it: that would cover logs yet to come."""
+        stamp = Stamp.parse(self.memory.state_value(key))
+        if stamp.date > self.memory.horizon:
+            return Stamp()
+        if self._logs and stamp.through > self._logs[-1].name and stamp.through[:10] > stamp.date:
+            reviews = [log.name for log in self._logs if log.is_review and log.date == stamp.date]
+            return Stamp(stamp.date, max(reviews, default=""))
+        return stamp
+
+    def logs_since(self, stamp_key: str) -> list[Log]:
+        stamp = self.stamp(stamp_key)
+        return self._logs[bisect_right(self._logs, False, key=lambda log: not stamp.covers(log.name)) :]
+
+    @cached_property
+    def excesses(self) -> list[Excess]:
+        live = self.memory.live
+        text = self.memory.continuity.source.text
+        sizes = {
+            "continuity_max_facts": sum(self.standing(fact).decays for fact in live),
+            "continuity_max_lines": text.count("\n") + (text[-1:] not in "\n"),
+            "closed_narrative_max_lines": sum(
+                bool(line.strip()) for fact in live if fact.is_closed for line in fact.block.split("\n")
+            ),
+        }
+        excesses = [Excess(key, size, getattr(self.policy, key)) for key, size in sizes.items()]
+        return [excess for excess in excesses if excess.size > excess.limit]
+
+    @cached_property
+    def review_due(self) -> str:
+        """Why a review is due, or ""."""
+        logs = len(self.logs_since("last_review"))
+        if logs >= self.policy.review_every:
+            return f"{count(logs, 'log')} since the last review (review_every {self.policy.review_every})"
+        if self.has_room_to_make and self.excesses:
+            return f"memory is past {self.excesses[0].key}, and there are facts to archive"
+        return ""
+
+    @cached_property
+    def core(self) -> list[Fact]:
+        """What a person is asked to reconfirm: the core facts and the vision."""
+        facts = [*self.memory.live, *filter(None, [self.memory.vision])]
+        return [fact for fact in facts if self.standing(fact).tier == "core"]
+
+    @property
+    def invariants_due(self) -> bool:
+        passed = len(self.logs_since("last_invariant_check")) >= self.policy.verify_invariants_every
+        return passed and bool(self.core) and not self.upkeep_thread(INVARIANTS_THREAD)
+
+    @property
+    def core_candidates(self) -> list[Fact]:
+        """Facts that auto-core proposes. Only a person makes one core."""
+        if not self.policy.enabled:
+            return []
+        reviews = [log.date for log in self._logs if log.is_review]
+        return [
+            fact
+            for fact in self.memory.live
+            if (standing := self.standing(fact)).tier == "active"
+            and not fact.is_thread
+            and standing.uses >= self.policy.core_min_uses
+            and sum(date >= fact.created for date in reviews) >= self.policy.core_min_reviews
+        ]

@@ -1,0 +1,102 @@
+"""Where each part of a memory lives. Paths are relative to the root, with forward slashes."""
+
+from memtend.core.text import pattern
+
+MEMORY = "memory"
+CONTINUITY = "memory/continuity.md"
+INSTRUCTIONS = "memory/instructions.md"
+VISION = "memory/vision.md"
+POLICY = "memory/decay-policy.md"
+THREADS = "memory/open-threads/"
+SESSIONS = "memory/sessions/"
+ARCHIVE = "memory/archive/"
+INDEX = "memory/archive/INDEX.md"
+SMOKE_TEST = "memory/smoke-test.md"
+PROTOCOL = "memory/PROTOCOL.md"
+IMPORTED = "memory/imported/"
+IMPORT_LEDGER = "memory/imported/ledger.list"
+PROTOCOL_DOCUMENTS = (PROTOCOL, "memory/DECAY.md", "memory/REVIEW.md")
+SINGLE_FILES = (CONTINUITY, INSTRUCTIONS, VISION, POLICY, INDEX)
+SKILLS = "agent-skills"
+VERSION_STAMP = ".agent/version.md"
+MANAGED_RECORD = ".agent/memtend.json"
+SCAN_IGNORE = ".agent/secret-scan-ignore"
+
+# What a snapshot lists, as git pathspecs; `belongs` narrows it.
+SCOPE = (MEMORY, SKILLS, VERSION_STAMP)
+
+CONFIG_SUFFIXES = (".json", ".yml", ".yaml", ".properties", ".toml", ".ini", ".env")
+
+_LOG = pattern(r"memory/sessions/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md")
+
+
+def belongs(path: str) -> bool:
+    """Whether a snapshot holds this file. Of a skill it holds SKILL.md alone."""
+    return in_memory(path) or path == VERSION_STAMP or is_skill(path)
+
+
+def in_memory(path: str) -> bool:
+    return path.startswith("memory/")
+
+
+def is_skill(path: str) -> bool:
+    return path.startswith("agent-skills/") and path.endswith("/SKILL.md") and path.count("/") == 2
+
+
+def is_config(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(CONFIG_SUFFIXES) or name.startswith(".env.")
+
+
+def is_page(path: str, folder: str) -> bool:
+    """Whether this is a markdown file of that folder, other than the folder's own guide or index."""
+    if not (path.startswith(folder) and path.endswith(".md")):
+        return False
+    name = path.rpartition("/")[2]
+    return name.lower() not in ("readme.md", "index.md") and not name.startswith(".")
+
+
+def is_log(path: str) -> bool:
+    return _LOG().fullmatch(path) is not None
+
+
+def holds_memory(path: str) -> bool:
+    """Whether memtend writes memory to such a path, and reads it from there."""
+    if is_log(path) or path in SINGLE_FILES or path == IMPORT_LEDGER:
+        return True
+    return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, IMPORTED))
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def log_path(name: str) -> str:
+    return f"{SESSIONS}{name}.md"
+
+
+def skill_path(name: str) -> str:
+    return f"{SKILLS}/{name}/SKILL.md"
+
+
+def thread_path(fact_id: str) -> str:
+    return f"{THREADS}thread-{fact_id}.md"
+
+
+def archive_path(date: str) -> str:
+    return f"{ARCHIVE}{date[:4]}-Q{(int(date[5:7]) + 2) // 3}.md"
+
+
+def is_cited_by(path: str, citation: str) -> bool:
+    """Whether a citation names this file: in full, by a folder above it, or by the end of its path."""
+    return path == citation or path.startswith(f"{citation}/") or ("." in citation and path.endswith(f"/{citation}"))
+
+
+def has_time(log_name: str) -> bool:
+    return log_name[11:17].isdigit() and len(log_name) >= 17
+
+
+def log_time(name: str) -> str:
+    """When a log was opened, as a full timestamp: git would give a bare date the current time of day."""
+    time = name[11:17] if has_time(name) else "000000"
+    return f"{name[:10]}T{time[:2]}:{time[2:4]}:{time[4:]}Z"

@@ -1,0 +1,84 @@
+"""The numbers in decay-policy.md."""
+
+import re
+from typing import Any, NamedTuple
+
+from memtend.core import markdown
+from memtend.core.errors import did_you_mean
+from memtend.core.text import Source, shorten
+
+
+class Policy(NamedTuple):
+    working_window: int = 3
+    active_window: int = 8
+    archive_window: int = 20
+    thread_stale_window: int = 40
+    review_every: int = 10
+    continuity_max_facts: int = 30
+    continuity_max_lines: int = 600
+    closed_narrative_max_lines: int = 150
+    verify_invariants_every: int = 40
+    enabled: bool = False
+    core_min_uses: int = 12
+    core_min_reviews: int = 5
+
+
+MEANINGS = {
+    "working_window": "a fact used at most once stays working for this many logs",
+    "active_window": "a fact named within this many logs is active",
+    "archive_window": "a review archives a fact that has been idle for longer",
+    "thread_stale_window": "an open thread that has been idle for longer is put to a person",
+    "review_every": "a review is due after this many logs",
+    "continuity_max_facts": "decaying live facts before memory counts as bloated",
+    "continuity_max_lines": "lines of continuity.md before it counts as bloated",
+    "closed_narrative_max_lines": "lines that closed threads may take up together",
+    "verify_invariants_every": "logs between a person's checks of the core facts and the vision",
+    "enabled": "whether a review proposes much-used facts for core",
+    "core_min_uses": "uses that such a fact needs",
+    "core_min_reviews": "reviews that it must have lived through",
+}
+
+_SETTING = (
+    r"(?m)^[ \t]*+(?:(?:[-*+|]|\d+[.)])[ \t]++)?[*_`]*+([A-Za-z][\w -]{2,40}?)[*_`]*+"
+    r"(?:[ \t]*+[:=|]|(?: [—–-])?(?= \d+\s*+(?:#|$)))[*_`]*+[ \t]*+(.*)"
+)
+_NUMBER = r"(?i)([0-9]{1,9})[*_`\"']*(?:\s+(?:sessions?|logs?|lines?|facts?))?\.?\s*(?:$|[#(|]|[—–-]\s)"
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class PolicyFault(NamedTuple):
+    line: int
+    is_error: bool
+    message: str
+    help: str
+
+
+def parse(source: Source) -> dict[str, Any]:
+    """The values that the file sets, and its faults. A bad value leaves the default in force."""
+    text = markdown.blanked(source.text, [*markdown.fences(source.text), *markdown.comments(source.text)])
+    values: dict[str, int] = {}
+    faults = []
+    for match in re.finditer(_SETTING, text.replace("\xa0", " ")):
+        key, written, line = match[1].lower(), match[2].strip().lstrip("*_`\"'"), source.line(match.start())
+        value = _value(key, written)
+        if key not in Policy._fields:
+            if value is not None and (hint := did_you_mean(key, list(Policy._fields))):
+                faults.append(PolicyFault(line, False, f'"{match[1]}" is not a setting, and has no effect', hint))
+        elif value is None:
+            expected = "true or false" if key == "enabled" else f"a whole number, {_least(key)} or more"
+            shown = shorten(written.partition("#")[0].strip(), 200)
+            faults.append(PolicyFault(line, True, f'{key} is "{shown}"', f"write {expected}"))
+        elif values.setdefault(key, value) != value:
+            faults.append(PolicyFault(line, True, f"{key} is set twice, to different values", "keep one line"))
+    return {"values": values, "faults": faults}
+
+
+def _value(key: str, written: str) -> int | None:
+    if key == "enabled":
+        return _SWITCH.get(re.split(r"\W", written.lower(), maxsplit=1)[0])
+    number = re.match(_NUMBER, written)
+    return int(number[1]) if number and int(number[1]) >= _least(key) else None
+
+
+def _least(key: str) -> int:
+    return 1 if key.endswith("_every") else 0

@@ -1,0 +1,56 @@
+"""The `- **key:** value` lines under Project State, and the stamps among them."""
+
+import re
+from typing import NamedTuple
+
+from memtend.core import escapes
+from memtend.core.facts import FactFile
+
+SECTION = "Project State"
+
+_LINE = re.compile(r"[ \t]*[-*+][ \t]+(?:[*_`]{1,3}([\w -]+?)(?::[*_`]{1,3}|[*_`]{1,3}[ \t]*:)|(\w+):)[ \t]*")
+
+
+class Entry(NamedTuple):
+    """`start` and `end` hold the value, without the newline after it."""
+
+    key: str
+    value: str
+    line: int
+    start: int
+    end: int
+
+
+class Stamp(NamedTuple):
+    """When an upkeep job last ran, and the last log that it saw. Either may be ""."""
+
+    date: str = ""
+    through: str = ""
+
+    @classmethod
+    def parse(cls, value: str) -> "Stamp":
+        if re.match(r"\W*(none|never|not\b)", value, re.IGNORECASE):
+            return cls()
+        date = re.search(r"\d{4}-\d\d-\d\d", value)
+        log = re.search(r"\d{4}-\d\d-\d\d-\d{6}(?:-[\w-]+)?", value)
+        return cls(date[0] if date else "", log[0] if log else "")
+
+    def render(self) -> str:
+        return f"{self.date} | through {self.through}" if self.through else self.date or "(none yet)"
+
+    def covers(self, log_name: str) -> bool:
+        return log_name <= self.through if self.through else log_name[:10] <= self.date
+
+
+def entries(continuity: FactFile) -> list[Entry]:
+    found = []
+    text = continuity.source.text
+    for bullet in continuity.bullets:
+        section = continuity.section_at(bullet.start)
+        if section and section.is_titled(SECTION) and (line := _LINE.match(text, bullet.start, bullet.end)):
+            value = text[line.end() : bullet.end].rstrip()
+            key = re.sub(r"[ -]", "_", (line[1] or line[2]).strip().lower())
+            found.append(
+                Entry(key, " ".join(escapes.removed(value).split()), bullet.line, line.end(), line.end() + len(value))
+            )
+    return found

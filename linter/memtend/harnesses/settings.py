@@ -1,0 +1,193 @@
+"""Our entries in a harness's settings, put in and taken out. All else in a file stays, and so does its style."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from typing import Any
+
+from memtend.core.errors import Refusal
+from memtend.core.text import Source, Splice
+from memtend.harnesses.events import COMPACT, FAILURE, TOOL
+from memtend.harnesses.harness import Dialect
+from memtend.store.local_trust import TOOL_SETTING
+
+SERVER = "memtend"
+_ALIAS = "git -c 'alias.memtend=!"
+Settings = dict[str, Any]
+
+
+def command(dialect: Dialect, kind: str) -> str:
+    """Harnesses tie the user's approval to this string, so it names no machine's path and should not change.
+
+    It runs the clone's own memtend, else the one on PATH, else nothing, in silence. A harness may give it to sh, fish
+    or PowerShell, so the search is a one-off git alias, which git runs with sh on every system. That script has no
+    double quotes, which Windows PowerShell drops, and no variable that Gemini CLI would fill in from the environment.
+    """
+    # Claude Code alone starts a hook wherever the agent has gone.
+    project = " -C ${CLAUDE_PROJECT_DIR:-.}" if dialect.name == "claude" else ""
+    script = (
+        "unset GIT_DIR GIT_CONFIG_PARAMETERS; IFS=; "
+        f"for memtend_at in $(git{project} config {TOOL_SETTING}) $(command -v memtend); "
+        "do test -x $memtend_at && exec $memtend_at $@; done; true"
+    )
+    return f"{_ALIAS}{script}' memtend hook {kind} --harness {dialect.name}; exit 0"
+
+
+def handlers(settings: Settings, event: str) -> Iterator[Settings]:
+    """Our handlers for an event, by the harness's name of it."""
+    for entry in _list_at(_table_at(dict(settings), "hooks").copy(), event):
+        inner = entry.get("hooks") if isinstance(entry, dict) else None
+        yield from filter(_is_ours, inner if isinstance(inner, list) else [entry])
+
+
+def add_hooks(settings: Settings, dialect: Dialect) -> None:
+    """A handler that is there keeps its place, and any timeout or matcher that the user gave it."""
+    for key, value in dialect.preamble.items():
+        settings.setdefault(key, value)
+    for kind, event in dialect.events.items():
+        present = list(handlers(settings, event))
+        matcher = _matcher(dialect, kind)
+        for handler in present:
+            if kind == COMPACT and not handler["command"].startswith(_ALIAS):
+                _give_matcher(settings["hooks"][event], handler, matcher)
+            handler["command"] = command(dialect, kind)
+        if not present:
+            entry = {**dialect.handler, "command": command(dialect, kind), **dialect.handler_at.get(kind, {})}
+            entry = {**matcher, "hooks": [entry]} if dialect.grouped else {**matcher, **entry}
+            _list_at(_table_at(settings, "hooks"), event).append(entry)
+
+
+def _matcher(dialect: Dialect, kind: str) -> Settings:
+    patterns = {TOOL: dialect.matcher, FAILURE: dialect.matcher, COMPACT: "|".join(dialect.compacts_on)}
+    return {"matcher": patterns[kind]} if patterns.get(kind) else {}
+
+
+def _give_matcher(groups: list[Any], handler: Settings, matcher: Settings) -> None:
+    """0.1.0 wrote none for a compaction. A group that the user has added to is theirs."""
+    if (bare := {"hooks": [handler]}) in groups:
+        groups[groups.index(bare)] = {**matcher, **bare}
+
+
+def remove_hooks(settings: Settings, dialect: Dialect) -> None:
+    """What holds nothing once ours are gone goes too."""
+    events = [event for event in dialect.events.values() if any(handlers(settings, event))]
+    for event in events:
+        settings["hooks"][event] = _without_ours(settings["hooks"][event])
+        if not settings["hooks"][event]:
+            del settings["hooks"][event]
+    if events and not settings["hooks"]:
+        del settings["hooks"]
+        if settings == dialect.preamble:
+            settings.clear()
+
+
+def add_server(settings: Settings, table: str, entry: Mapping[str, Any]) -> None:
+    _table_at(settings, table).setdefault(SERVER, dict(entry))
+
+
+def remove_server(settings: Settings, table: str, entry: Mapping[str, Any]) -> None:
+    """An entry that the user has changed is theirs."""
+    if _table_at(dict(settings), table).get(SERVER) == entry:
+        del settings[table][SERVER]
+        if not settings[table]:
+            del settings[table]
+
+
+def parse(path: str, data: bytes | None) -> Settings:
+    """Refuses what could not be written back whole, such as JSON with comments."""
+    try:
+        text = (data or b"").decode("utf-8-sig")
+        if path.endswith(".toml"):
+            return tomllib.loads(text)
+        settings = json.loads((text.strip() and text) or "{}", object_pairs_hook=_unique)
+    except UnicodeDecodeError:
+        raise Refusal("is not UTF-8 text", "save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise Refusal(f"is not plain JSON at line {error.lineno}", "mend it, or take its comments out") from None
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"cannot be parsed: {error}", "mend it") from None
+    if not isinstance(settings, dict):
+        raise Refusal("is not a JSON object", "mend it")
+    return settings
+
+
+def edited(path: str, data: bytes | None, edit: Callable[[Settings], None]) -> bytes | None:
+    """The file after an edit of its settings; None if none are left."""
+    before = parse(path, data)
+    after = deepcopy(before)
+    edit(after)
+    if after == before:
+        return data
+    source = Source.decode(data or b"")
+    text = _toml(source.text, after) if path.endswith(".toml") else _json(source.text, after)
+    return source.splice([Splice(0, len(source.text), text)]) if text.strip() else None
+
+
+def _json(old: str, settings: Settings) -> str:
+    indent = re.search(r'\n([ \t]+)"', old)
+    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) if settings else ""
+    text = re.sub(r'\[\n(?:[ \t]*".*\n)+[ \t]*\]', lambda found: _array(found[0], old), text)
+    # Half a surrogate pair can only be written as the escape that it came as.
+    return text.encode(errors="backslashreplace").decode() + (old[len(old.rstrip()) :] if old.strip() else "\n")
+
+
+def _array(spread: str, old: str) -> str:
+    """A list of strings stays on one line if it was, and our own arguments start so, as formatters want them."""
+    items = json.loads(spread)
+    line = json.dumps(items, ensure_ascii=False)
+    return line if spread not in old and (line in old or items[0] == "mcp") else spread
+
+
+def _toml(old: str, settings: Settings) -> str:
+    """Only the server's table is ever added or removed, so that is done as text, and then proved."""
+    text = re.sub(rf"(?m)(?:^\n)?^\[\w+\.{SERVER}\]\n(?:(?:command|args) = .*\n?)*", "", old)
+    for table, servers in settings.items():
+        if isinstance(servers, dict) and isinstance(entry := servers.get(SERVER), dict):
+            rows = "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in entry.items())
+            text += ("" if not text else "\n" if text.endswith("\n") else "\n\n") + f"[{table}.{SERVER}]\n{rows}"
+    try:
+        if _filled(tomllib.loads(text)) == _filled(settings):
+            return text
+    except tomllib.TOMLDecodeError:
+        pass
+    raise Refusal("lists its servers in a form that memtend cannot edit", "give each server a [table] of its own")
+
+
+def _filled(settings: Settings) -> Settings:
+    return {key: value for key, value in settings.items() if value != {}}
+
+
+def _is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and str(handler.get("command")).startswith((_ALIAS, "memtend hook "))
+
+
+def _without_ours(entries: list[Any]) -> list[Any]:
+    kept = []
+    for entry in entries:
+        inner = entry.get("hooks") if isinstance(entry, dict) else None
+        if isinstance(inner, list) and any(map(_is_ours, inner)):
+            others = [handler for handler in inner if not _is_ours(handler)]
+            kept += [{**entry, "hooks": others}] if others else []
+        elif not _is_ours(entry):
+            kept.append(entry)
+    return kept
+
+
+def _table_at(settings: Settings, key: str) -> Settings:
+    if not isinstance(table := settings.setdefault(key, {}), dict):
+        raise Refusal(f'has a "{key}" that is not an object', "mend it")
+    return table
+
+
+def _list_at(hooks: Settings, event: str) -> list[Any]:
+    if not isinstance(entries := hooks.setdefault(event, []), list):
+        raise Refusal(f'has a "{event}" that is not a list', "mend it")
+    return entries
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Settings:
+    if len(table := dict(pairs)) < len(pairs):
+        raise ValueError("one object has the same key twice")
+    return table

@@ -1,1 +1,0 @@
-"""Wiring a repository up: seeds, pointers, hooks, adapters and CI jobs."""

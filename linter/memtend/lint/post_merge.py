@@ -1,0 +1,50 @@
+"""The problems that a merge can leave between files, where no merge of one file could see them."""
+
+from collections.abc import Sequence
+
+from memtend.core.memory import Memory
+from memtend.core.text import count
+from memtend.lint import engine
+from memtend.lint.outcome import Outcome, describe
+from memtend.lint.rule import ERROR, Change, Finding, Subject
+from memtend.store import git
+from memtend.store.workspace import Workspace
+
+_RULES = engine.choose(
+    [
+        "conflict-marker",
+        "footer",
+        "thread-file",
+        "duplicate-state-key",
+        "duplicate-id",
+        "both",
+        "over-archived",
+        "dangling",
+        "split-supersession",
+        "archive-index",
+        "fact-lost",
+    ]
+)
+
+
+def across_files(memory: Memory, change: Change | None = None) -> Outcome:
+    return Outcome(engine.check(Subject(memory, change), _RULES))
+
+
+def after_merge(workspace: Workspace) -> list[Finding]:
+    """Every error, and the warnings that are new since the merge or rebase began."""
+    root, memory = workspace.root, workspace.memory
+    if not (start := git.commit_id(root, "ORIG_HEAD")):
+        return list(across_files(memory).findings)
+    other = git.commit_id(root, "HEAD^2") if git.commit_id(root, "HEAD^") == start else ""
+    incoming = [(workspace.at(git.fork_point(root, start, other)), workspace.at(other))] if other else []
+    before = workspace.at(start)
+    found = across_files(memory, Change(before, incoming=incoming)).findings
+    old = {(each.rule, each.fact, each.message) for each in across_files(before).findings} if found else set()
+    return [each for each in found if each.level == ERROR or (each.rule, each.fact, each.message) not in old]
+
+
+def report(findings: Sequence[Finding]) -> list[str]:
+    if not findings:
+        return []
+    return [f"The merged memory has {count(len(findings), 'problem')}:", *describe(findings)]

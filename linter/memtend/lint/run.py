@@ -1,0 +1,131 @@
+"""Gathering what the rules need from disk and git, and running them."""
+
+import os
+from collections.abc import Sequence
+from contextlib import nullcontext
+from fnmatch import fnmatchcase
+
+from memtend.core import layout
+from memtend.core.errors import Unreadable, UsageError
+from memtend.core.memory import Memory
+from memtend.core.snapshot import Overlay
+from memtend.core.text import Source, count
+from memtend.lint import engine
+from memtend.lint.outcome import Outcome
+from memtend.lint.parallel import screening_ahead
+from memtend.lint.rule import Change, Rule, Subject
+from memtend.lint.rules.facts import stale_citation
+from memtend.lint.rules.safety import secret_material
+from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
+from memtend.store import files, git, git_tree, ignored
+from memtend.store.git_tree import Changed
+from memtend.store.work_tree import LoneWorkTree
+from memtend.store.workspace import Workspace, cited
+
+ALL = tuple(engine.RULES.values())
+
+
+def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
+    memory = workspace.memory if workspace.cache else Memory(LoneWorkTree(workspace.root))
+    paths = [*memory.paths, *ignored.upcoming_paths()]
+    collect_ignored = ignored.start(workspace.root, paths) if memory_ignored in rules else list
+    with screening_ahead(memory) if secret_material in rules else nullcontext():
+        subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
+        found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
+        subject.ignored = collect_ignored()
+    return outcome(subject, rules, found=found)
+
+
+def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
+    subject, notices = _staged(workspace)
+    if memory_ignored in rules:
+        subject.ignored = ignored.ignored_paths(workspace.root)
+    if stale_citation in rules and (paths := cited(subject.memory)):
+        present = git.with_folders(git.split(git.run(workspace.root, "ls-files", "-z")))
+        subject.gone = workspace.once_tracked(paths - present)
+    return outcome(subject, rules, notices)
+
+
+def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
+    """For the commit hook. Its notices also tell of ignored memory, which the commit is about to leave behind."""
+    has_memory = os.path.isdir(os.path.join(workspace.root, layout.MEMORY))
+    collect_ignored = ignored.start(workspace.root, ignored.upcoming_paths()) if has_memory else list
+    try:
+        subject, notices = _staged(workspace)
+    finally:
+        warnings = ignored_warnings(collect_ignored())
+    return subject, [*notices, *warnings]
+
+
+def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
+    """What is about to be committed, set against HEAD; and notices about waived files."""
+    staged = git_tree.staged(workspace.objects)
+    memory = workspace.open("index", staged.tree)
+    commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
+    incoming = [(workspace.at(base), workspace.at(tip)) for base, tip in commits]
+    change = Change(workspace.open("commit", staged.head), [each.path for each in staged.changed], False, incoming)
+    configs, notices = _changed_configs(workspace, staged.changed)
+    return Subject(memory, change, configs=configs), notices
+
+
+def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Sequence[Rule] = ALL) -> Outcome:
+    """An empty `base` means everything up to `head`."""
+    root = workspace.root
+    head = git.require_commit(root, head)
+    base = base and git.fork_point(root, git.require_commit(root, base), head)
+    memory = workspace.at(head)
+    changed = git_tree.range_changes(root, base, head)
+    configs, notices = _changed_configs(workspace, changed)
+    subject = Subject(memory, Change(workspace.at(base), [each.path for each in changed], True), configs=configs)
+    if stale_citation in rules and (paths := cited(memory)):
+        present = git.with_folders(git.split(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
+        subject.gone = workspace.once_tracked(paths - present, head)
+    return outcome(subject, rules, notices)
+
+
+def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> Outcome:
+    """Credentials in files that the user named, relative to the working directory. No memory is needed."""
+    relative = {name: files.relative(name, root) for name in names}
+    waived, notices = _waived(root, list(relative.values()))
+    configs = {}
+    for name in relative:
+        try:
+            if relative[name] not in waived:
+                configs[name.replace(os.sep, "/").removeprefix("./")] = files.read_regular(os.path.realpath(name))
+        except Unreadable as error:
+            raise UsageError(f"{name} {error.message}", error.help) from None
+    findings = engine.check(Subject(Memory(Overlay({})), configs=configs), rules)
+    return Outcome(findings, notices=notices, scanned=len(configs))
+
+
+def outcome(
+    subject: Subject, rules: Sequence[Rule], notices: Sequence[str] = (), found: engine.Found | None = None
+) -> Outcome:
+    memory = subject.memory
+    return Outcome(
+        engine.check(subject, rules, found), len(memory.live), len(memory.archived), len(memory.logs), notices
+    )
+
+
+def _changed_configs(workspace: Workspace, changed: Sequence[Changed]) -> tuple[dict[str, bytes], list[str]]:
+    blobs = {path: blob for path, blob, _ in changed if blob and layout.is_config(path) and not layout.in_memory(path)}
+    waived, notices = _waived(workspace.root, list(blobs))
+    configs = {}
+    for path, blob in blobs.items():
+        try:
+            if path not in waived:
+                configs[path] = workspace.objects.read(blob)
+        except Unreadable as error:
+            cure = f"if it holds no credential, list it in {layout.SCAN_IGNORE}"
+            raise Unreadable(f"{path} {error.message}, so it could not be scanned", cure) from None
+    return configs, notices
+
+
+def _waived(root: str, paths: Sequence[str]) -> tuple[set[str], list[str]]:
+    """The files that the ignore list covers, which are never memory's, and the notice that says so."""
+    text = Source.decode((paths and files.read_optional(root, layout.SCAN_IGNORE)) or b"").text
+    lines = (line.partition(" #")[0].strip() for line in text.split("\n"))
+    globs = [line for line in lines if line and not line.startswith("#")]
+    waived = [path for path in paths if not layout.in_memory(path) and any(fnmatchcase(path, glob) for glob in globs)]
+    notice = f"{layout.SCAN_IGNORE} waived {count(len(waived), 'file')}: {', '.join(waived)}"
+    return set(waived), [notice] if waived else []

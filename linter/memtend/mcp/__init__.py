@@ -1,1 +1,0 @@
-"""The read-only MCP server. It needs the `mcp` extra."""

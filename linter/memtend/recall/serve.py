@@ -1,0 +1,136 @@
+"""Serving a memory to an agent: the brief, search, and the facts that bear on a prompt.
+
+A prompt hook comes here, so each job imports only what it needs.
+"""
+
+import os
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any
+
+from memtend.core.errors import Unreadable, UsageError
+from memtend.core.facts import Fact
+from memtend.recall import entries
+from memtend.recall.budget import HEADLINE, WHOLE, Sheet, lines, size
+from memtend.recall.entries import Brief, Gone
+from memtend.recall.fence import fenced
+from memtend.secrets.screening import Screens
+from memtend.store.workspace import Workspace
+
+__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]
+
+BUDGET = 8000
+RESULTS = 10
+_STEERED = 5
+_CANDIDATES = 20
+_WARNINGS = 10
+
+
+def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str = "", proposals: int = 0) -> Brief:
+    """What an agent needs at the start.
+
+    `agent` is the reader, whose hand-off notes are given in full. `proposals` counts the lessons that wait.
+    """
+    from memtend.recall.branch import changed_paths
+
+    collect = changed_paths(workspace.root)
+    try:
+        from memtend.core.decay import Decay
+        from memtend.recall.brief import Request, compose
+
+        memory = workspace.memory
+        screens, decay = Screens(memory), Decay(memory)
+    finally:
+        changed = collect()
+    steered: list[Fact] = []
+    if task.strip():
+        from memtend.recall import query, search
+
+        hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _CANDIDATES)
+        steered += search.for_task(memory, hits)[:_STEERED]
+    if changed:
+        from memtend.recall.relevant import for_changes
+
+        steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
+    request = Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens), proposals)
+    return compose(screens, decay, request)
+
+
+def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
+    """The best matches among these kinds, or among all of them but the built-in skills."""
+    from memtend.core.decay import Decay
+    from memtend.recall import results, search
+    from memtend.recall.passages import KINDS
+    from memtend.recall.query import parse
+
+    if not query.strip():
+        raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
+    if unknown := [kind for kind in kinds if kind not in KINDS]:
+        raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
+    if limit < 1:
+        raise UsageError("the limit must be at least 1")
+    asked, screens, decay = parse(query), Screens(workspace.memory), Decay(workspace.memory)
+    hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
+    return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
+
+
+def unsearched(workspace: Workspace) -> list[str]:
+    """The files that a search could not read properly, so that finding nothing is not taken for proof."""
+    from memtend.recall.passages import role_of
+
+    screens = Screens(workspace.memory)
+    faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
+    return [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults[:_WARNINGS]]
+
+
+def relevant(
+    workspace: Workspace, prompt: str, exclude: Collection[str] = (), limit: int = 5, budget: int = 2000
+) -> Brief:
+    """Current facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
+    from memtend.recall.relevant import for_prompt
+
+    screens = Screens(workspace.memory)
+    # Excluded facts still set the bar, so that weaker ones do not take their place.
+    facts = [fact for fact in for_prompt(workspace.memory.current, prompt) if fact.id not in exclude][:limit]
+    gone = _gone(workspace, screens)
+    page = [entries.of_block(screens, fact, "", "fact", gone, ["open thread"] * fact.is_open) for fact in facts]
+    hint = "These facts share words with the prompt. `memtend show ID` gives a whole one."
+    sheet = Sheet(budget - size(fenced("")) - size(hint))
+    sheet.grow(page, HEADLINE)
+    sheet.grow(page, WHOLE)
+    body = "\n".join(lines(page))
+    return Brief.of(body and f"{fenced(body)}\n{hint}", page)
+
+
+def _cache_root(workspace: Workspace) -> str | None:
+    return workspace.root if workspace.cache else None
+
+
+def _gone(workspace: Workspace, screens: Screens) -> Gone:
+    """Git is asked only once a fact that is being shown cites something that is not on disk."""
+    memory = screens.memory
+    known = cache(lambda: workspace.gone(memory))
+
+    def gone(fact: Fact) -> list[str]:
+        cited = memory.mentions(fact).paths if not fact.is_archived else []
+        absent = [path for path in cited if not os.path.lexists(os.path.join(workspace.root, path))]
+        return [screens[fact.path].clean(path) for path in absent if path in known()]
+
+    return gone
+
+
+def _preferences(workspace: Workspace) -> list[str]:
+    """A person's own preferences, screened as a memory of one file."""
+    from memtend.core.memory import Memory
+    from memtend.core.snapshot import Overlay
+    from memtend.store import personal
+
+    if not os.path.exists(personal.location()):
+        return []
+    try:
+        data = personal.read().source.text.encode(errors="replace")
+    except Unreadable as error:
+        return [f"(not shown: the preferences file {error.message})"]
+    path = "memory/preferences.md"
+    screens = Screens(Memory(Overlay({path: data}), workspace.memory.memo))
+    return [screens[path].wording(bullet) for bullet in screens.memory.file(path).bullets]

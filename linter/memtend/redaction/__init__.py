@@ -1,1 +1,0 @@
-"""Find credentials, personal data and planted instructions in text."""

@@ -1,0 +1,133 @@
+"""A change to the repository in terms of facts, as data that is safe to show."""
+
+from typing import Any
+
+from memtend.core import layout, wording
+from memtend.core.facts import Fact
+from memtend.core.memory import Memory
+from memtend.report import additions, export, fact_changes, narrative
+from memtend.report.fact_changes import FactChange
+from memtend.secrets.screening import safe_document, safe_text, sealed, unreadable
+from memtend.store import git
+from memtend.store.workspace import Workspace
+
+
+def diff(workspace: Workspace, base: str, head: str = "") -> dict[str, Any]:
+    """From where `head` left `base`, up to `head`; without one, up to the work tree. BASE..HEAD is understood too."""
+    root = workspace.root
+    to_work_tree = not head and ".." not in base
+    base, head = git.range_ends(base, head)
+    base, head = git.require_commit(root, base), git.require_commit(root, head)
+    base = git.fork_point(root, base, head)
+    before = workspace.at(base)
+    after = workspace.memory if to_work_tree else workspace.at(head)
+    return {"base": base, "head": None if to_work_tree else head} | compare(before, after)
+
+
+def compare(before: Memory, after: Memory) -> dict[str, Any]:
+    rows = [row for change in _changes(before, after) if (row := _row(change, before, after))]
+    sessions = _new_sessions(before, after)
+    changed = {row["id"] for row in rows}
+    files = _other_files(before, after, {session["path"] for session in sessions})
+    named = dict.fromkeys(reference["id"] for session in sessions for reference in session["references"])
+    data = {
+        "summary": {kind: sum(row["change"] == kind for row in rows) for kind in fact_changes.KINDS},
+        "changes": rows,
+        "sessions": sessions,
+        "used": [_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed],
+        "files": files,
+        "warnings": [*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))],
+    }
+    return sealed(data, before, after)
+
+
+def _changes(before: Memory, after: Memory) -> list[FactChange]:
+    """A fact whose footer changed may have gained a remark there, which is a rewording to whoever reads the file."""
+    found = fact_changes.compare(before, after)
+    told = {change.fact.id for change in found if change.kind in ("added", "reworded", "closed")}
+    for fact in after.by_id.values():
+        old = before.by_id.get(fact.id)
+        if old and fact.id not in told and additions.remarks(old) != additions.remarks(fact):
+            found.append(FactChange("reworded", fact, old))
+    return sorted(found, key=lambda change: fact_changes.KINDS.index(change.kind))
+
+
+def _row(change: FactChange, before: Memory, after: Memory) -> dict[str, Any] | None:
+    kind, fact, old = change
+    memory = before if kind == "lost" else after
+    row = {"change": kind, **_about(memory, fact), **additions.of_fact(memory, fact), "was": None, "was_verbatim": None}
+    if old and kind in ("reworded", "closed"):
+        row |= {"was": _text(before, old), "was_verbatim": additions.of_fact(before, old)["verbatim"]}
+    if kind == "reworded" and not fact_changes.is_reworded(row["was_verbatim"], row["verbatim"]):
+        return None  # only a secret was redacted
+    return row | {"superseded_by": after.successors.get(fact.id, [])}
+
+
+def _about(memory: Memory, fact: Fact) -> dict[str, Any]:
+    text = _text(memory, fact)
+    return {
+        "id": fact.id,
+        "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
+        "path": fact.path,
+        "line": fact.line,
+        "headline": narrative.headline(fact.path, text),
+        "text": text,
+        "serves": wording.serves(text),
+    }
+
+
+def _text(memory: Memory, fact: Fact) -> str:
+    if fact.path == layout.VISION:
+        return wording.without_comments(safe_document(memory, fact.path))
+    return safe_text(memory, fact)
+
+
+def _new_sessions(before: Memory, after: Memory) -> list[dict[str, Any]]:
+    """Logs that are new, or that were unfinished and have since been written to. A renamed log is not new."""
+    known = {before.digest(log.path) for log in before.logs}
+    finished = {log.path for log in before.logs if not log.is_unfinished}
+    ids = {fact_id.lower(): fact_id for fact_id in after.by_id}
+    new = [log for log in after.logs if log.path not in finished and after.digest(log.path) not in known]
+    sessions = [export.session(after, log, ids) for log in new]
+    return [
+        session | {"reasons": narrative.why(session["text"])} | additions.of_file(before, after, session["path"])
+        for session in sessions
+    ]
+
+
+def _other_files(before: Memory, after: Memory, new_logs: set[str]) -> list[dict[str, Any]]:
+    """Changes that steer agents and are no fact: instructions, the policy, skills, and edits to past logs."""
+    found = []
+    old_logs, kept_logs = ({memory.digest(log.path) for log in memory.logs} for memory in (before, after))
+    for path in sorted({*before.paths, *after.paths} - new_logs):
+        if before.digest(path) == after.digest(path):
+            continue
+        change = "added" if not before.has(path) else "changed" if after.has(path) else "removed"
+        if layout.is_log(path) and change == "added" and after.digest(path) in old_logs:
+            continue  # renamed
+        if layout.is_log(path) and change == "removed" and _is_spare(before, path, kept_logs):
+            continue
+        entry = {"path": path, "change": change} | additions.of_file(before, after, path)
+        if _is_worth_listing(entry, before, after):
+            found.append(entry)
+    return found
+
+
+def _is_spare(before: Memory, path: str, kept_logs: set[str]) -> bool:
+    return before.log(path).is_unfinished or before.digest(path) in kept_logs
+
+
+def _is_worth_listing(entry: dict[str, Any], before: Memory, after: Memory) -> bool:
+    """Files of facts come and go with their facts. A checkout can differ from its commit in line endings alone."""
+    path = entry["path"]
+    if path.startswith((layout.THREADS, layout.ARCHIVE)):
+        return bool(entry["added"])
+    old, new = (additions.lines(memory, path) for memory in (before, after))
+    return old != new or (path not in (layout.CONTINUITY, layout.VISION) and _differs_unseen(before, after, path))
+
+
+def _differs_unseen(before: Memory, after: Memory, path: str) -> bool:
+    """An empty or unreadable file, or a changed secret, has no line to show."""
+    if before.has(path) != after.has(path):
+        return True
+    return before.source(path).text.split() != after.source(path).text.split()

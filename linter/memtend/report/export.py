@@ -1,0 +1,121 @@
+"""The whole memory as JSON. docs/reporting.md documents every key, and the keys are permanent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from memtend.core import layout, threads
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
+from memtend.core.logs import Log
+from memtend.core.memory import Memory
+from memtend.recall.show import describe
+from memtend.report import narrative, provenance
+from memtend.secrets.screening import WITHHELD, safe_document, safe_text, scrubbed, sealed, suspects, unreadable
+
+FORMAT = 1
+
+
+def export(memory: Memory) -> dict[str, Any]:
+    decay = Decay(memory)
+    births = provenance.birth_logs(memory)
+    ids = {fact_id.lower(): fact_id for fact_id in memory.by_id}
+    facts = [*memory.file(layout.VISION).facts, *memory.live, *memory.archived]
+    data = {
+        "format": FORMAT,
+        "state": _state(memory),
+        "policy": memory.policy._asdict(),
+        "facts": [_fact(decay, fact, births.get(fact.id)) for fact in facts],
+        "notes": _notes(memory),
+        "sessions": [session(memory, log, ids) for log in memory.logs],
+        "skills": _skills(memory),
+        "documents": [{"path": path, "text": safe_document(memory, path)} for path in _document_paths(memory)],
+        "warnings": unreadable(memory),
+    }
+    return sealed(data, memory)
+
+
+def session(memory: Memory, log: Log, ids: Mapping[str, str]) -> dict[str, Any]:
+    """A log as JSON. `ids` maps each known id, in lower case, to its spelling."""
+    text = safe_document(memory, log.path)
+    labels = {reference.id.lower(): reference.label for reference in log.references}
+    return {
+        "name": log.name,
+        "path": log.path,
+        "time": layout.log_time(log.name),
+        "agent": _agent(memory, log, text),
+        "summary": narrative.what(text),
+        "text": text,
+        "references": [
+            {"id": ids[name], "label": scrubbed(memory, log.path, labels.get(name, ""))}
+            for name in log.names
+            if name in ids
+        ],
+        "unfinished": log.is_unfinished,
+        "review": log.is_review,
+    }
+
+
+def _agent(memory: Memory, log: Log, safe: str) -> str:
+    signature = scrubbed(memory, log.path, log.agent)
+    return provenance.agent_name(signature if signature in safe else "")
+
+
+def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
+    row = describe(decay, fact)
+    return row | {
+        "headline": narrative.headline(fact.path, row["text"]),
+        "state": threads.state(fact) if fact.is_thread else None,
+        "blueprint": fact.is_thread and threads.is_blueprint(fact),
+        "handoff": fact.is_thread and threads.is_handoff(fact),
+        "created_in": birth and birth.name,
+        "sessions": [each["name"] for each in row["sessions"]],
+    }
+
+
+def _state(memory: Memory) -> dict[str, str]:
+    spans = suspects(memory, layout.CONTINUITY)
+    state: dict[str, str] = {}
+    for entry in memory.state:
+        withheld = any(each.start < entry.end and entry.start < each.end for each in spans)
+        state.setdefault(entry.key, WITHHELD if withheld else scrubbed(memory, layout.CONTINUITY, entry.value))
+    return state
+
+
+def _notes(memory: Memory) -> list[dict[str, Any]]:
+    state_lines = {entry.line for entry in memory.state}
+    return [
+        {
+            "path": bullet.path,
+            "line": bullet.line,
+            "section": scrubbed(memory, bullet.path, bullet.section),
+            "checkbox": bullet.checkbox or None,
+            "text": safe_text(memory, bullet),
+        }
+        for file in (memory.continuity, *memory.thread_files, *memory.archive_files)
+        for bullet in file.bullets
+        if bullet.text and not (file is memory.continuity and bullet.line in state_lines)
+    ]
+
+
+def _skills(memory: Memory) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": skill.name,
+            "path": skill.path,
+            "description": scrubbed(memory, skill.path, skill.description),
+            "built_in": skill.is_built_in,
+            "text": safe_document(memory, skill.path),
+        }
+        for skill in memory.skills
+    ]
+
+
+def _document_paths(memory: Memory) -> list[str]:
+    """Markdown that no other key holds. The protocol's own documents are the tool's, not the project's."""
+    held = {file.path for file in (memory.continuity, *memory.thread_files, *memory.archive_files)}
+    held |= {log.path for log in memory.logs} | set(layout.PROTOCOL_DOCUMENTS)
+    return [
+        path
+        for path in memory.paths
+        if layout.in_memory(path) and path.endswith(".md") and path not in held and not memory.fault(path)
+    ]

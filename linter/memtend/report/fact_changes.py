@@ -1,0 +1,65 @@
+"""What happened to facts between two memories."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.core import statements, wording
+from memtend.core.facts import Fact
+from memtend.core.memory import Memory
+
+# In the order in which a reviewer should see them.
+KINDS = (
+    "lost",
+    "added",
+    "reworded",
+    "superseded",
+    "closed",
+    "reopened",
+    "promoted",
+    "demoted",
+    "archived",
+    "reactivated",
+)
+
+
+class FactChange(NamedTuple):
+    """`fact` is as it stands now, or as it last stood if it is lost. `old` is None for a new id."""
+
+    kind: str
+    fact: Fact
+    old: Fact | None
+
+
+def compare(before: Memory, after: Memory) -> list[FactChange]:
+    """One id can change in several ways. Counters, decay tiers, wrapping and moves between live files are no change."""
+    changes = [FactChange("lost", old, old) for old in before.by_id.values() if old.id not in after.by_id]
+    for fact in after.by_id.values():
+        old = before.by_id.get(fact.id)
+        changes += [FactChange(kind, fact, old) for kind in _kinds(old, fact)]
+        if fact.id in after.successors and after.successors[fact.id] != before.successors.get(fact.id):
+            changes.append(FactChange("superseded", fact, old))
+    return sorted(changes, key=lambda change: KINDS.index(change.kind))
+
+
+def is_reworded(old: str, new: str) -> bool:
+    """Wrapping is no change, but a space inside code is."""
+    return not wording.same(old, new) or statements.code_in(old) != statements.code_in(new)
+
+
+def _kinds(old: Fact | None, new: Fact) -> Iterator[str]:
+    if old is None:
+        yield "added"
+    if new.is_closed and not (old and old.is_closed):
+        yield "closed"  # which rewrites a thread, so it is not also reworded
+    elif old and is_reworded(old.text, new.text):
+        yield "reworded"
+    if old and old.is_closed and new.is_open:
+        yield "reopened"
+    if new.is_archived != bool(old and old.is_archived):
+        yield "archived" if new.is_archived else "reactivated"
+    elif old and _is_core(old) != _is_core(new) and new.tier != "superseded":
+        yield "promoted" if _is_core(new) else "demoted"
+
+
+def _is_core(fact: Fact) -> bool:
+    return fact.tier == "core" or fact.is_invariant

@@ -1,0 +1,47 @@
+"""TODO."""
+
+from collections import Counter
+from typing import Any
+
+from memtend.core import layout
+from memtend.core.decay import Decay
+from memtend.core.memory import Memory
+from memtend.recall.show import log_agent
+from memtend.secrets.screening import WITHHELD, scrubbed, suspects
+from memtend.store.workspace import Workspace
+
+
+def status(workspace: Workspace) -> dict[str, Any]:
+    from memtend.lint.run import lint_work_tree
+
+    memory = workspace.memory
+    decay = Decay(memory)
+    tiers = Counter(decay.standing(fact).tier for fact in memory.live if not fact.is_thread)
+    last = memory.counted_logs[-1] if memory.counted_logs else None
+    return {
+        "project": _state(memory, "project"),
+        "status": _state(memory, "status"),
+        "summary": lint_work_tree(workspace).as_json()["summary"],
+        "tiers": {tier: tiers[tier] for tier in ("core", "active", "working", "archive-candidate", "superseded")},
+        "threads": {
+            "open": sum(fact.is_open for fact in memory.live),
+            "closed": sum(fact.is_closed for fact in memory.live),
+            "stalled": len(decay.stalled),
+        },
+        "last_session": last and {"name": last.name, "agent": log_agent(memory, last)},
+        "review": {
+            "due": bool(decay.review_due),
+            "reason": decay.review_due,
+            "last": decay.stamp("last_review").date or None,
+            "logs_since": len(decay.logs_since("last_review")),
+            "every": decay.policy.review_every,
+            "archivable": len(decay.archivable),
+        },
+    }
+
+
+def _state(memory: Memory, key: str) -> str:
+    entry = memory.state_entry(key)
+    if entry and any(each.start < entry.end and entry.start < each.end for each in suspects(memory, layout.CONTINUITY)):
+        return WITHHELD
+    return scrubbed(memory, layout.CONTINUITY, memory.state_value(key))

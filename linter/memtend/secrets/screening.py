@@ -1,0 +1,237 @@
+"""The one way out of a memory's files: secrets are redacted, and suspicious text is withheld.
+
+Making whole files, and whole results, safe to hand to someone outside the repository."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from os import fsencode
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from memtend.core import escapes
+from memtend.core.facts import Block, Fact
+from memtend.core.logs import Log
+from memtend.core.markdown import Span
+from memtend.core.memory import Memory
+from memtend.core.text import Source, one_line, printable, shorten
+from memtend.secrets.scanner import scan
+
+SECRETS = "secrets"
+WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
+REDACTED = "(REDACTED)"
+
+_AGENT = 60
+_USUAL_NAME = r"memory/(?:continuity|instructions|vision|sessions/[0-9-]{10,17}|archive/[0-9]{4}-Q[1-4])\.md"
+
+
+class Leak(NamedTuple):
+    """Where a secret stands. Never its value."""
+
+    line: int
+    column: int
+    kind: str
+    personal: bool
+
+
+class Suspect(NamedTuple):
+    start: int
+    end: int
+    line: int
+    column: int
+    reason: str
+
+
+def locate_secrets(source: Source, personal: bool = True) -> list[Leak]:
+    from memtend.secrets.scanner import scan
+
+    found = scan(source.text, personal=personal)
+    return [Leak(source.line(each.start), source.column(each.start), each.kind, each.personal) for each in found]
+
+
+def leaks(memory: Memory, path: str) -> list[Leak]:
+    return [Leak(*row) for row in memory.derive(SECRETS, path, locate_secrets)]
+
+
+def suspects(memory: Memory, path: str) -> list[Suspect]:
+    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
+
+
+def _locate_suspects(source: Source) -> list[Suspect]:
+    from memtend.secrets.injection import suspicious
+
+    found = suspicious(source.text)
+    return [Suspect(start, end, source.line(start), source.column(start), reason) for start, end, reason in found]
+
+
+class _Secrets(NamedTuple):
+    spans: list[Span]
+    values: list[str]
+
+
+class Screen:
+    """One file. It is not scanned again for each piece taken from it, and not at all if known to be clean."""
+
+    def __init__(self, memory: Memory, path: str) -> None:
+        self._memory = memory
+        self._path = path
+
+    def is_suspect(self, start: int, end: int) -> bool:
+        return bool(_overlapping(self._suspects, start, end))
+
+    @property
+    def is_garbled(self) -> bool:
+        """UTF-16 read as UTF-8: no scanner could see what it holds."""
+        return "\0" in self._memory.source(self._path).text
+
+    def clean(self, text: str) -> str:
+        """Text that was taken from this file, without the file's secrets or a terminal escape."""
+        return _plain(self.redacted(text))
+
+    def redacted(self, text: str) -> str:
+        if values := self._secrets.values:
+            from memtend.secrets.scanner import redact
+
+            # By value, since a cut can lose what gave a secret away; and by scanning, since it can lose part of one.
+            for value in values:
+                text = text.replace(value, REDACTED).replace(value.lower(), REDACTED)
+            text = redact(text, waivers=True)[0]
+        return text
+
+    def excerpt(self, text: str, start: int, end: int) -> str:
+        """A cleaned span of the file's text, in which parts may be blanked. The span may cut through a secret."""
+        parts = []
+        for first, last in _overlapping(self._secrets.spans, start, end):
+            parts += [text[start:first], REDACTED]
+            start = last
+        return self.clean("".join([*parts, text[start:end]]))
+
+    def wording(self, block: Block) -> str:
+        """A block's cleaned text, or the notice that it is withheld."""
+        return WITHHELD if self.is_suspect(*block.span) else self.clean(block.text)
+
+    @cached_property
+    def name(self) -> str:
+        """The path as it may be shown. Whoever wrote the file chose its name too."""
+        if re.fullmatch(_USUAL_NAME, self._path):
+            return self._path
+        kind = f"name {crc32(fsencode(self._path)):08x}"
+        return self._memory.derive(kind, self._path, lambda _: re.sub(r"\s", " ", screened(self._path)))
+
+    @cached_property
+    def _suspects(self) -> list[Span]:
+        return [(each.start, each.end) for each in suspects(self._memory, self._path)]
+
+    @cached_property
+    def _secrets(self) -> _Secrets:
+        return _secrets_in(self._memory.source(self._path)) if leaks(self._memory, self._path) else _Secrets([], [])
+
+
+class Screens(dict[str, Screen]):
+    """The screen of each path, made when first needed."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+
+    def __missing__(self, path: str) -> Screen:
+        return self.setdefault(path, Screen(self.memory, path))
+
+    def id(self, fact: Fact) -> str:
+        return self[fact.path].clean(fact.id)
+
+    def agent(self, log: Log) -> str:
+        """Who wrote a log, or "" if it does not say or the name itself is suspicious."""
+        screen, name = self[log.path], log.agent
+        text = self.memory.source(log.path).text
+        start = text.find(name)
+        if not name or screen.is_suspect(start, start + len(name)):
+            return ""
+        return shorten(one_line(screen.excerpt(text, start, start + len(name))), _AGENT)
+
+
+def is_suspect(memory: Memory, block: Block) -> bool:
+    return Screen(memory, block.path).is_suspect(*block.span)
+
+
+def scrubbed(memory: Memory, path: str, text: str) -> str:
+    return Screen(memory, path).clean(text)
+
+
+def safe_text(memory: Memory, block: Block) -> str:
+    return Screen(memory, block.path).wording(block)
+
+
+def screened(text: str) -> str:
+    """A text that no scan of a file has covered, as it may be shown."""
+    from memtend.secrets.injection import suspicious
+    from memtend.secrets.scanner import redact
+
+    return WITHHELD if suspicious(text) else _plain(redact(text, waivers=True)[0])
+
+
+@lru_cache(maxsize=16)
+def _secrets_in(source: Source) -> _Secrets:
+    from memtend.secrets.scanner import redact
+
+    spans = [(each.start, each.end) for each in redact(source.text, waivers=True)[1]]
+    # By line, because a block's wording has lost the indent that a long value had in the file.
+    values = {line.strip() for start, end in spans for line in source.text[start:end].split("\n")} - {""}
+    values |= {escapes.removed(value) for value in values}  # and its escapes
+    return _Secrets(spans, sorted(values, key=lambda value: (-len(value), value)))
+
+
+def _plain(text: str) -> str:
+    """Bytes that were not UTF-8 become question marks, so that the text can be stored, measured and sent."""
+    return printable(text).encode(errors="replace").decode()
+
+
+def _overlapping(spans: list[Span], start: int, end: int) -> list[Span]:
+    """`spans` are sorted and disjoint."""
+    first = bisect_right(spans, start, key=lambda span: span[1])
+    return spans[first : bisect_right(spans, end - 1, key=lambda span: span[0])]
+
+
+# A shorter value could be an ordinary word elsewhere, and is redacted in its own file only.
+_DISTINCTIVE = 16
+
+
+def safe_document(memory: Memory, path: str) -> str:
+    """A file's text with secrets redacted, and each suspicious paragraph withheld."""
+    text = memory.source(path).text
+    parts, done = [], 0
+    for suspect in sorted(suspects(memory, path)):
+        if suspect.end > done:
+            start = max(
+                done, text.rfind("\n\n", done, suspect.start) + 2 if "\n\n" in text[done : suspect.start] else 0
+            )
+            parts += [text[done:start], WITHHELD]
+            done = end if (end := text.find("\n\n", suspect.end - 1)) >= 0 else len(text)
+    return scrubbed(memory, path, "".join([*parts, text[done:]]))
+
+
+def sealed(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
+    """JSON without these memories' secrets even where one stands as an id, a link or a file's name."""
+    texts = {memory.source(path).text for memory in memories for path in memory.paths if leaks(memory, path)}
+    values = {text[each.start : each.end] for text in texts for each in scan(text) if not each.personal}
+    distinctive = sorted((value for value in values if len(value) >= _DISTINCTIVE), key=len, reverse=True)
+    if not distinctive:
+        return data
+    pattern = re.compile("|".join(map(re.escape, distinctive)), re.IGNORECASE)
+    return dict(_mapped(data, lambda text: pattern.sub("(REDACTED)", text)))
+
+
+def unreadable(memory: Memory) -> list[str]:
+    """A warning for each file whose content may be missing from a result."""
+    return [f"{fault.path}:{fault.line}: file {fault.message}; {fault.help}" for fault in memory.faults]
+
+
+def _mapped(data: Any, change: Callable[[str], str]) -> Any:
+    match data:
+        case str():
+            return change(data)
+        case dict():
+            return {change(key): _mapped(value, change) for key, value in data.items()}
+        case list():
+            return [_mapped(each, change) for each in data]
+    return data

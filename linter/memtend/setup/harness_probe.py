@@ -1,0 +1,129 @@
+"""Running the installed hook commands through a sample session, in a scratch repository, and checking each answer."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from memtend.core import footer, layout
+from memtend.core.errors import Refusal
+from memtend.harnesses import harness, samples
+from memtend.harnesses import settings as harness_settings
+from memtend.harnesses.events import FAILURE, PROMPT, START, STOP, TOOL
+from memtend.harnesses.harness import Dialect
+from memtend.store import files, git, local_state
+from memtend.store.local_trust import TOOL_SETTING
+
+_SECONDS = 30
+_SIGNATURE = "f60fb1f3a4"  # of the sample's error
+_FIELDS = {"created": "2026-01-01", "last_used": "2026-01-01", "uses": "1", "tier": "working"}
+_RULE = f"- Samples are small.\n  {footer.render({'id': 'sample-rule', **_FIELDS})}\n"
+# These come after the start, so that the brief has not shown them.
+_LATER = (
+    "- The zeppelin ballast calibration drifts when it is cold.\n"
+    f"  {footer.render({'id': 'sample-fact', **_FIELDS})}\n"
+    f"- Build the widget first.\n  {footer.render({'id': 'sample-lesson', **_FIELDS, 'learned': _SIGNATURE})}\n"
+)
+_EXPECTED = {
+    START: "sample-rule",
+    PROMPT: "sample-fact",
+    TOOL: "sample-lesson",
+    FAILURE: "sample-lesson",
+    STOP: " log - ",
+}
+_REINSTALL = "install this version of memtend, and run: memtend init"
+_SHELL = ("powershell", "-NoProfile", "-Command") if sys.platform == "win32" else ("/bin/sh", "-c")
+
+
+def check(root: str, wired: Sequence[Dialect]) -> list[tuple[str, str]]:
+    """One result for each harness. The repository's own memory and capture are not touched."""
+    with ThreadPoolExecutor() as pool:
+        problems = list(pool.map(lambda dialect: _problem(root, dialect), wired))
+    return [
+        (f"{row.agent} hooks", problem) for row, problem in zip(wired, problems, strict=True) if problem is not None
+    ]
+
+
+def _problem(root: str, dialect: Dialect) -> str | None:
+    """None if its settings have no hook of ours."""
+    try:
+        settings = harness_settings.parse(dialect.settings, files.read_optional(root, dialect.settings))
+        found = {kind: list(harness_settings.handlers(settings, event)) for kind, event in dialect.events.items()}
+    except Refusal as error:
+        return f"{dialect.settings} {error.message}; {error.help}"
+    if not any(found.values()):
+        return None
+    for kind, handlers in found.items():
+        # Settings come with a clone, so no command is run but the one that memtend writes.
+        if {handler["command"] for handler in handlers} != {harness_settings.command(dialect, kind)}:
+            state = "is not the command that memtend writes" if handlers else "is missing"
+            cure = f"run: memtend init --harness {dialect.name}"
+            return f"the {dialect.events[kind]} hook in {dialect.settings} {state}; {cure}"
+    if settings.get("disableAllHooks") is True:
+        return f"{dialect.settings} turns all hooks off; remove its disableAllHooks"
+    return _trial(root, dialect)
+
+
+def _trial(root: str, dialect: Dialect) -> str:
+    recorded = git.line(root, "config", TOOL_SETTING)
+    if not shutil.which(recorded) and not shutil.which("memtend"):
+        return f"memtend is not on PATH, nor where {TOOL_SETTING} says, so the hooks do nothing; run: memtend init"
+    if local_state.is_tracked(root) or os.path.islink(os.path.join(root, local_state.FOLDER)):
+        return f"{local_state.FOLDER}/ is tracked or is a link, so the hooks keep no state; remove it"
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        return _session(dialect, Path(scratch), recorded)
+
+
+def _session(dialect: Dialect, scratch: Path, recorded: str) -> str:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # Under an agent, these would lead the hooks back to the real project.
+    environment |= {row.project_variable: str(scratch) for row in harness.WIRED.values() if row.project_variable}
+    environment["MEMTEND_CACHE_DIR"] = str(scratch / "cache")
+    continuity = scratch / layout.CONTINUITY
+    continuity.parent.mkdir()
+    continuity.write_text(f"# Continuity\n\n## Key Decisions\n\n{_RULE}", encoding="utf-8")
+    setup = (("init", "-q", "--template="), ("add", "-f", layout.CONTINUITY), ("config", TOOL_SETTING, recorded))
+    for arguments in setup:
+        subprocess.run(["git", *arguments], cwd=scratch, env=environment, capture_output=True)
+    owed: list[str] = []
+    for kind in sorted(dialect.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
+        hook = f"the {dialect.events[kind]} hook"
+        payload = samples.payload(dialect, kind, str(scratch))
+        try:
+            done = subprocess.run(
+                [*_SHELL, harness_settings.command(dialect, kind)],
+                cwd=scratch,
+                env=environment,
+                input=payload,
+                capture_output=True,
+                timeout=_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return f"{hook} gave no answer in {_SECONDS} seconds; {_REINSTALL}"
+        if done.returncode or done.stderr.strip():
+            said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+            return f"{hook} failed ({said or f'exit status {done.returncode}'}); {_REINSTALL}"
+        owed += [_EXPECTED[kind]] if kind in _EXPECTED else []
+        if kind in (*dialect.hears, STOP):
+            text = _text(dialect, kind, done.stdout)
+            if not all(each in text for each in owed):
+                return f"{hook} did not give the answer that {dialect.agent} needs; {_REINSTALL}"
+            owed = []
+        if kind == START:
+            continuity.write_text(continuity.read_text(encoding="utf-8") + _LATER, encoding="utf-8")
+    return ""
+
+
+def _text(dialect: Dialect, kind: str, output: bytes) -> str:
+    """What an answer tells the agent; "" if it is not exactly in the dialect's shape."""
+    before, _, after = json.dumps(harness.answer(dialect, kind, "\0")).partition("\\u0000")
+    try:
+        answer = json.dumps(json.loads(output))
+    except ValueError:
+        return ""
+    return answer[len(before) : -len(after)] if answer.startswith(before) and answer.endswith(after) else ""

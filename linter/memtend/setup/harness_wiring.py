@@ -1,0 +1,102 @@
+"""Finding the harnesses that a repository uses, and wiring memtend into their settings. Nothing here writes."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from memtend.core.errors import Refusal, UsageError
+from memtend.harnesses import harness, settings
+from memtend.harnesses.harness import WIRED, Dialect
+from memtend.store import files, portability
+
+NAMES = tuple(WIRED)
+
+_Contents = dict[str, bytes | None]
+_Edit = tuple[str, Callable[[settings.Settings], None]]
+
+
+def detect(root: str) -> list[str]:
+    """Harnesses that have files of the team's own here, and the one that is running this command."""
+    running = harness.agent_name()
+    return [name for name, row in WIRED.items() if row.agent == running or any(_shows(root, at) for at in row.signs)]
+
+
+def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[str]]:
+    """The new content of each file that must change, and what to tell the user."""
+    dialects = [_dialect(name) for name in dict.fromkeys(names)]
+    edits: list[_Edit] = [(row.settings, partial(settings.add_hooks, dialect=row)) for row in dialects]
+    if mcp:
+        edits += _server_edits(dialects, settings.add_server)
+    changes, notices = _apply(root, edits, "init")
+    return changes, notices + [row.trust for row in dialects if row.trust and row.settings in changes]
+
+
+def unwire(root: str) -> tuple[_Contents, list[str]]:
+    """Like `wire`. A file that held nothing but our entries is deleted."""
+    edits: list[_Edit] = [(row.settings, partial(settings.remove_hooks, dialect=row)) for row in WIRED.values()]
+    edits += _server_edits(WIRED.values(), settings.remove_server)
+    return _apply(root, [(path, edit) for path, edit in edits if _mentions_us(root, path)], "uninstall")
+
+
+def probe(root: str) -> list[tuple[str, str]]:
+    """Run each installed hook on a sample. Gives a label for each check, and "" or the problem with its cure."""
+    from memtend.setup import harness_probe
+
+    return harness_probe.check(root, [row for row in WIRED.values() if _mentions_us(root, row.settings)])
+
+
+def _mentions_us(root: str, path: str) -> bool:
+    return "memtend" in _text(root, path)
+
+
+def _dialect(name: str) -> Dialect:
+    if name not in WIRED:
+        raise UsageError(f'"{name}" is not a harness that memtend knows', f"harnesses: {', '.join(NAMES)}")
+    return WIRED[name]
+
+
+def _server_edits(dialects: Iterable[Dialect], edit: Callable[..., None]) -> list[_Edit]:
+    return [(path, partial(edit, table=table, entry=entry)) for row in dialects for path, table, entry in row.servers]
+
+
+def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[_Contents, list[str]]:
+    changes: _Contents = {}
+    notices: dict[str, str] = {}
+    for path, edit in edits:
+        try:
+            portability.locate(root, path)
+            old = changes[path] if path in changes else files.read_optional(root, path)
+            if (new := settings.edited(path, old, edit)) != old:
+                changes[path] = new
+        except Refusal as error:
+            problem = error.message.removeprefix(f"{path} ")
+            notices[path] = f"left {path} as it is: {problem}; {error.help}, then run memtend {again} again"
+    return {path: data for path, data in changes.items() if path not in notices}, list(notices.values())
+
+
+def _shows(root: str, sign: str) -> bool:
+    """The pointers and adapters that memtend writes for every harness show nothing."""
+    from memtend.setup.adapters import is_generated
+    from memtend.setup.markers import without_pointers
+
+    location = os.path.join(root, sign)
+    if os.path.islink(location):
+        return True
+    if os.path.isdir(location):
+        is_empty = os.access(location, os.R_OK) and not os.listdir(location)
+        return is_empty or any(not is_generated(_text(root, path)) for path in _below(root, sign))
+    text = _text(root, sign)
+    return bool(without_pointers(text).strip()) or text.strip() in ("@AGENTS.md", "@./AGENTS.md")
+
+
+def _below(root: str, folder: str) -> Iterator[str]:
+    for parent, _, names in os.walk(os.path.join(root, folder)):
+        for name in set(names) - {".gitignore"}:
+            yield os.path.relpath(os.path.join(parent, name), root).replace(os.sep, "/")
+
+
+def _text(root: str, path: str) -> str:
+    try:
+        return (files.read_optional(root, path) or b"").decode("utf-8-sig", "replace")
+    except Refusal:
+        return ""

@@ -1,0 +1,80 @@
+"""Opening a repository's memory: as it is on disk, as it is staged, or as of a commit."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from memtend.core.memory import Memo, Memory
+from memtend.core.snapshot import Snapshot
+from memtend.store import git
+from memtend.store.cache import Cache, fingerprint
+from memtend.store.work_tree import WorkTree
+
+if TYPE_CHECKING:
+    from memtend.store.git_tree import Objects
+
+
+class Workspace:
+    """Use it in a `with` block, which saves the cache and ends any git process."""
+
+    def __init__(self, root: str, cache: bool = True, now: float | None = None) -> None:
+        self.root = root
+        self._now = now
+        self.cache = Cache(root) if cache else None
+        self._memo = self.cache or Memo()
+        self._opened: dict[str, Memory] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "objects" in vars(self):
+            self.objects.close()
+        if self.cache and self.cache.has_news:
+            current = self._opened.get("work tree") or next(iter(self._opened.values()), None)
+            self.cache.save({path: current.digest(path) for path in current.paths} if current else {})
+
+    @property
+    def memory(self) -> Memory:
+        """The work tree, as it was when first asked for."""
+        if "work tree" not in self._opened:
+            self.open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
+        return self._opened["work tree"]
+
+    def at(self, commit: str) -> Memory:
+        """`commit` is an id from `git.require_commit`, or "" for the empty memory before the first one."""
+        from memtend.store.git_tree import GitTree
+
+        return self.open("commit", GitTree.of_commit(self.objects, commit))
+
+    @cached_property
+    def objects(self) -> "Objects":
+        from memtend.store.git_tree import Objects
+
+        return Objects(self.root)
+
+    def gone(self, memory: Memory) -> set[str]:
+        """The paths that current facts cite, that git once tracked, and that are not on disk."""
+        return self.once_tracked(path for path in cited(memory) if not os.path.lexists(os.path.join(self.root, path)))
+
+    def once_tracked(self, paths: Iterable[str], commit: str = "HEAD") -> set[str]:
+        """The answer takes a walk through history, so it is remembered until the commit or the paths change."""
+        paths = sorted(paths)
+        if not paths:
+            return set()
+        tip = git.whole_history(self.root, commit) if self.cache else ""
+        notes = self.cache.notes if self.cache and tip else {}
+        question = f"{tip} {fingerprint(chr(0).join(paths))}"
+        if notes.get("tracked", [""])[0] != question:
+            notes["tracked"] = [question, git.once_tracked(self.root, commit, paths)]
+        return set(notes["tracked"][1])
+
+    def open(self, name: str, snapshot: Snapshot) -> Memory:
+        """A memory that shares this workspace's cache."""
+        self._opened[name] = Memory(snapshot, self._memo, self._now)
+        return self._opened[name]
+
+
+def cited(memory: Memory) -> set[str]:
+    return {path for fact in memory.current for path in memory.mentions(fact).paths}

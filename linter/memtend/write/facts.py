@@ -1,0 +1,146 @@
+"""Adding, replacing and using facts."""
+
+from collections.abc import Mapping, Sequence
+
+from memtend.core import footer, layout
+from memtend.core.decay import Decay
+from memtend.core.errors import Refusal, UsageError
+from memtend.core.facts import INVARIANTS, Fact
+from memtend.write import archive, duplicates, edits, ids, quoting, session_log
+from memtend.write.draft import Draft
+
+SECTIONS = {
+    "decision": "Key Decisions",
+    "convention": "Conventions",
+    "invariant": INVARIANTS,
+    "stack": "Stack & Tools",
+    "preference": "User Preferences",
+    "failure": "Failure Lessons",
+    "procedure": "Procedures",
+}
+_CLOSED_AS_STALLED = "Closed the stalled thread `{}`."
+
+
+def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = None) -> None:
+    kind = "decision" if kind is None else kind
+    if kind not in SECTIONS:
+        raise UsageError(f'"{kind}" is not a kind of fact', f"kinds: {', '.join(SECTIONS)}")
+    text = quoting.item_text(draft.admit(text))
+    duplicates.refuse_duplicate(draft.memory, text)
+    fact_id = ids.choose(draft.memory, text, fact_id)
+    create(draft, fact_id, text, SECTIONS[kind])
+    draft.result["id"] = fact_id
+    draft.messages.append(f"added {fact_id} to {SECTIONS[kind]}")
+    if kind == "invariant":
+        draft.messages.append("an invariant is core and never decays, so a person should have agreed to it")
+    duplicates.advise(draft, fact_id, text)
+
+
+def create(
+    draft: Draft, fact_id: str, text: str, section: str | None, fields: Mapping[str, str] = {}, logged: bool = True
+) -> None:
+    """Write admitted, quoted text as a new fact, or with no section as an open thread in a file of its own."""
+    tier = "core" if section == INVARIANTS else "working"
+    values = {"id": fact_id, "created": draft.today, "last_used": draft.today, "uses": "1", "tier": tier, **fields}
+    if logged:
+        values["origin"] = session_log.begin(draft)
+        session_log.declare(draft, session_log.CREATED, [f"{fact_id} (tier: {values['tier']})"])
+    block = f"- {'' if section else '[ ] '}{quoting.indented(text)}\n  {footer.render(values)}\n"
+    draft.named.add(fact_id)
+    if section:
+        edits.place(draft, section, block, fact_id)
+    else:
+        draft.create(layout.thread_path(fact_id), block)
+        edits.lay_out_thread(draft, fact_id)
+
+
+def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None) -> None:
+    """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
+    old = require_current(draft, old_id)
+    if text is not None:
+        quote = quoting.thread_text if old.is_thread else quoting.item_text
+        new_id = _create_successor(draft, old, quote(draft.admit(text)), new_id)
+    elif new_id is not None:
+        if new_id == old_id:
+            raise UsageError("a fact cannot supersede itself", "give the new wording as TEXT")
+        use(draft, [require_current(draft, new_id).id])
+        new = draft.memory.by_id[new_id]
+        edits.set_fields(draft, [(new, {"supersedes": ", ".join([*new.supersedes, old_id])})])
+    edits.set_fields(draft, [(draft.memory.by_id[old_id], {"tier": "superseded", "superseded-by": new_id})])
+    session_log.declare(
+        draft, session_log.SUPERSEDED, [f"{old_id} → {new_id}" if new_id else f"{old_id} (invalidated)"]
+    )
+    draft.result |= {"id": new_id, "superseded": old_id}
+    draft.messages.append(f"{new_id} supersedes {old_id}" if new_id else f"marked {old_id} as no longer true")
+    if old.tier == "core" or old.is_invariant:
+        draft.messages.append(f"{old_id} was core, so a person should have agreed to this")
+
+
+def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) -> str:
+    duplicates.refuse_duplicate(draft.memory, text)
+    new_id = ids.choose(draft.memory, text, new_id)
+    section = None if old.is_thread else INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
+    create(draft, new_id, text, section, {"supersedes": old.id})
+    duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
+    return new_id
+
+
+def require_current(draft: Draft, fact_id: str) -> Fact:
+    """A fact or thread that may still be changed."""
+    fact = draft.memory.find(fact_id)
+    if fact.path == layout.VISION:
+        raise Refusal("the vision is set by a person", f"edit {layout.VISION}")
+    if fact_id in draft.memory.successors:
+        successors = ", ".join(draft.memory.successors[fact_id])
+        if successors:
+            raise Refusal(f'"{fact_id}" is superseded by {successors}', "name the successor instead")
+        raise Refusal(f'"{fact_id}" was marked as no longer true', "record what is true now with: memtend add")
+    return fact
+
+
+def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
+    """Declare uses. An archived fact comes back, unless it is superseded."""
+    memory = draft.memory
+    facts = [memory.find(fact_id) for fact_id in dict.fromkeys(fact_ids)]
+    revived = [fact for fact in facts if fact.is_archived and fact.id not in memory.successors]
+    session_log.declare(draft, session_log.REACTIVATED, [fact.id for fact in revived], amend)
+    used = [fact.id for fact in facts if not was_closed_as_stalled(draft, fact.id)]
+    session_log.declare(draft, session_log.REFERENCED, used, amend)
+    archive.bring_back(draft, [fact.id for fact in revived])
+    draft.messages += [f"brought {fact.id} back from the archive" for fact in revived]
+    draft.result["reactivated"] = [fact.id for fact in revived]
+    for fact in facts:
+        if (successors := memory.successors.get(fact.id)) is not None:
+            fate = f"superseded by {', '.join(successors)}" if successors else "marked as no longer true"
+            draft.warnings.append(f'"{fact.id}" is {fate}; do not rely on it')
+
+
+def declare_closing(draft: Draft, thread: Fact) -> None:
+    """Closing a thread is a use of it, unless it had stalled: the next review may then archive it.
+
+    Any id under Memory References is a use, for the reference's scripts too, so the log tells of that one elsewhere.
+    """
+    if not thread.is_archived and Decay(draft.memory).has_stalled(thread):
+        session_log.narrate(draft, _CLOSED_AS_STALLED.format(thread.id))
+    else:
+        session_log.declare(draft, session_log.CLOSED, [thread.id])
+        use(draft, [thread.id])
+
+
+def was_closed_as_stalled(draft: Draft, fact_id: str) -> bool:
+    """Whether this sitting did so. Agents declare what they close, which would make a use of it after all."""
+    log = session_log.own_log(draft)
+    return log is not None and _CLOSED_AS_STALLED.format(fact_id) in draft.memory.source(log.path).text
+
+
+def declare_use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
+    use(draft, fact_ids, amend)
+    draft.result["ids"] = list(dict.fromkeys(fact_ids))
+    draft.messages.append(f"declared {', '.join(draft.result['ids'])}")
+
+
+def reactivate(draft: Draft, fact_ids: Sequence[str]) -> None:
+    for fact_id in fact_ids:
+        if not require_current(draft, fact_id).is_archived:
+            raise Refusal(f'"{fact_id}" is not archived', f"to keep it from fading: memtend use {fact_id}")
+    use(draft, fact_ids)

@@ -1,0 +1,77 @@
+"""Bringing the derived parts of footers up to date."""
+
+from collections.abc import Collection
+
+from memtend.core import footer
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
+from memtend.write import edits
+from memtend.write.draft import Draft
+
+
+def refresh(draft: Draft, only: Collection[str] | None = None) -> list[str]:
+    """Recompute counters, tiers and missing origins of live facts. Returns the ids that changed."""
+    decay = Decay(draft.memory)
+    facts = [fact for fact in draft.memory.live if only is None or fact.id in only]
+    return _set(draft, [(fact, _derived(decay, fact)) for fact in facts])
+
+
+def mend_future_dates(draft: Draft) -> list[str]:
+    """A fact that a wrong clock dated ahead would not age, so it starts from today. Returns the ids that changed."""
+    memory = draft.memory
+    if len(memory.future_logs) >= len(memory.counted_logs):
+        return []  # the wrong clock may well be this one
+    decay = Decay(memory)
+    wanted = []
+    for fact in memory.live:
+        dates = {key: fact.fields.get(key, "") for key in ("created", "last_used")}
+        ahead = [key for key, date in dates.items() if footer.looks_like_date(date) and date > memory.horizon]
+        if decay.standing(fact).tier not in ("core", "superseded"):
+            wanted.append((fact, dict.fromkeys(ahead, draft.today)))
+    return _set(draft, wanted)
+
+
+def complete_links(draft: Draft) -> list[str]:
+    """Write each supersession at both ends. Returns the ids that changed."""
+    memory = draft.memory
+    wanted: dict[Fact, dict[str, str]] = {}
+    replaced: dict[Fact, list[str]] = {}
+    for old_id, successors in memory.successors.items():
+        if (old := memory.by_id.get(old_id)) and not memory.is_ambiguous(old_id):
+            wanted[old] = {} if old.is_archived and old.superseded_by else {"tier": "superseded"}
+            if set(successors) - set(old.superseded_by):
+                wanted[old]["superseded-by"] = ", ".join(successors)
+            for new in filter(None, map(memory.by_id.get, successors)):
+                if not (new.is_archived or old_id in new.supersedes or memory.is_ambiguous(new.id)):
+                    replaced.setdefault(new, new.supersedes).append(old_id)
+    for new, old_ids in replaced.items():
+        wanted.setdefault(new, {})["supersedes"] = ", ".join(old_ids)
+    return _set(draft, list(wanted.items()))
+
+
+def _set(draft: Draft, wanted: list[tuple[Fact, dict[str, str]]]) -> list[str]:
+    updates = [(fact, fields) for fact, fields in wanted if not fields.items() <= fact.fields.items()]
+    edits.set_fields(draft, updates)
+    return [fact.id for fact, _ in updates]
+
+
+def _derived(decay: Decay, fact: Fact) -> dict[str, str]:
+    standing = decay.standing(fact)
+    if standing.tier in ("core", "superseded"):
+        return {}
+    fields = {"uses": str(standing.uses)}
+    if last_used := standing.last_used or fact.fields.get("last_used") or fact.created:
+        fields["last_used"] = last_used
+    if standing.decays:
+        fields["tier"] = standing.tier
+    if not fact.origin and (origin := _origin(decay, fact)):
+        fields["origin"] = origin
+    return fields
+
+
+def _origin(decay: Decay, fact: Fact) -> str:
+    """The log that says it created the fact, else the first that names it on the day it was created."""
+    naming = decay.naming(fact.id)
+    creating = (log for log in naming if any("creat" in each.label and each.id == fact.id for each in log.references))
+    log = next(creating, None) or next((log for log in naming[:1] if log.date == fact.created), None)
+    return log.name if log else ""

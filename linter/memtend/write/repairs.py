@@ -1,0 +1,133 @@
+"""Mending the findings that need no judgement, and redacting files in place."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from memtend.core import footer, layout, threads, wording
+from memtend.core.decay import Decay
+from memtend.core.facts import Fact
+from memtend.core.memory import Memory
+from memtend.core.state import Entry, Stamp
+from memtend.core.text import Splice
+from memtend.write import archive, edits, footers, session_log
+from memtend.write.draft import Draft
+
+
+def fix(draft: Draft, rules: Collection[str]) -> None:
+    draft.result["fixed"] = []
+    for rule, mend in FIXES.items():
+        if rule in rules and (mended := mend(draft)):
+            draft.result["fixed"] += [{"rule": rule, "fact": name} for name in mended]
+            session_log.mention(draft, f"fixed {rule}: {', '.join(mended)}")
+
+
+def _is_copy(kept: Fact, other: Fact) -> bool:
+    """Whether `other` says nothing more: it has the same wording, or is the thread before its later entries."""
+    if kept.checkbox == other.checkbox and wording.same(kept.text, other.text):
+        return True
+    later = kept.text.removeprefix(f"{other.text}\n")
+    return other.is_open and kept.is_thread and later != kept.text and threads.ENTRY.match(later) is not None
+
+
+def _weight(fact: Fact) -> tuple[int, ...]:
+    """The copy to keep: the one with more entries, then one that is marked, then the one in its proper place."""
+    entries = len(threads.ENTRY.findall(fact.text))
+    marked = fact.tier == "superseded", fact.tier == "core" or fact.is_invariant
+    return entries, *marked, not fact.is_archived, fact.path == layout.thread_path(fact.id)
+
+
+def _copies(facts: Iterable[Fact]) -> list[tuple[Fact, Fact]]:
+    """Each needless copy, after the occurrence that stays."""
+    kept: dict[str, Fact] = {}
+    pairs = [(kept.setdefault(fact.id, fact), fact) for fact in sorted(facts, key=_weight, reverse=True)]
+    return [(first, fact) for first, fact in pairs if first is not fact and _is_copy(first, fact)]
+
+
+def _drop_copies(draft: Draft, among: Callable[[Memory], Iterable[Fact]]) -> list[str]:
+    """What only a copy's footer records, a link or a person's mark, goes over to the one that stays."""
+    inherited: dict[Fact, dict[str, str]] = {}
+    for first, fact in _copies(among(draft.memory)):
+        fields = inherited.setdefault(first, {})
+        for key in ("supersedes", "superseded-by"):
+            own = footer.linked_ids((first.fields | fields).get(key, ""))
+            if more := [each for each in footer.linked_ids(fact.fields.get(key, "")) if each not in own]:
+                fields[key] = ", ".join([*own, *more])
+        if fact.tier in ("superseded", "core") and fields.get("tier", first.tier) not in ("superseded", fact.tier):
+            fields["tier"] = fact.tier
+    edits.set_fields(draft, [(fact, fields) for fact, fields in inherited.items() if fields])
+    copies = [fact for _, fact in _copies(among(draft.memory))]
+    draft.named.update(fact.id for fact in copies)
+    edits.remove(draft, copies)
+    return list(dict.fromkeys(fact.id for fact in copies))
+
+
+def _live_and_archived(draft: Draft) -> list[str]:
+    memory = draft.memory
+    twice = {fact.id for fact in memory.live} & {fact.id for fact in memory.archived}
+    mended = _drop_copies(draft, lambda now: [fact for fact in (*now.live, *now.archived) if fact.id in twice])
+    archive.drop_from_index(draft, set(mended) - {fact.id for fact in draft.memory.archived})
+    return mended
+
+
+def _over_archived(draft: Draft) -> list[str]:
+    ids = [fact.id for fact in Decay(draft.memory).revivable if not draft.memory.is_ambiguous(fact.id)]
+    archive.bring_back(draft, ids)
+    return ids
+
+
+def _archive_index(draft: Draft) -> list[str]:
+    mended = _drop_copies(draft, lambda memory: memory.archived)
+    memory = draft.memory
+    unlisted = {fact.id: fact for fact in reversed(memory.archived)}
+    wrong = []
+    for entry in memory.index:
+        fact = unlisted.get(entry.id)
+        if fact and entry.fits(fact.path):
+            del unlisted[entry.id]
+        elif entry.id in memory.by_id:
+            wrong.append(entry)
+    draft.splice(layout.INDEX, [Splice(entry.start, entry.end) for entry in wrong])
+    missing = list(reversed(unlisted.values()))
+    archive.add_to_index(draft, [archive.Listing(fact, archive.reason(memory, fact), fact.path) for fact in missing])
+    return list(dict.fromkeys([*mended, *(entry.id for entry in wrong), *unlisted]))
+
+
+def _thread_file_names(draft: Draft) -> list[str]:
+    renamed = []
+    for file in draft.memory.thread_files:
+        if len(file.facts) == 1 and not draft.memory.has(path := layout.thread_path(file.facts[0].id)):
+            draft.put(path, draft.memory.snapshot.read(file.path))
+            draft.put(file.path, None)
+            renamed.append(file.facts[0].id)
+    return renamed
+
+
+def _state_keys(draft: Draft) -> list[str]:
+    """A repeat goes if it says the same, or is the earlier of two stamps."""
+    file = draft.memory.continuity
+    kept: dict[str, Entry] = {}
+    repeats = []
+    for entry in sorted(draft.memory.state, key=lambda entry: Stamp.parse(entry.value), reverse=True):
+        first = kept.setdefault(entry.key, entry)
+        if first is not entry and (entry.key.startswith("last_") or first.value == entry.value):
+            repeats.append(entry)
+    lines = [Splice(file.source.line_start(entry.start), file.source.line_end(entry.end)) for entry in repeats]
+    draft.splice(file.path, lines)
+    return [entry.key for entry in repeats]
+
+
+def _tiers(draft: Draft) -> list[str]:
+    linked = footers.complete_links(draft)
+    decay = Decay(draft.memory)
+    return linked + footers.refresh(draft, {fact.id for fact in draft.memory.live if decay.is_mislabelled(fact)})
+
+
+# By rule, in an order in which none undoes an earlier one.
+FIXES: dict[str, Callable[[Draft], list[str]]] = {
+    "duplicate-id": lambda draft: _drop_copies(draft, lambda memory: memory.live),
+    "both": _live_and_archived,
+    "thread-file": _thread_file_names,
+    "duplicate-state-key": _state_keys,
+    "over-archived": _over_archived,
+    "archive-index": _archive_index,
+    "stale-metadata": _tiers,
+}
