@@ -60,12 +60,6 @@ def _dispatch(arguments: list[str], program: str) -> int:
                 from memtend.hooks import merge_driver
 
                 return merge_driver.run(rest)
-    command, *rest = ["lint", *arguments] if program == "memory-lint" else arguments or [""]
-    if command in ("lint", "brief", "recall", "add", "log"):
-        from memtend.cli import plain
-
-        if (code := plain.run(command, rest)) is not None:
-            return code
     from memtend.cli.root import invoke
 
     return invoke(arguments, program)
