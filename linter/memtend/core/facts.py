@@ -147,11 +147,11 @@ class Fact(Block):
 
     @property
     def supersedes(self) -> list[str]:
-        return self._links("supersedes")
+        return footer.items(self.fields, "supersedes")
 
     @property
     def superseded_by(self) -> list[str]:
-        return self._links("superseded-by")
+        return footer.items(self.fields, "superseded-by")
 
     @property
     def is_archived(self) -> bool:
@@ -190,9 +190,6 @@ class Fact(Block):
             start, end = source.line_start(start), end + 1
             margin = None if before.strip(" ") else len(before)
         return self._markup([*self.holes, (start, end)], margin)
-
-    def _links(self, key: str) -> list[str]:
-        return footer.linked_ids(self.fields[key]) if key in self.fields else []
 
 
 class FactFile:

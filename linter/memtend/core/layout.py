@@ -3,6 +3,7 @@
 from memtend.core.text import pattern
 
 MEMORY = "memory"
+MEMORY_FOLDER = "memory/"
 CONTINUITY = "memory/continuity.md"
 INSTRUCTIONS = "memory/instructions.md"
 VISION = "memory/vision.md"
@@ -13,11 +14,15 @@ ARCHIVE = "memory/archive/"
 INDEX = "memory/archive/INDEX.md"
 SMOKE_TEST = "memory/smoke-test.md"
 PROTOCOL = "memory/PROTOCOL.md"
+# Never on disk: the name under which a user's own preferences are parsed.
+PREFERENCES = "memory/preferences.md"
 IMPORTED = "memory/imported/"
 IMPORT_LEDGER = "memory/imported/ledger.list"
 PROTOCOL_DOCUMENTS = (PROTOCOL, "memory/DECAY.md", "memory/REVIEW.md")
 SINGLE_FILES = (CONTINUITY, INSTRUCTIONS, VISION, POLICY, INDEX)
 SKILLS = "agent-skills"
+SKILLS_FOLDER = "agent-skills/"
+SKILL_FILE = "SKILL.md"
 VERSION_STAMP = ".agent/version.md"
 MANAGED_RECORD = ".agent/memtend.json"
 SCAN_IGNORE = ".agent/secret-scan-ignore"
@@ -36,11 +41,21 @@ def belongs(path: str) -> bool:
 
 
 def in_memory(path: str) -> bool:
-    return path.startswith("memory/")
+    return path.startswith(MEMORY_FOLDER)
+
+
+def in_skills(path: str) -> bool:
+    return path.startswith(SKILLS_FOLDER)
+
+
+def from_memory_on(path: str) -> str:
+    """The end of a longer path, from its last memory folder on; "" if it has none."""
+    _, folder, rest = f"/{path}".rpartition(f"/{MEMORY_FOLDER}")
+    return MEMORY_FOLDER + rest if folder else ""
 
 
 def is_skill(path: str) -> bool:
-    return path.startswith("agent-skills/") and path.endswith("/SKILL.md") and path.count("/") == 2
+    return in_skills(path) and path.endswith(f"/{SKILL_FILE}") and path.count("/") == 2
 
 
 def is_config(path: str) -> bool:
@@ -54,6 +69,11 @@ def is_page(path: str, folder: str) -> bool:
         return False
     name = path.rpartition("/")[2]
     return name.lower() not in ("readme.md", "index.md") and not name.startswith(".")
+
+
+def holds_facts(path: str) -> bool:
+    """Whether this is continuity, a thread file or an archive file."""
+    return path == CONTINUITY or is_page(path, THREADS) or is_page(path, ARCHIVE)
 
 
 def is_log(path: str) -> bool:
@@ -76,7 +96,7 @@ def log_path(name: str) -> str:
 
 
 def skill_path(name: str) -> str:
-    return f"{SKILLS}/{name}/SKILL.md"
+    return f"{SKILLS}/{name}/{SKILL_FILE}"
 
 
 def thread_path(fact_id: str) -> str:

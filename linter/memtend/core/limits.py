@@ -1,5 +1,6 @@
 """Sizes past which input is refused. Each is far above real use."""
 
+from memtend.core import layout
 from memtend.core.errors import Refusal, Unreadable
 
 FILE_BYTES = 16 * 2**20
@@ -15,4 +16,6 @@ def check_size(size: int) -> None:
 
 def check_count(files: int) -> None:
     if files > FILES:
-        raise Refusal(f"the memory has more than {FILES:,} files", "move what is not memory out of memory/")
+        raise Refusal(
+            f"the memory has more than {FILES:,} files", f"move what is not memory out of {layout.MEMORY_FOLDER}"
+        )

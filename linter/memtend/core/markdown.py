@@ -12,10 +12,17 @@ Span = tuple[int, int]
 # Links, entities and underscores never change block structure, and parsing them is most of the work.
 _INERT = bytes.maketrans(b"?<[]&!\0", b"%%%%%%%")
 
-_NOTHING = r"(?:none|empty|nothing|no \w+ (?:yet|archived))(?: (?:is|has|been|archived|recorded|here|yet))*+"
-# A line that stands in for a list with nothing in it. Only in parentheses may it go on to explain itself.
+_FILLER = (
+    r"(?: (?:is|has|been|archived|recorded|defined|added|here|yet|currently|open|so far|for now|right now|to date"
+    r"|at (?:this time|present|the moment)))"
+)
+# What a memory lists. "No decisions yet" is a placeholder, while "No tests yet" is a fact.
+_LISTED = r"(?:fact|decision|convention|invariant|procedure|preference|thread|task|question|entrie|item|note|session)s"
+_NOTHING = rf"(?:none|empty|nothing|n/?a|tbd|no (?:(?:open|key|archived) )?{_LISTED}(?={_FILLER})){_FILLER}*+"
+_IN_PARENTHESES = rf"\((?:{_NOTHING}|no \w+ (?:yet|archived){_FILLER}*+)(?: ?[—–;,.-][^()\n]*)?\)"
+# A line that stands in for an empty list: "- None yet.", "_TBD_". Only in parentheses may it go on to explain itself.
 PLACEHOLDER = pattern(
-    rf"^[ \t]*+(?:[-*+|][ \t]++)?[_*]*+(?:\({_NOTHING}(?: ?[—–;,.-][^()\n]*)?\)|{_NOTHING})[._*| \t]*+(?:\n|\Z)",
+    rf"^[ \t]*+(?:[-*+|][ \t]++)?[_*`]*+(?:{_IN_PARENTHESES}|{_NOTHING})[.!…_*`| \t]*+(?:\n|\Z)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -90,6 +97,11 @@ def comments(text: str) -> Iterator[Span]:
         if end >= 0 and not is_escaped(text, start):
             yield start, end + 3
         start = following
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text, with or without its bullet, is blank or just one `PLACEHOLDER`."""
+    return not text.strip(" \t\n()_*.") or PLACEHOLDER().fullmatch(text.strip()) is not None
 
 
 def is_escaped(text: str, offset: int) -> bool:

@@ -1,9 +1,9 @@
 """Recognising one piece in three versions of a file. Facts have ids; prose is known by its text and its place."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
+from memtend.core import markdown
 from memtend.merge import lines
 from memtend.merge.pieces import HEADING, Piece
 
@@ -14,7 +14,6 @@ Version = dict[Key, Piece]
 
 _MOST_PAIRS = 10_000
 _ALIKE = 0.3
-_PLACEHOLDER = re.compile(r"\W*(?:none|empty|nothing|no \w+)\b(?:[\w ]{0,30}\byet\b|[\w ]{0,12}\W*$)", re.IGNORECASE)
 
 
 def identify(base: list[Piece], ours: list[Piece], theirs: list[Piece]) -> tuple[Version, Version, Version]:
@@ -114,7 +113,7 @@ def _traits(pieces: list[Piece], positions: list[int]) -> _Traits:
     traits: _Traits = {
         at: (pieces[at].kind, set() if pieces[at].kind == HEADING else set(pieces[at].text.split()[1:]))
         for at in positions
-        if pieces[at].kind == HEADING or not _PLACEHOLDER.match(pieces[at].text)
+        if pieces[at].kind == HEADING or not markdown.is_placeholder(pieces[at].text)
     }
     for piece in pieces:
         if piece.parent in traits and pieces[piece.parent].kind == HEADING:
