@@ -1,8 +1,5 @@
 """Redoing conflicted memory files where no merge driver ran, or where one file was not enough to go on."""
 
-import time
-from contextlib import nullcontext
-from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,47 +7,34 @@ from memtend.core import layout, logs
 from memtend.core.errors import Refusal
 from memtend.core.facts import Fact, FactFile
 from memtend.core.text import Source, count
-from memtend.harnesses import harness
 from memtend.lint import post_merge
 from memtend.merge import messages, resolutions, unmerged
 from memtend.merge.conflicts import Index, Stages
 from memtend.merge.files import merge, saved_like
 from memtend.merge.settling import Settler
 from memtend.merge.unmerged import Unmerged
-from memtend.secrets.scanner import redact
-from memtend.store import git, transaction
-from memtend.store.transaction import Step
+from memtend.store import git
 from memtend.store.workspace import Workspace
-from memtend.write import edits, open_log, session_log
+from memtend.write import edits, session_log
 from memtend.write.draft import Draft
-from memtend.write.writer import Receipt, Writer, diff
+from memtend.write.writer import Receipt, Writer
 
 _KEEP_OR_REMOVE = "to keep it: git add PATH; to let it go: git rm PATH"
 
 
 def resolve(writer: Writer, keep_both: bool = False, force: bool = False) -> Receipt:
-    """`Writer.write` cannot serve: it proves a write against the memory before it, which here is half merged."""
-    root = writer.root
-    git.require_repository(root)
-    with nullcontext("") if writer.dry_run else transaction.locked(root) as recovery, Workspace(root) as workspace:
-        now = time.time() if writer.now is None else float(writer.now)
-        draft = Draft(workspace.memory, harness.agent_name(writer.agent), datetime.fromtimestamp(now, UTC))
-        draft.log = open_log.look_up(root)(draft.agent, now).log
-        draft.warnings += filter(None, [recovery])
-        index = Index(workspace.objects)
-        resolution = _Resolution(draft, index, keep_both)
-        for found in unmerged.find(workspace, index, force):
-            resolution.take(found)
-        resolution.finish()
-        old = draft.originals
-        if draft.changes and not writer.dry_run:
-            # What gives facts up goes last. Git's stages stay as they are, so a crash loses nothing either way.
-            paths = sorted(old, key=lambda path: (draft.changes[path] is None, path.startswith(layout.ARCHIVE)))
-            transaction.commit(root, [Step(path, draft.changes[path]) for path in paths], old)
-    log = layout.log_path(draft.log) if draft.result["opened"] else None
-    said, warnings = ([redact(line)[0] for line in lines] for lines in (draft.messages, draft.warnings))
-    shown = diff(old, draft.changes) if writer.dry_run else ""
-    return Receipt(draft.agent, log, list(old), [], said, warnings, writer.dry_run, shown, draft.result)
+    git.require_repository(writer.root)
+    receipt = writer.write_merge(lambda draft, workspace: _plan(draft, workspace, keep_both, force))
+    # A log that was only merged is not one that this command wrote to.
+    return receipt if receipt.result["opened"] else receipt._replace(log=None)
+
+
+def _plan(draft: Draft, workspace: Workspace, keep_both: bool, force: bool) -> None:
+    index = Index(workspace.objects)
+    resolution = _Resolution(draft, index, keep_both)
+    for found in unmerged.find(workspace, index, force):
+        resolution.take(found)
+    resolution.finish()
 
 
 class _Resolution:
@@ -60,7 +44,6 @@ class _Resolution:
         self._settler = Settler(self._archived, self._new_id, keep_both)
         self._taken = set(map(str.lower, draft.before.by_id))
         self._moved_logs: dict[str, str] = {}
-        self._expected: dict[str, str] = {}
         self._conflicts: list[dict[str, Any]] = []
         draft.result |= {"resolved": [], "left_alone": [], "opened": [], "conflicts": self._conflicts, "findings": []}
 
@@ -71,7 +54,7 @@ class _Resolution:
         path, stages, sides = found
         if path == layout.CONTINUITY or path.startswith((layout.THREADS, layout.ARCHIVE)):
             base, ours, theirs = ({fact.id for fact in _facts(path, data)} for data in stages)
-            self._expected |= dict.fromkeys(sorted((ours & theirs) | (ours | theirs) - base), path)
+            self._draft.expected |= dict.fromkeys(sorted((ours & theirs) | (ours | theirs) - base), path)
         if not sides:
             self._draft.result["left_alone"].append(path)
             self._draft.messages.append(f"left {path} as it is: it is settled already")
@@ -171,11 +154,6 @@ class _Resolution:
             draft.messages.append(f"kept both sides of {fact_id}, and opened {thread} for a person")
         if settler.contradictions and opens_log:
             session_log.finish(draft, "Kept both sides of a merge clash, for a person to decide.")
-        draft.warnings += [
-            f'"{fact_id}" is missing from {path} as it was settled; to start again: memtend resolve --force'
-            for fact_id, path in self._expected.items()
-            if fact_id not in draft.memory.by_id
-        ]
         self._conclude()
 
     def _conclude(self) -> None:

@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 
 from memtend.core.errors import Refusal
 from memtend.core.text import Source, count
-from memtend.store import files, local_state, portability, transaction
+from memtend.store import files, local_state, portability
 from memtend.store.portability import NewPaths
+from memtend.write import writer
 
 BACKUPS = f"{local_state.FOLDER}/replaced"
 
@@ -103,14 +104,14 @@ class Changes:
         return sorted(path for path in self.after if not path.startswith(f"{BACKUPS}/"))
 
     def commit(self) -> None:
-        """Write to a work tree, under `transaction.locked`. A file that cannot be written is skipped.
+        """Write to a work tree, under `Writer.locked`. A file that cannot be written is skipped.
 
         Copies come first and deletions last, so that a crash loses nothing.
         """
-        transaction.require_unchanged(self.root, {path: self.before[path] for path in self.after})
+        writer.require_unchanged(self.root, {path: self.before[path] for path in self.after})
         if required := sorted(self.required & self.after.keys()):
             originals = {path: self.before[path] for path in required}
-            transaction.commit(self.root, [self._step(path) for path in required], originals)
+            writer.commit_files(self.root, [self._step(path) for path in required], originals)
         copies = set(self._copies.values())
         rest = [path for path in self.after if path not in self.required]
         for path in sorted(rest, key=lambda path: (self.after[path] is None, path not in copies)):
@@ -135,15 +136,15 @@ class Changes:
             what = paths[0] if len(paths) == 1 else f"{count(len(paths), 'file')} in {folder}/"
             self.todo.append(f"skipped {what} ({reason}); once that can be written, run: {command}")
 
-    def _step(self, path: str) -> transaction.Step:
-        return transaction.Step(path, self.after[path], path in self.executable)
+    def _step(self, path: str) -> writer.Step:
+        return writer.Step(path, self.after[path], path in self.executable)
 
     def _attempt(self, path: str) -> str:
         """Why the file could not be written, or ""."""
         try:
             if self.before[path] is None and self.after[path] is not None:
                 NewPaths(self.root).claim(path)
-            transaction.write_alone(self.root, self._step(path))
+            writer.commit_file(self.root, self._step(path))
         except OSError as error:
             return error.strerror or str(error)
         except Refusal as error:

@@ -12,7 +12,7 @@ from memtend.secrets.scanner import redact
 
 
 class Draft:
-    """`log` names the last log of this sitting, or is "". `now` is in UTC."""
+    """`log` names the last log of this session, or is "". `now` is in UTC."""
 
     def __init__(self, memory: Memory, agent: str, now: datetime, log: str = "") -> None:
         self.before = memory
@@ -24,6 +24,8 @@ class Draft:
         self.outside: dict[str, bytes | None] = {}
         # The ids that this write may create or reword. Verification refuses any other.
         self.named: set[str] = set()
+        # For a merge: the ids that must survive it, each with the file that held it.
+        self.expected: dict[str, str] = {}
         self.redacted: list[str] = []
         self.messages: list[str] = []
         self.warnings: list[str] = []
@@ -49,13 +51,15 @@ class Draft:
         return {path: self.original(path) for path in sorted(self.changes)}
 
     def put(self, path: str, data: bytes | None) -> None:
+        """Give a file new content, or with None delete it."""
         self.changes[path] = data
         if data == self.original(path):
             del self.changes[path]
         self._memory = None
 
     def create(self, path: str, text: str) -> None:
-        if self.changes[path] is not None if path in self.changes else self.before.has(path):
+        exists = self.changes[path] is not None if path in self.changes else self.before.has(path)
+        if exists:
             raise Refusal(f"{path} already exists", "move it away, or choose another id")
         self.put(path, text.encode())
 
@@ -79,7 +83,8 @@ def admit(text: str) -> tuple[str, list[str]]:
     lines = printable(unix_newlines(text).removeprefix("\ufeff")).splitlines()
     text = "\n".join(line.rstrip() for line in lines).strip("\n")
     # The first line's indent means something only beside other lines.
-    text, secrets = redact(text if "\n" in text and text[0] in " \t" else text.lstrip())
+    keeps_indent = "\n" in text and text[0] in " \t"
+    text, secrets = redact(text if keeps_indent else text.lstrip())
     if not text:
         raise UsageError("the text is empty")
     return text, [secret.kind for secret in secrets]

@@ -1,21 +1,36 @@
-"""The one write path: lock, recover, load, plan, verify, commit."""
+"""The one write path: lock, recover, load, plan, verify, commit.
 
+No other module takes the write lock or commits a transaction. There is an entry point for each kind of target:
+
+- memory: `Writer.write`, or `Writer.write_merge` while a merge is stopped;
+- other files of the work tree, such as skills and hooks: `commit_files` and `commit_file`, inside `Writer.locked`;
+- the user's own preferences: `Writer.write_personal`.
+"""
+
+import os
 import time
-from collections.abc import Callable, Collection, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from difflib import unified_diff
 from typing import Any, NamedTuple
 
 from memtend.core import layout
+from memtend.core.facts import FactFile
 from memtend.core.text import Source
 from memtend.harnesses import harness
 from memtend.lint.rules.unseen import ignored_warnings
-from memtend.store import ignored, transaction
+from memtend.secrets.scanner import redact, scan
+from memtend.store import files, ignored, journal, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
-from memtend.write import edits, open_log, session_log, verify
+from memtend.write import edits, session_log, verify
 from memtend.write.draft import Draft
+from memtend.write.session_log import LastLog
 
+__all__ = ["Plan", "Receipt", "Step", "Writer", "commit_file", "commit_files", "diff", "require_unchanged"]
+
+# A planner edits a draft, and writes nothing itself.
 Plan = Callable[[Draft], object]
 
 
@@ -46,79 +61,161 @@ class Writer(NamedTuple):
     now: float | None = None
 
     def write(self, plan: Plan, clean_of: Collection[str] = ()) -> Receipt:
-        """`clean_of` names rules whose errors block this write even if they were there before."""
-        current_sitting = open_log.look_up(self.root)
-        lock = nullcontext("") if self.dry_run else transaction.locked(self.root)
-        with lock as recovery, Workspace(self.root, now=self.now) as workspace:
+        """Change memory. `clean_of` names rules whose errors block this write even if they were there before."""
+        last_log = LastLog(self.root)
+        with self.locked() as recovery, Workspace(self.root, now=self.now) as workspace:
             verify.require_readable(workspace.memory)
-            now = time.time() if self.now is None else float(self.now)
-            draft = Draft(workspace.memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
-            sitting = current_sitting(draft.agent, now)
-            draft.log = sitting.log
-            draft.warnings += filter(None, [recovery])
+            draft = self._new_draft(workspace, last_log, recovery)
             plan(draft)
             verify.verify(draft, clean_of)
-            old = draft.originals
-            log = session_log.own_log(draft)
-            collect_ignored = ignored.start(self.root, [path for path in old if draft.changes[path] is not None])
+            # Git looks for ignore rules while the files are written.
+            written = [path for path in sorted(draft.changes) if draft.changes[path] is not None]
+            wait_for_ignored = ignored.start(self.root, written)
             try:
                 if draft.changes and not self.dry_run:
-                    transaction.commit(self.root, _steps(draft), old)
-                    if log:
-                        open_log.remember(self.root, sitting._replace(log=log.name), now)
+                    transaction.commit(self.root, _lossless_steps(draft), draft.originals)
+                    last_log.save(draft)
             finally:
-                draft.warnings += ignored_warnings(collect_ignored())
+                draft.warnings += ignored_warnings(wait_for_ignored())
+            return self._receipt(draft)
+
+    def write_merge(self, plan: Callable[[Draft, Workspace], object]) -> Receipt:
+        """Change a half-merged memory. It is no standard to prove a write against, so the merge's sides are."""
+        last_log = LastLog(self.root)
+        with self.locked() as recovery, Workspace(self.root, now=self.now) as workspace:
+            draft = self._new_draft(workspace, last_log, recovery)
+            plan(draft, workspace)
+            verify.verify_merge(draft)
+            if draft.changes and not self.dry_run:
+                transaction.commit(self.root, _merge_steps(draft), draft.originals)
+            # These quote the two branches, whose text has not been through `admit`.
+            draft.messages = [redact(line)[0] for line in draft.messages]
+            draft.warnings = [redact(line)[0] for line in draft.warnings]
+            return self._receipt(draft)
+
+    def write_personal(self, plan: Callable[[FactFile], bytes]) -> Receipt:
+        """Change the user's preferences. `plan` takes that file and returns its new content. No root is needed."""
+        location = personal.location()
+        shown = ""
+        if self.dry_run:
+            file = personal.read()
+            shown = diff({location: file.source.splice([]) or None}, {location: plan(file)})
+        else:
+            os.makedirs(os.path.dirname(location), exist_ok=True)
+            with lock.locked(f"{location}.lock", transaction.LOCK_SECONDS):
+                files.replace(os.path.realpath(location), plan(personal.read()))
         return Receipt(
-            draft.agent,
-            log.path if log and log.path in old else None,
-            list(old),
-            draft.redacted,
-            draft.messages,
-            draft.warnings,
-            self.dry_run,
-            diff(old, draft.changes) if self.dry_run else "",
-            draft.result,
+            agent=harness.agent_name(self.agent),
+            log=None,
+            changed=[location],
+            redacted=[],
+            messages=[],
+            warnings=[],
+            dry_run=self.dry_run,
+            diff=shown,
+            result={},
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[str]:
+        """Hold the write lock, unless this is a dry run. Yields what to say about an interrupted write, or ""."""
+        if self.dry_run:
+            yield ""
+        else:
+            with transaction.locked(self.root) as recovery:
+                yield recovery
+
+    def recover(self) -> str:
+        """Finish an interrupted write, for a caller that plans before it locks. Returns what to say, or ""."""
+        if self.dry_run or not journal.is_pending(self.root):
+            return ""
+        with self.locked() as recovery:
+            return recovery
+
+    def _new_draft(self, workspace: Workspace, last_log: LastLog, recovery: str) -> Draft:
+        now = time.time() if self.now is None else self.now
+        draft = Draft(workspace.memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
+        draft.log = last_log.load(draft)
+        if recovery:
+            draft.warnings.append(recovery)
+        return draft
+
+    def _receipt(self, draft: Draft) -> Receipt:
+        log = session_log.own_log(draft)
+        return Receipt(
+            agent=draft.agent,
+            log=log.path if log and log.path in draft.changes else None,
+            changed=sorted(draft.changes),
+            redacted=draft.redacted,
+            messages=draft.messages,
+            warnings=draft.warnings,
+            dry_run=self.dry_run,
+            diff=diff(draft.originals, draft.changes) if self.dry_run else "",
+            result=draft.result,
         )
 
 
-def _steps(draft: Draft) -> list[Step]:
-    """The log first, so that origins are real; then files that gain facts; last those that give facts up.
+def require_unchanged(root: str, originals: Mapping[str, bytes | None]) -> None:
+    """Refuse if a file no longer holds what a plan read from it."""
+    transaction.require_unchanged(root, originals)
 
-    A file that does both first gets a version that only gains, since whichever went first would lose facts.
-    """
-    ids = [
-        {(fact.path, fact.id) for fact in verify.facts_in(each, draft.changes)} for each in (draft.before, draft.memory)
-    ]
-    leaving, arriving = ids[0] - ids[1], ids[1] - ids[0]
-    moved = {fact_id for _, fact_id in leaving}
-    sources = {path for path, _ in leaving}
-    paths = sorted(draft.changes, key=lambda path: (path in sources, not layout.is_log(path), path))
-    interim = []
-    for path in sorted(sources & {path for path, fact_id in arriving if fact_id in moved}):
-        blocks = [edits.portable(fact) for fact in draft.before.file(path).facts if (path, fact.id) in leaving]
-        interim.append(Step(path, b"\n\n".join([draft.changes[path] or b"", *map(str.encode, blocks)])))
-    steps = [Step(path, draft.changes[path]) for path in paths]
-    gains = len(paths) - len(sources)
-    return [*steps[:gains], *interim, *steps[gains:]]
+
+def commit_files(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
+    """Write files outside memory, all or none, inside `Writer.locked`. `originals` is what each held when read."""
+    transaction.commit(root, steps, originals)
+
+
+def commit_file(root: str, step: Step) -> None:
+    """Write one file outside memory that depends on no other, inside `Writer.locked`. Raises `OSError`."""
+    transaction.write_alone(root, step)
 
 
 def diff(old: Mapping[str, bytes | None], new: Mapping[str, bytes | None]) -> str:
     """A unified diff in which no secret's value shows, on either side."""
-    from difflib import unified_diff
-
     lines: list[str] = []
     for path, data in old.items():
-        names = ("/dev/null" if data is None else f"a/{path}", "/dev/null" if new[path] is None else f"b/{path}")
-        lines += unified_diff(_masked_lines(data), _masked_lines(new[path]), *names, lineterm="", n=2)
+        old_name = "/dev/null" if data is None else f"a/{path}"
+        new_name = "/dev/null" if new[path] is None else f"b/{path}"
+        lines += unified_diff(_masked_lines(data), _masked_lines(new[path]), old_name, new_name, lineterm="", n=2)
     return "\n".join(lines)
 
 
 def _masked_lines(data: bytes | None) -> list[str]:
-    from memtend.secrets.scanner import scan
-
     text = Source.decode(data or b"").text
     parts, done = [], 0
     for secret in scan(text):
         parts += [text[done : secret.start], f"({secret.kind}, not shown)"]
         done = secret.end
     return "".join([*parts, text[done:]]).splitlines()
+
+
+def _lossless_steps(draft: Draft) -> list[Step]:
+    """An order in which a crash loses no fact: the log, then files that gain facts, then those that give facts up."""
+    before = {(fact.path, fact.id) for fact in verify.facts_in(draft.before, draft.changes)}
+    after = {(fact.path, fact.id) for fact in verify.facts_in(draft.memory, draft.changes)}
+    leaving = before - after
+    givers = {path for path, _ in leaving}
+    others = sorted(draft.changes.keys() - givers, key=lambda path: (not layout.is_log(path), path))
+    return [
+        *(Step(path, draft.changes[path]) for path in others),
+        *_interim_steps(draft, leaving, arriving=after - before),
+        *(Step(path, draft.changes[path]) for path in sorted(givers)),
+    ]
+
+
+def _interim_steps(draft: Draft, leaving: set[tuple[str, str]], arriving: set[tuple[str, str]]) -> list[Step]:
+    """A file that both gains and gives up facts first gets a version that only gains. The sets hold (path, id)."""
+    moved = {fact_id for _, fact_id in leaving}
+    givers = {path for path, _ in leaving}
+    receivers = {path for path, fact_id in arriving if fact_id in moved}
+    steps = []
+    for path in sorted(givers & receivers):
+        blocks = [edits.portable(fact).encode() for fact in draft.before.file(path).facts if (path, fact.id) in leaving]
+        steps.append(Step(path, b"\n\n".join([draft.changes[path] or b"", *blocks])))
+    return steps
+
+
+def _merge_steps(draft: Draft) -> list[Step]:
+    """The archive and deletions go last. Git keeps both sides of each file, so a crash loses nothing either way."""
+    paths = sorted(draft.changes, key=lambda path: (draft.changes[path] is None, path.startswith(layout.ARCHIVE), path))
+    return [Step(path, draft.changes[path]) for path in paths]
