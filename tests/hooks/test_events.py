@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.harnesses import harness as dialects
-from memtend.harnesses import payloads
+from memtend.harnesses import tool_calls
 from memtend.harnesses.events import KINDS
+from memtend.harnesses.harness import caller
 from memtend.hooks import main
 from tests.hooks.agents import ALL, MISSING, Claude, Copilot, Cursor, Gemini, spooled, teach
 from tests.support import CONTINUITY, Repo, continuity, fact, log, memtend
@@ -147,7 +147,7 @@ def test_vs_code_is_answered_in_its_own_shape(project):
 @pytest.mark.parametrize("kind", ALL)
 def test_the_payload_names_the_harness_when_no_flag_does(repo, kind):
     payload = json.loads(kind(repo).payload("prompt", {}))
-    assert dialects.caller(payload, "", "prompt").name == kind.name
+    assert caller(payload, "", "prompt").name == kind.name
 
 
 @pytest.mark.parametrize("stdin", [b"", b"{", b"[]", b"\xff\xfe{\0}\0", b"[" * 100_000, b'{"cwd": "\\u0000"}'], ids=len)
@@ -207,7 +207,7 @@ VALUES = st.recursive(
 
 @given(st.sampled_from(["Bash", "Edit"]), st.dictionaries(KEYS, VALUES, max_size=4))
 def test_any_json_reads_as_an_event(tool, payload):
-    call = payloads.read("tool", {**payload, "tool_name": tool}).call
+    call = tool_calls.read_event("tool", {**payload, "tool_name": tool}).call
     assert call is None or all(isinstance(each, str) for each in (call.command, call.output, call.cwd, *call.paths))
 
 

@@ -3,12 +3,14 @@
 import click
 
 from memtend.cli.common import example, root_option
-from memtend.harnesses.harness import WIRED
+from memtend.harnesses.harness import with_settings
 
 
-@click.command(epilog=example("""echo '{"session_id": "s1"}' | memtend hook start --harness claude"""))
+@click.command(epilog=example("""echo '{"session_id": "s1"}' | memtend hook start"""))
 @click.argument("event")
-@click.option("--harness", type=click.Choice(list(WIRED)), help="The harness in whose settings this call stands.")
+@click.option(
+    "--harness", type=click.Choice(list(with_settings())), help="The harness in whose settings this call stands."
+)
 @root_option
 def hook(event: str, harness: str | None, root: str | None) -> int:
     """Handle an event from git or from an agent harness.

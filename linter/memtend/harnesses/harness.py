@@ -1,197 +1,188 @@
-"""Every harness that memtend speaks to, one row each. docs/harnesses.md has the recipe for adding one."""
+"""What describes a harness, and the registry of the vendors' modules beside this one."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
-from memtend.harnesses.events import COMPACT, END, FAILURE, KINDS, PROMPT, START, STOP, TOOL
+from memtend.harnesses.events import STOP, TOOL, Json, Recorder
 
-# Stand-ins, in the shape of an answer, for its text and for the harness's name of the event.
-TEXT, EVENT = "<text>", "<event>"
-_CONTEXT = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+UNKNOWN_AGENT = "unknown"
+# Stand-ins in a reply or a sample: for the text, the harness's name of the event, and the project's folder.
+TEXT, EVENT, FOLDER = "<text>", "<event>", "<folder>"
+# What fails in the sample session that doctor runs.
+SAMPLE_COMMAND, SAMPLE_ERROR = "make sample", "error: the sample widget is missing"
+
+# Shapes that several vendors share.
+ADDED_CONTEXT = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+SAMPLE_PAYLOAD = {"session_id": "sample", "cwd": FOLDER, "hook_event_name": EVENT}
+SERVER = {"command": "memtend", "args": ["mcp"]}
+STDIO_SERVER = {"type": "stdio", **SERVER}
+# An editor may start a server outside the project.
+EDITOR_SERVER = {**STDIO_SERVER, "args": ["mcp", "--root", "${workspaceFolder}"]}
+
+_NOT_VENDORS = ("events.py", "harness.py", "settings.py", "tool_calls.py")
+# Agents with no module here, by the variable that they set.
+_OTHER_AGENTS = {"OPENCODE": "OpenCode"}
 
 
-class Dialect(NamedTuple):
-    name: str
+class Vocabulary(NamedTuple):
+    """A harness's own words. Harnesses copy one another's, so a payload is read with the words of them all."""
+
+    # Keys of a payload.
+    session: tuple[str, ...] = ()
+    workspace_roots: tuple[str, ...] = ()
+    looping: tuple[str, ...] = ()  # set at a stop that a reminder has already put off
+    tool: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    result: tuple[str, ...] = ()
+    error: tuple[str, ...] = ()
+    # Keys of a tool's arguments.
+    command: tuple[str, ...] = ()
+    folder: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # a list of paths, or of edits that each have one
+    # Keys of a tool's result.
+    output: tuple[str, ...] = ()
+    passed: tuple[str, ...] = ()  # a result with this key names an exit status only when it is not 0
+    # Keys and their values. True stands for any value that is set.
+    interrupted: tuple[tuple[str, object], ...] = ()  # in a payload
+    background: tuple[tuple[str, object], ...] = ()  # in arguments
+    still_running: tuple[tuple[str, object], ...] = ()  # in a result
+    # How the lines that it puts round an output begin, in lower case.
+    status_lines: tuple[str, ...] = ()
+    cut_short_lines: tuple[str, ...] = ()
+    framing_lines: tuple[str, ...] = ()
+    # The tags in which it puts a hook's answer before the person's prompt.
+    prompt_tags: tuple[str, ...] = ()
+
+
+class Harness(NamedTuple):
+    name: str  # as --harness takes it
     agent: str  # as logs name it
-    events: Mapping[str, str]  # the harness's name for each event that it has
-    # Answers. What the agent cannot be told at an event is kept for the next one at which it can.
-    hears: tuple[str, ...]
-    context: Mapping[str, Any] = _CONTEXT
+    events: Mapping[str, str]  # its name for each of our events that it has
+    hears: tuple[str, ...]  # the events whose answers reach the agent; other answers wait for one of these
+    rank: int = 100  # its place in lists; the first is assumed when nothing says who called
+    tools: Mapping[str, str] = {}  # what each tool does, by its name
+    vocabulary: Vocabulary = Vocabulary()
+
+    # Replies.
+    context: Mapping[str, Any] = ADDED_CONTEXT
     reminder: Mapping[str, Any] = {"decision": "block", "reason": TEXT}
     compacts_on: tuple[str, ...] = ()  # if not every compact event means a compaction, the causes that do
     drops_start_on: tuple[str, ...] = ()  # the causes of a start whose answer never reaches the agent
     may_skip_start: bool = False
     escapes: tuple[str, ...] = ()  # the events in whose answers the agent is shown < as &lt;
-    # The agent's surroundings.
+
+    # The environment of its hooks, and of the agent's commands.
+    agent_variables: tuple[str, ...] = ()  # any of these shows that it is running
+    outranks_variables: bool = False  # it is believed when another harness's variables are set too
+    session_variable: str = ""
     project_variable: str = ""  # names the folder that the session was opened in
-    login_shell: bool = False  # its commands do not inherit the PATH that the harness started with
-    # Telling its payloads from those of a harness whose settings it also runs.
+    hooks_follow_agent: bool = False  # a hook starts wherever the agent has gone, not in the project
+    login_shell: bool = False  # commands do not inherit the PATH that the harness started with
+
+    # Telling its payloads from those of the harnesses whose settings it also runs.
     borrows: tuple[str, ...] = ()
-    marks: tuple[str, ...] = ()  # has one of these keys,
+    marks: tuple[tuple[str, ...], ...] = ()  # a payload has all the keys of one of these,
     lacks: tuple[str, ...] = ()  # and none of these
-    # Wiring.
+
+    # Settings.
     signs: tuple[str, ...] = ()  # files and folders that show a repository uses it
-    settings: str = ""
+    settings: str = ""  # the file that holds its hooks
     preamble: Mapping[str, Any] = {}
     grouped: bool = True  # handlers stand in groups, which hold the matcher
-    matcher: str = ""
+    matchers: Mapping[str, str] = {}  # by event
     handler: Mapping[str, Any] = {"type": "command", "timeout": 10}
-    handler_at: Mapping[str, Mapping[str, Any]] = {}
-    servers: tuple[tuple[str, str, Mapping[str, Any]], ...] = ()  # the MCP server's file, table and entry
+    handler_at: Mapping[str, Mapping[str, Any]] = {}  # what differs, by event
+    off_switch: str = ""  # the setting that turns all hooks off
+    servers: Mapping[str, Mapping[str, Mapping[str, Any]]] = {}  # our MCP entry, by file and then by table
     trust: str = ""  # what the user must do before hooks run
 
+    # Instructions and skills.
+    instruction_files: tuple[str, ...] = ()  # besides AGENTS.md; each gets a pointer to the memory
+    instruction_bytes: int = 0  # how much of one it is sure to read, if it has a limit
+    hub_import: str = ""  # the line that makes it read AGENTS.md, if it may not by itself
+    rule_files: str = ""  # a pattern for the end of the path of each file of the team's rules
+    private_files: str = ""  # the same, for one person's rules
+    skills: str = ""  # the folder where users keep its skills
+    adapter: str = ""  # the path of a skill's adapter, with {} for the skill's name
+    adapter_template: str = "adapter.md"  # "" where adapters are only pruned
 
-def _events(names: str) -> dict[str, str]:
-    return {kind: name for kind, name in zip(KINDS, names.split(), strict=True) if name != "-"}
+    # The sample session: what every payload holds, and how it reports that SAMPLE_COMMAND failed.
+    sample: Mapping[str, Any] = SAMPLE_PAYLOAD
+    sample_failure: Mapping[str, Any] = {}
 
+    # Transcripts. The function reports one line to the recorder, and says whether the line is in this format.
+    transcripts: str = ""
+    read_transcript_line: Callable[[Json, Recorder], bool] | None = None
 
-_SERVER = {"command": "memtend", "args": ["mcp"]}
-_STDIO = {"type": "stdio", **_SERVER}
-# An editor may start a server outside the project.
-_IN_EDITOR = {**_STDIO, "args": ["mcp", "--root", "${workspaceFolder}"]}
-
-_ROWS = (
-    Dialect(
-        "claude",
-        "Claude Code",
-        _events("SessionStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"),
-        hears=(START, PROMPT, TOOL, FAILURE),
-        # A "block" is shown to the person as "Stop hook error". This continues the turn too, as feedback.
-        reminder=_CONTEXT,
-        project_variable="CLAUDE_PROJECT_DIR",
-        signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
-        settings=".claude/settings.json",
-        matcher="Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
-        servers=((".mcp.json", "mcpServers", _STDIO),),
-    ),
-    Dialect(
-        "codex",
-        "Codex",
-        _events("SessionStart UserPromptSubmit PostToolUse - PreCompact Stop SessionEnd"),
-        hears=(START, PROMPT, TOOL),
-        escapes=(STOP,),
-        login_shell=True,
-        marks=("turn_id",),
-        signs=(".codex", "AGENTS.override.md"),
-        settings=".codex/hooks.json",
-        matcher="Bash|apply_patch",
-        handler_at={END: {"timeout": 3}},
-        servers=((".codex/config.toml", "mcp_servers", _SERVER),),
-        trust="Codex runs the hooks once you trust the project and approve them with /hooks",
-    ),
-    Dialect(
-        "gemini",
-        "Gemini CLI",
-        _events("SessionStart BeforeAgent AfterTool - PreCompress AfterAgent SessionEnd"),
-        hears=(START, PROMPT, TOOL),
-        compacts_on=("manual",),
-        drops_start_on=("clear",),
-        escapes=(START, PROMPT, TOOL),
-        project_variable="GEMINI_PROJECT_DIR",
-        signs=(".gemini", "GEMINI.md"),
-        settings=".gemini/settings.json",
-        matcher="run_shell_command|write_file|replace",
-        handler={"name": "memtend", "type": "command", "timeout": 10000},
-        servers=((".gemini/settings.json", "mcpServers", _SERVER),),
-    ),
-    Dialect(
-        "cursor",
-        "Cursor",
-        _events("sessionStart beforeSubmitPrompt postToolUse postToolUseFailure preCompact stop sessionEnd"),
-        hears=(START, TOOL),
-        context={"additional_context": TEXT},
-        reminder={"followup_message": TEXT},
-        may_skip_start=True,
-        project_variable="CURSOR_PROJECT_DIR",
-        borrows=("claude",),
-        marks=("cursor_version", "workspace_roots"),
-        signs=(".cursor", ".cursorrules"),
-        settings=".cursor/hooks.json",
-        preamble={"version": 1},
-        grouped=False,
-        handler={"timeout": 10},
-        handler_at={STOP: {"loop_limit": 1}},
-        servers=((".cursor/mcp.json", "mcpServers", _IN_EDITOR),),
-    ),
-    # VS Code's own agent has no settings here: it runs Copilot's, and sends payloads of its own.
-    Dialect(
-        "vscode",
-        "GitHub Copilot",
-        _events("SessionStart UserPromptSubmit PostToolUse - PreCompact Stop -"),
-        hears=(START, TOOL),
-        reminder={"hookSpecificOutput": {"hookEventName": EVENT, "decision": "block", "reason": TEXT}},
-        borrows=("claude", "copilot"),
-        marks=("hookEventName", "timestamp transcript_path"),
-        lacks=("permission_mode", "stop_reason", "custom_instructions", "tool_result"),
-    ),
-    Dialect(
-        "copilot",
-        "GitHub Copilot",
-        _events("sessionStart userPromptSubmitted postToolUse postToolUseFailure preCompact agentStop sessionEnd"),
-        hears=(START, TOOL),
-        context={"additionalContext": TEXT},
-        project_variable="COPILOT_PROJECT_DIR",
-        borrows=("claude",),
-        marks=("timestamp",),
-        lacks=("permission_mode",),
-        signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks", ".github/copilot"),
-        settings=".github/hooks/memtend.json",
-        preamble={"version": 1},
-        grouped=False,
-        handler={"type": "command", "timeoutSec": 10},
-        servers=((".mcp.json", "mcpServers", _STDIO), (".vscode/mcp.json", "servers", _IN_EDITOR)),
-    ),
-)
-DIALECTS = {row.name: row for row in _ROWS}
-WIRED = {row.name: row for row in _ROWS if row.settings}
+    def answer(self, kind: str, text: str) -> Any:
+        """What a hook prints, as JSON, so that the agent reads `text`."""
+        shape = self.reminder if kind == STOP else self.context
+        return filled(shape, {TEXT: text, EVENT: self.events.get(kind) or self.events[TOOL]})
 
 
-def caller(payload: Mapping[str, Any], registered: str, kind: str) -> Dialect:
+@cache
+def known() -> tuple[Harness, ...]:
+    """Every harness, by rank. The folder is listed by hand, since pkgutil is too slow to import in a hook."""
+    found: list[Harness] = []
+    for file in sorted(os.listdir(os.path.dirname(__file__))):
+        if file.endswith(".py") and file[0].isalpha() and file not in _NOT_VENDORS:
+            found += import_module(f"{__package__}.{file.removesuffix('.py')}").HARNESSES
+    return tuple(sorted(found, key=lambda harness: harness.rank))
+
+
+def with_settings() -> dict[str, Harness]:
+    """The harnesses that `init` can wire, by name."""
+    return {harness.name: harness for harness in known() if harness.settings}
+
+
+def caller(payload: Json, registered: str, kind: str) -> Harness:
     """Who sent a payload. `registered` names the settings that the hook stands in, which others may run too."""
-    if not registered:
-        named = [row for row in _ROWS if row.events.get(kind, "") == payload.get("hook_event_name")]
+    if registered:
+        candidates = [harness for harness in known() if registered in harness.borrows]
+        fallback = with_settings()[registered]
+    else:
+        named = [harness for harness in known() if harness.events.get(kind, "") == payload.get("hook_event_name")]
         if len(named) == 1:
             return named[0]
-    for row in _ROWS:
-        marked = any(all(key in payload for key in keys.split()) for keys in row.marks)
-        if marked and (not registered or registered in row.borrows) and payload.keys().isdisjoint(row.lacks):
-            return row
-    return DIALECTS[registered or _ROWS[0].name]
-
-
-def answer(dialect: Dialect, kind: str, text: str) -> dict[str, Any]:
-    """What a hook prints so that the agent reads `text`."""
-    values = {TEXT: text, EVENT: dialect.events.get(kind) or dialect.events[TOOL]}
-
-    def filled(shape: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: filled(each) if isinstance(each, dict) else values.get(each, each) for key, each in shape.items()}
-
-    return filled(dialect.reminder if kind == STOP else dialect.context)
-
-
-def is_idle_compaction(dialect: Dialect, kind: str, cause: str) -> bool:
-    """Whether this is a compact event that the harness sends before it knows if it will compact."""
-    return kind == COMPACT and bool(dialect.compacts_on) and cause not in dialect.compacts_on
-
-
-# A variable that a harness sets for the commands it runs, and that agent's name in logs.
-_AGENTS = (
-    ("CURSOR_AGENT", "Cursor"),
-    ("CLAUDECODE", "Claude Code"),
-    ("CODEX_THREAD_ID", "Codex"),
-    ("CODEX_SANDBOX", "Codex"),
-    ("GEMINI_CLI", "Gemini CLI"),
-    ("COPILOT_CLI", "GitHub Copilot"),
-    ("COPILOT_AGENT", "GitHub Copilot"),
-    ("OPENCODE", "OpenCode"),
-)
-
-
-UNKNOWN_AGENT = "unknown"
+        candidates, fallback = list(known()), known()[0]
+    return next((harness for harness in candidates if _has_marks(payload, harness)), fallback)
 
 
 def agent_name(given: str | None = None, environment: Mapping[str, str] = os.environ) -> str:
-    shown = (name for variable, name in _AGENTS if environment.get(variable))
-    names = (given, environment.get("MEMTEND_AGENT"), next(shown, None), environment.get("AI_AGENT"))
-    return next((name.strip() for name in names if name and name.strip()), UNKNOWN_AGENT)
+    """The name that logs give to whoever is running this command."""
+    for name in (given, environment.get("MEMTEND_AGENT"), _running_agent(environment), environment.get("AI_AGENT")):
+        if name and name.strip():
+            return name.strip()
+    return UNKNOWN_AGENT
+
+
+def session_id(environment: Mapping[str, str] = os.environ) -> str:
+    """The id of the agent session that is running this command, or ""."""
+    for variable in ("MEMTEND_SESSION", *(harness.session_variable for harness in known())):
+        if environment.get(variable):
+            return environment[variable]
+    return ""
+
+
+def filled(shape: Any, values: Mapping[str, str]) -> Any:
+    """A copy of a reply or a sample, with a value in place of each stand-in."""
+    if isinstance(shape, dict):
+        return {key: filled(each, values) for key, each in shape.items()}
+    if isinstance(shape, list):
+        return [filled(each, values) for each in shape]
+    return values.get(shape, shape)
+
+
+def _has_marks(payload: Json, harness: Harness) -> bool:
+    return any(payload.keys() >= set(keys) for keys in harness.marks) and payload.keys().isdisjoint(harness.lacks)
+
+
+def _running_agent(environment: Mapping[str, str]) -> str:
+    for harness in sorted(known(), key=lambda harness: not harness.outranks_variables):
+        if any(map(environment.get, harness.agent_variables)):
+            return harness.agent
+    return next((agent for variable, agent in _OTHER_AGENTS.items() if environment.get(variable)), "")

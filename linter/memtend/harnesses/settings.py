@@ -9,8 +9,8 @@ from typing import Any
 
 from memtend.core.errors import Refusal
 from memtend.core.text import Source, Splice
-from memtend.harnesses.events import COMPACT, FAILURE, TOOL
-from memtend.harnesses.harness import Dialect
+from memtend.harnesses.events import COMPACT
+from memtend.harnesses.harness import Harness
 from memtend.store.local_trust import TOOL_SETTING
 
 SERVER = "memtend"
@@ -18,21 +18,20 @@ _ALIAS = "git -c 'alias.memtend=!"
 Settings = dict[str, Any]
 
 
-def command(dialect: Dialect, kind: str) -> str:
+def command(harness: Harness, kind: str) -> str:
     """Harnesses tie the user's approval to this string, so it names no machine's path and should not change.
 
     It runs the clone's own memtend, else the one on PATH, else nothing, in silence. A harness may give it to sh, fish
     or PowerShell, so the search is a one-off git alias, which git runs with sh on every system. That script has no
-    double quotes, which Windows PowerShell drops, and no variable that Gemini CLI would fill in from the environment.
+    double quotes, which Windows PowerShell drops, and no variable that a harness would fill in from the environment.
     """
-    # Claude Code alone starts a hook wherever the agent has gone.
-    project = " -C ${CLAUDE_PROJECT_DIR:-.}" if dialect.name == "claude" else ""
+    project = f" -C ${{{harness.project_variable}:-.}}" if harness.hooks_follow_agent else ""
     script = (
         "unset GIT_DIR GIT_CONFIG_PARAMETERS; IFS=; "
         f"for memtend_at in $(git{project} config {TOOL_SETTING}) $(command -v memtend); "
         "do test -x $memtend_at && exec $memtend_at $@; done; true"
     )
-    return f"{_ALIAS}{script}' memtend hook {kind} --harness {dialect.name}; exit 0"
+    return f"{_ALIAS}{script}' memtend hook {kind} --harness {harness.name}; exit 0"
 
 
 def handlers(settings: Settings, event: str) -> Iterator[Settings]:
@@ -42,26 +41,25 @@ def handlers(settings: Settings, event: str) -> Iterator[Settings]:
         yield from filter(_is_ours, inner if isinstance(inner, list) else [entry])
 
 
-def add_hooks(settings: Settings, dialect: Dialect) -> None:
+def add_hooks(settings: Settings, harness: Harness) -> None:
     """A handler that is there keeps its place, and any timeout or matcher that the user gave it."""
-    for key, value in dialect.preamble.items():
+    for key, value in harness.preamble.items():
         settings.setdefault(key, value)
-    for kind, event in dialect.events.items():
+    for kind, event in harness.events.items():
         present = list(handlers(settings, event))
-        matcher = _matcher(dialect, kind)
+        matcher = _matcher(harness, kind)
         for handler in present:
             if kind == COMPACT and not handler["command"].startswith(_ALIAS):
                 _give_matcher(settings["hooks"][event], handler, matcher)
-            handler["command"] = command(dialect, kind)
+            handler["command"] = command(harness, kind)
         if not present:
-            entry = {**dialect.handler, "command": command(dialect, kind), **dialect.handler_at.get(kind, {})}
-            entry = {**matcher, "hooks": [entry]} if dialect.grouped else {**matcher, **entry}
+            entry = {**harness.handler, "command": command(harness, kind), **harness.handler_at.get(kind, {})}
+            entry = {**matcher, "hooks": [entry]} if harness.grouped else {**matcher, **entry}
             _list_at(_table_at(settings, "hooks"), event).append(entry)
 
 
-def _matcher(dialect: Dialect, kind: str) -> Settings:
-    patterns = {TOOL: dialect.matcher, FAILURE: dialect.matcher, COMPACT: "|".join(dialect.compacts_on)}
-    return {"matcher": patterns[kind]} if patterns.get(kind) else {}
+def _matcher(harness: Harness, kind: str) -> Settings:
+    return {"matcher": harness.matchers[kind]} if kind in harness.matchers else {}
 
 
 def _give_matcher(groups: list[Any], handler: Settings, matcher: Settings) -> None:
@@ -70,16 +68,16 @@ def _give_matcher(groups: list[Any], handler: Settings, matcher: Settings) -> No
         groups[groups.index(bare)] = {**matcher, **bare}
 
 
-def remove_hooks(settings: Settings, dialect: Dialect) -> None:
+def remove_hooks(settings: Settings, harness: Harness) -> None:
     """What holds nothing once ours are gone goes too."""
-    events = [event for event in dialect.events.values() if any(handlers(settings, event))]
+    events = [event for event in harness.events.values() if any(handlers(settings, event))]
     for event in events:
         settings["hooks"][event] = _without_ours(settings["hooks"][event])
         if not settings["hooks"][event]:
             del settings["hooks"][event]
     if events and not settings["hooks"]:
         del settings["hooks"]
-        if settings == dialect.preamble:
+        if settings == harness.preamble:
             settings.clear()
 
 

@@ -1,86 +1,144 @@
-"""A tool's name, arguments and result, from a hook or a transcript, as a `Call`."""
+"""A harness's JSON in our terms: a hook's payload as an `Event`, and a use of a tool as a `Call`."""
 
 import json
+import os
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
 
-from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
+from memtend.harnesses.events import (
+    EDIT,
+    FAILED,
+    FAILURE,
+    PASSED,
+    REMINDER_OPENING,
+    SHELL,
+    TOOL,
+    UNFINISHED,
+    UNKNOWN,
+    Call,
+    Event,
+    Json,
+)
+from memtend.harnesses.harness import Vocabulary, known
 
-_SHELLS = "bash shell powershell run_shell_command exec_command shell_command local_shell run_in_terminal"
-_EDITORS = (
-    "edit multiedit write notebookedit apply_patch write_file replace create strreplace delete str_replace_editor "
-    "create_file replace_string_in_file multi_replace_string_in_file insert_edit_into_file editfiles"
+# The words that most harnesses share. A vendor's module lists only the rest.
+_COMMON = Vocabulary(
+    session=("session_id",),
+    looping=("stop_hook_active",),
+    tool=("tool_name",),
+    arguments=("tool_input",),
+    result=("tool_response",),
+    error=("error",),
+    command=("command",),
+    folder=("cwd",),
+    path=("file_path", "path"),
+    output=("text", "message", "error"),
+    still_running=(("interrupted", True),),
 )
-_PATHS = ("file_path", "filePath", "path", "notebook_path", "target_file")
-_FOLDERS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
-_BACKGROUND = ("run_in_background", "is_background", "isBackground", "detach")
-# A result with one of these was handed to the background, by the agent, the person or a time limit.
-_BACKGROUND_RESULT = ("backgroundTaskId", "backgroundedByUser", "backgrounded")
-_OUTPUTS = (
-    *("stdout", "stderr", "output", "aggregated_output", "llmContent"),
-    *("textResultForLlm", "text_result_for_llm", "text", "message", "error"),
-)
+_STATUS_KEYS = ("exitCode", "exit_code")
+_INTERRUPTED_STATUSES = (124, 130, 143, -2, -15)  # 124 is timeout's; the others are SIGINT and SIGTERM
+_PATCH_COMMAND = "apply_patch"
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)"  # *** Update File: app.py
 _EDGE = 32_000  # characters kept from each end of an output
-
-# Lines that a harness puts round an output: those that give the exit status, and those that say there is none.
-_STATUS_LINES = (
-    *("exit code ", "exit code: ", "process exited with code ", "command exited with code "),
-    *("command failed with exit code ", "<exited with exit code ", "<shellid: "),
-)
-_CUT_SHORT = (
-    *("process running with session id", "command running in ", "command is running in ", "<shellid: "),
-    *("<command with ", "<command started in "),
-    *("command moved to background", "command was moved to the background", "command was manually backgrounded"),
-    *("command did not complete within", "command is still running", "command started in background"),
-    *("command timed out", "command was cancelled", "command was automatically cancelled", "aborted by user"),
-    *("[request interrupted", "the user doesn't want", "permission to use", "<tool_use_error>"),
-)
-_FRAMING = (
-    *("chunk id: ", "wall time: ", "original token count: ", "process group pgid: ", "background pids: "),
-    *("<untrusted_context", "</untrusted_context>", "shell cwd was reset to "),
-)
-# 124 is timeout's; the others are SIGINT and SIGTERM.
-_INTERRUPTED = (124, 130, 143, -2, -15)
+_HEAD_LINES, _TAIL_LINES = 6, 5  # where a harness's framing can stand
 
 
-def first(fields: Mapping[str, Any], *keys: str) -> Any:
-    return next((fields[key] for key in keys if fields.get(key) is not None), None)
-
-
-def text_at(fields: Mapping[str, Any], *keys: str) -> str:
-    return next((fields[key] for key in keys if fields.get(key) and isinstance(fields[key], str)), "")
+def read_event(kind: str, payload: Json) -> Event:
+    """A field that is missing, or of another type than expected, is read as empty."""
+    words = _vocabulary()
+    is_looping = any(map(payload.get, words.looping))
+    return Event(
+        kind,
+        session=text_at(payload, *words.session),
+        cwd=text_at(payload, "cwd"),
+        mark=str(first(payload, "tool_use_id", "timestamp") or ""),
+        cause=text_at(payload, "source", "trigger"),
+        prompt=_persons_words(text_at(payload, "prompt")),
+        call=_call_in(payload, failed=kind == FAILURE) if kind in (TOOL, FAILURE) else None,
+        may_continue=bool(payload) and not is_looping and payload.get("status", "completed") == "completed",
+        roots=_strings(first(payload, *words.workspace_roots)),
+    )
 
 
 def read(tool: str, arguments: object, result: object, failed: bool | None = False) -> Call | None:
     """None for a tool that neither runs nor edits. `failed` is the harness's own verdict; None says it passed."""
     arguments, result = _decoded(arguments), _decoded(result)
     fields = arguments if isinstance(arguments, dict) else {"input": arguments}
-    if tool.lower() in _SHELLS.split() and (command := _command(first(fields, "command", "cmd"))):
-        if not command.startswith("apply_patch"):
-            outcome, output = _outcome(result, failed)
-            in_background = _asks_for_background(fields) and outcome != FAILED
-            return Call(command, UNFINISHED if in_background else outcome, output, cwd=text_at(fields, *_FOLDERS))
-        tool, fields = "apply_patch", {"input": command}
-    if tool.lower() in _EDITORS.split() and fields.get("command") != "view":
-        refused = failed or (isinstance(result, dict) and result.get("error"))
-        if not refused and (paths := _edited(fields)):
-            return Call(paths=paths)
-    return None
+    action = _actions().get(tool.lower())
+    if action == EDIT:
+        return _edit(fields, result, failed)
+    if action != SHELL:
+        return None
+    command = _command(first(fields, *_vocabulary().command))
+    if command.startswith(_PATCH_COMMAND):
+        return _edit({"input": command}, result, failed)
+    return _shell_call(command, fields, result, failed) if command else None
 
 
-def is_cut_short(result: Mapping[str, Any]) -> bool:
+def is_cut_short(result: Json) -> bool:
     """Whether the fields of a result say that the command was interrupted, or is still running."""
-    has_no_status_yet = any(result.get(key, 0) is None for key in ("exitCode", "exit_code"))
-    return has_no_status_yet or any(map(result.get, ("interrupted", *_BACKGROUND_RESULT)))
+    has_no_status_yet = any(result.get(key, 0) is None for key in _STATUS_KEYS)
+    return has_no_status_yet or _has_any(result, _vocabulary().still_running)
 
 
-def _asks_for_background(arguments: Mapping[str, Any]) -> bool:
-    return (
-        any(map(arguments.get, _BACKGROUND))
-        or arguments.get("mode") in ("async", "background")
-        or arguments.get("block_until_ms") == 0
-    )
+def first(fields: Json, *keys: str) -> Any:
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+
+def text_at(fields: Json, *keys: str) -> str:
+    return next((fields[key] for key in keys if fields.get(key) and isinstance(fields[key], str)), "")
+
+
+def object_at(fields: Json, key: str) -> Json:
+    value = fields.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+@cache
+def _vocabulary() -> Vocabulary:
+    """The words of all harnesses together, the vendors' own before the common ones."""
+    vocabularies = [*(harness.vocabulary for harness in known()), _COMMON]
+    return Vocabulary._make(sum(words, ()) for words in zip(*vocabularies, strict=True))
+
+
+@cache
+def _actions() -> dict[str, str]:
+    """What each tool of any harness does, by its name in lower case."""
+    actions = {}
+    for harness in known():
+        for tool, action in harness.tools.items():
+            actions[tool.lower()] = action
+    return actions
+
+
+def _has_any(fields: Json, pairs: Iterable[tuple[str, object]]) -> bool:
+    return any(fields.get(key) if value is True else fields.get(key) == value for key, value in pairs)
+
+
+def _strings(items: object) -> tuple[str, ...]:
+    if not isinstance(items, list):
+        return ()
+    return tuple(item for item in items if item and isinstance(item, str))
+
+
+def _persons_words(prompt: str) -> str:
+    """A harness may put the brief before a prompt, or hand the stop reminder back as one."""
+    for tag in _vocabulary().prompt_tags:
+        if prompt.startswith(f"<{tag}>"):
+            prompt = prompt.partition(f"</{tag}>")[2].lstrip()
+    return "" if prompt.startswith(REMINDER_OPENING) else prompt
+
+
+def _call_in(payload: Json, failed: bool) -> Call | None:
+    words = _vocabulary()
+    result = first(payload, *words.result, *words.error)
+    call = read(text_at(payload, *words.tool), first(payload, *words.arguments), result, failed)
+    if not call:
+        return None
+    outcome = UNFINISHED if _has_any(payload, words.interrupted) else call.outcome
+    return call._replace(outcome=outcome, cwd=os.path.join(text_at(payload, "cwd"), call.cwd))
 
 
 def _decoded(value: object) -> object:
@@ -93,6 +151,24 @@ def _decoded(value: object) -> object:
     return value
 
 
+def _edit(arguments: Json, result: object, failed: bool | None) -> Call | None:
+    was_refused = failed or (isinstance(result, dict) and result.get("error"))
+    if was_refused or arguments.get("command") == "view":
+        return None
+    paths = _edited_paths(arguments)
+    return Call(paths=paths) if paths else None
+
+
+def _edited_paths(arguments: Json) -> tuple[str, ...]:
+    words = _vocabulary()
+    if path := text_at(arguments, *words.path):
+        return (path,)
+    if isinstance(edits := first(arguments, *words.paths), list):
+        paths = [text_at(edit, *words.path) if isinstance(edit, dict) else edit for edit in edits]
+        return tuple(dict.fromkeys(_strings(paths)))
+    return tuple(re.findall(_PATCHED_FILE, text_at(arguments, "command", "input", "patch")))
+
+
 def _command(given: object) -> str:
     match given:
         case str():
@@ -100,45 +176,59 @@ def _command(given: object) -> str:
         case [str(), "-c" | "-lc" | "-Command", str(script)]:
             return script.strip()
         case list() if all(isinstance(word, str) for word in given):
-            from shlex import join
+            from shlex import join  # only transcripts need it, so hooks do not load it
 
             return join(given)
     return ""
 
 
-def _edited(fields: Mapping[str, Any]) -> tuple[str, ...]:
-    if path := text_at(fields, *_PATHS):
-        return (path,)
-    if isinstance(several := first(fields, "replacements", "files"), list):
-        named = (text_at(each, *_PATHS) if isinstance(each, dict) else each for each in several)
-        return tuple(dict.fromkeys(each for each in named if each and isinstance(each, str)))
-    patch = text_at(fields, "command", "input", "patch")
-    return tuple(re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", patch))
+class _Output(NamedTuple):
+    """A command's own output, and what the harness's framing said of it."""
+
+    text: str
+    status: int | None
+    cut_short: bool
 
 
-def _outcome(result: object, failed: bool | None) -> tuple[str, str]:
-    fields = result if isinstance(result, dict) else {}
-    output, status, cut_short = _unframed(_text(result))
-    for holder in (fields, fields.get("metadata")):
-        if isinstance(holder, dict) and isinstance(given := first(holder, "exitCode", "exit_code"), int):
-            status = given
-    if failed is None or "interrupted" in fields:
-        status = status if "exit_code" in fields or "exitCode" in fields else 0  # its output may quote any status
-    if is_cut_short(fields) or status in _INTERRUPTED or (cut_short and not status):
-        return UNFINISHED, output
-    if failed or status or fields.get("error"):
-        return FAILED, output
-    # Gemini CLI names a status only when it is not 0. Codex and VS Code may name none at all.
-    return PASSED if status == 0 or "llmContent" in fields else UNKNOWN, output
+def _shell_call(command: str, arguments: Json, result: object, failed: bool | None) -> Call:
+    words = _vocabulary()
+    output = _unframed(_text(result))
+    outcome = _outcome(result if isinstance(result, dict) else {}, output, failed)
+    if outcome != FAILED and _has_any(arguments, words.background):
+        outcome = UNFINISHED
+    return Call(command, outcome, output.text, cwd=text_at(arguments, *words.folder))
+
+
+def _outcome(result: Json, output: _Output, failed: bool | None) -> str:
+    status = _exit_status(result, output, failed)
+    if is_cut_short(result) or status in _INTERRUPTED_STATUSES or (output.cut_short and not status):
+        return UNFINISHED
+    if failed or status or result.get("error"):
+        return FAILED
+    if status == 0 or not result.keys().isdisjoint(_vocabulary().passed):
+        return PASSED
+    return UNKNOWN
+
+
+def _exit_status(result: Json, output: _Output, failed: bool | None) -> int | None:
+    # Where failures are reported apart, this is not one, whatever status its output quotes.
+    is_known_to_pass = failed is None or "interrupted" in result
+    if is_known_to_pass and result.keys().isdisjoint(_STATUS_KEYS):
+        return 0
+    for fields in (object_at(result, "metadata"), result):
+        if isinstance(status := first(fields, *_STATUS_KEYS), int):
+            return status
+    return output.status
 
 
 def _text(result: object, depth: int = 0) -> str:
     if isinstance(result, str):
         return result if len(result) <= 2 * _EDGE else _ends(result)
-    parts = [result.get(key) for key in _OUTPUTS] if isinstance(result, dict) else result
-    if isinstance(parts, list) and depth < 3:
-        return "\n".join(dict.fromkeys(filter(None, (_text(part, depth + 1) for part in parts[:20]))))
-    return ""
+    parts = [result.get(key) for key in _vocabulary().output] if isinstance(result, dict) else result
+    if not isinstance(parts, list) or depth >= 3:
+        return ""
+    texts = dict.fromkeys(_text(part, depth + 1) for part in parts[:20])
+    return "\n".join(text for text in texts if text)
 
 
 def _ends(text: str) -> str:
@@ -146,20 +236,37 @@ def _ends(text: str) -> str:
     return text[:_EDGE].rpartition("\n")[0] + "\n" + text[-_EDGE:].partition("\n")[2]
 
 
-def _unframed(text: str) -> tuple[str, int | None, bool]:
-    """The command's own output, its exit status if that is given, and whether it was cut short."""
+def _unframed(text: str) -> _Output:
     lines = text.strip().splitlines()
+    numbers = range(len(lines))
     status, cut_short = None, False
-    for number in sorted({*range(len(lines))[:6], *range(len(lines))[-5:]}):
+    for number in sorted({*numbers[:_HEAD_LINES], *numbers[-_TAIL_LINES:]}):
         line = lines[number].strip().lower().removeprefix("error: ")
-        last_word = line.rstrip(">.").rpartition(" ")[2]
-        names_status = line.startswith(_STATUS_LINES) and "code" in line
-        if names_status and last_word.removeprefix("-").isdecimal() and len(last_word) < 12:
-            status = status or int(last_word)
-        elif line.startswith(_CUT_SHORT) or (line.startswith("signal: ") and last_word.isdecimal()):
+        if (named := _named_status(line)) is not None:
+            status = status or named
+        elif _says_cut_short(line):
             cut_short = True
-        elif not line.startswith(_FRAMING) and line not in ("(none)", "signal: (none)"):
-            lines[number] = "" if line.startswith("command: ") else lines[number].removeprefix("Output:")
+        elif not _is_framing(line):
+            lines[number] = lines[number].removeprefix("Output:")
             continue
         lines[number] = ""
-    return "\n".join(lines).strip(), status, cut_short
+    return _Output("\n".join(lines).strip(), status, cut_short)
+
+
+def _named_status(line: str) -> int | None:
+    number = _last_word(line)
+    is_number = number.removeprefix("-").isdecimal() and len(number) < 12
+    return int(number) if is_number and "code" in line and line.startswith(_vocabulary().status_lines) else None
+
+
+def _says_cut_short(line: str) -> bool:
+    was_killed = line.startswith("signal: ") and _last_word(line).isdecimal()
+    return was_killed or line.startswith(_vocabulary().cut_short_lines)
+
+
+def _is_framing(line: str) -> bool:
+    return line.startswith(("command: ", *_vocabulary().framing_lines)) or line in ("(none)", "signal: (none)")
+
+
+def _last_word(line: str) -> str:
+    return line.rstrip(">.").rpartition(" ")[2]

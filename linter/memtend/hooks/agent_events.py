@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from memtend.core.errors import MemtendError, Refusal
 from memtend.harnesses.events import COMPACT, END, FAILURE, PROMPT, START, STOP, TOOL, Event
-from memtend.harnesses.harness import Dialect
+from memtend.harnesses.harness import Harness
 from memtend.hooks import agent_session
 from memtend.hooks.agent_session import Visit
 from memtend.learn import pending, spool
@@ -18,9 +18,9 @@ _NOT_ACTIVATED = "\nThis clone may lack the secret guard and the merge driver: `
 Complain = Callable[[MemtendError], None]
 
 
-def respond(root: str, dialect: Dialect, settings: str, event: Event, now: float, complain: Complain) -> str:
+def respond(root: str, harness: Harness, settings: str, event: Event, now: float, complain: Complain) -> str:
     """What to tell the agent, if anything. `settings` names the harness in whose settings the hook stands."""
-    beat = _Beat(root, dialect, event, now, complain)
+    beat = _Beat(root, harness, event, now, complain)
     try:
         if not beat.claim(settings, local_trust.captures(root)):
             return ""
@@ -40,9 +40,9 @@ def _local_fault(error: Refusal | OSError) -> Refusal:
 class _Beat:
     """One event. Each method that `_BEATS` names returns what to tell the agent."""
 
-    def __init__(self, root: str, dialect: Dialect, event: Event, now: float, complain: Complain) -> None:
-        self.root, self.dialect, self.event, self.now, self.complain = root, dialect, event, now, complain
-        self.name = spool.session_name(event.session or f"{dialect.name} {now // 86400}")
+    def __init__(self, root: str, harness: Harness, event: Event, now: float, complain: Complain) -> None:
+        self.root, self.harness, self.event, self.now, self.complain = root, harness, event, now, complain
+        self.name = spool.session_name(event.session or f"{harness.name} {now // 86400}")
         self.has_state = True
         self.known = Visit({})  # the session's state as this event found it
         self.kept = None
@@ -62,7 +62,7 @@ class _Beat:
     def claim(self, settings: str, captures: bool) -> bool:
         """False if another hook has had this event. If not, it is captured in the same turn of the lock."""
         event = self.event
-        content = ascii((self.dialect.agent, event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
+        content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
         with self.visit() as self.known:
             if self.known.is_echo(content, settings, event.mark, self.now):
                 return False
@@ -77,7 +77,7 @@ class _Beat:
         kind = self.event.kind
         if kind in (START, PROMPT):
             visit.started = visit.started or self.now
-        if not visit.greeted and kind != START and self.dialect.may_skip_start:
+        if not visit.greeted and kind != START and self.harness.may_skip_start:
             visit.compacted = True
         if self.kept:
             from memtend.hooks import authorship
@@ -94,14 +94,14 @@ class _Beat:
             return ""
         from memtend.hooks import invocation
 
-        return invocation.runnable(text, self.dialect, self.root, self.event)
+        return invocation.runnable(text, self.harness, self.root, self.event)
 
     def start(self) -> str:
         self.mine()
         if self.event.cause == "clear":
             with self.visit() as visit:
                 visit.briefed, visit.recalled = [], []
-                visit.compacted = self.event.cause in self.dialect.drops_start_on
+                visit.compacted = self.event.cause in self.harness.drops_start_on
             if visit.compacted:
                 return ""
         return self.briefing(CONTEXT_BYTES, any_session=self.event.cause != "clear")
@@ -116,17 +116,17 @@ class _Beat:
             saved, is_own = agent_session.take_checkpoint(self.root, self.name, self.now, any_session)
             whose = "this session's" if is_own else "an earlier session's"
             restored = saved and f"\n\nCheckpoint from before {whose} compaction:\n{saved}"
-        closing = restored + invocation.notice(self.dialect)
+        closing = restored + invocation.notice(self.harness)
         if self.has_state and local_trust.awaits_init(self.root):
             closing += self.runnable(_NOT_ACTIVATED)
         budget -= len(closing.encode())
         with Workspace(self.root) as workspace:
-            brief = serve.brief(workspace, budget, agent=self.dialect.agent, proposals=pending.waiting(workspace.root))
+            brief = serve.brief(workspace, budget, agent=self.harness.agent, proposals=pending.waiting(workspace.root))
             text = self.runnable(brief.text)
             if len(text.encode()) > budget:
                 growth = len(text.encode()) - len(brief.text.encode())
                 brief = serve.brief(
-                    workspace, budget - growth, agent=self.dialect.agent, proposals=pending.waiting(workspace.root)
+                    workspace, budget - growth, agent=self.harness.agent, proposals=pending.waiting(workspace.root)
                 )
                 text = self.runnable(brief.text)
         with self.visit() as visit:
@@ -162,7 +162,7 @@ class _Beat:
         kind, text = self.event.kind, self.runnable(text)
         with self.visit() as visit:
             visit.recalled = list(dict.fromkeys([*visit.recalled, *shown]))
-            if kind not in self.dialect.hears:
+            if kind not in self.harness.hears:
                 visit.owed |= {kind: text} if text else {}
                 # Some versions do pass on what is said of a failure, and a fix is worth hearing twice.
                 return text if kind == FAILURE else ""
@@ -188,7 +188,7 @@ class _Beat:
         self.mine()
         if not self.event.may_continue or self.known.reminded:
             return ""
-        if not (text := reminder(self.root, self.known, self.others(), self.dialect.agent)):
+        if not (text := reminder(self.root, self.known, self.others(), self.harness.agent)):
             return ""
         with self.visit() as visit:
             already, visit.reminded = visit.reminded, True

@@ -7,7 +7,7 @@ import shutil
 import sys
 
 from memtend.harnesses.events import Event
-from memtend.harnesses.harness import Dialect
+from memtend.harnesses.harness import Harness
 from memtend.hooks.whereabouts import is_within
 from memtend.recall.fence import BEGIN, END
 
@@ -18,11 +18,11 @@ _ALWAYS_ON_PATH = ("/bin", "/usr/bin", "/usr/local/bin")
 _SUGGESTION = rf"(?ms)^{re.escape(BEGIN)}$.*?^{re.escape(END)}$|(?:^|(?<=`)){NAME} (thread [a-z]+|[a-z]+)"
 
 
-def program(dialect: Dialect) -> str:
+def program(harness: Harness) -> str:
     """What starts memtend in the agent's shell: its name where that is sure to be found, or else its path."""
     on_path = shutil.which(NAME)
     # Windows has no login shell to reset the PATH that the hook shares with the agent.
-    is_reset = dialect.login_shell and sys.platform != "win32"
+    is_reset = harness.login_shell and sys.platform != "win32"
     if on_path and (not is_reset or os.path.dirname(on_path) in _ALWAYS_ON_PATH):
         return NAME
     running = sys.argv[0] if os.path.basename(sys.argv[0]) == NAME else ""
@@ -30,9 +30,9 @@ def program(dialect: Dialect) -> str:
     return shlex.quote(os.path.abspath(found).replace(os.sep, "/")) if found else NAME
 
 
-def notice(dialect: Dialect) -> str:
+def notice(harness: Harness) -> str:
     """The line that makes every other mention of the tool usable, or "" if its name is enough."""
-    if (spelling := program(dialect)) == NAME:
+    if (spelling := program(harness)) == NAME:
         return ""
     return (
         "\nThis shell may not have memtend on its PATH. Wherever the protocol, a skill or a message "
@@ -40,10 +40,10 @@ def notice(dialect: Dialect) -> str:
     )
 
 
-def runnable(text: str, dialect: Dialect, root: str, event: Event) -> str:
+def runnable(text: str, harness: Harness, root: str, event: Event) -> str:
     """The text with each command, at the start of a line or in backticks, spelled for the agent of this event."""
-    spelling, cwd = program(dialect), event.cwd
-    if event.kind in dialect.escapes and "<<'EOF'" in text:
+    spelling, cwd = program(harness), event.cwd
+    if event.kind in harness.escapes and "<<'EOF'" in text:
         text += "\nBefore 'EOF' stand two plain less-than signs, however they are shown here."
     option = f" --root {shlex.quote(root)}" if os.path.isdir(cwd) and not is_within(cwd, root) else ""
     if spelling == NAME and not option:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from memtend.core.errors import MemtendError, UsageError
-from memtend.harnesses import harness as dialects
-from memtend.harnesses import payloads
-from memtend.harnesses.events import KINDS
+from memtend.harnesses import tool_calls
+from memtend.harnesses.events import COMPACT, KINDS
+from memtend.harnesses.harness import caller, with_settings
 
 INPUT_BYTES = 32 * 2**20
 
@@ -40,15 +40,15 @@ def _handle(arguments: list[str]) -> None:
 
     kind, registered, given_root = _options(arguments)
     payload = _payload()
-    dialect = dialects.caller(payload, registered, kind)
-    event = payloads.read(kind, payload)
-    if dialects.is_idle_compaction(dialect, kind, event.cause):
+    harness = caller(payload, registered, kind)
+    event = tool_calls.read_event(kind, payload)
+    if kind == COMPACT and harness.compacts_on and event.cause not in harness.compacts_on:
         return
-    root = whereabouts.project(dialect, event) if given_root is None else find_root(given_root)
+    root = whereabouts.project(harness, event) if given_root is None else find_root(given_root)
     if not root:
         return  # settings of the user's own fire in every project, with or without a memory
-    if text := agent_events.respond(root, dialect, registered, event, time.time(), complain):
-        print(json.dumps(dialects.answer(dialect, kind, text)), flush=True)
+    if text := agent_events.respond(root, harness, registered, event, time.time(), complain):
+        print(json.dumps(harness.answer(kind, text)), flush=True)
 
 
 def _options(arguments: list[str]) -> tuple[str, str, str | None]:
@@ -64,8 +64,8 @@ def _options(arguments: list[str]) -> tuple[str, str, str | None]:
     harness = given.get("--harness", "").rstrip(";")  # cmd.exe passes on the "; exit 0" of the command
     if given.get("event") not in KINDS:
         raise UsageError("that is not a hook event", f"harness events: {', '.join(KINDS)}")
-    if harness and harness not in dialects.WIRED:
-        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(dialects.WIRED)}")
+    if harness and harness not in with_settings():
+        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(with_settings())}")
     return given["event"], harness, given.get("--root")
 
 

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from memtend.core.errors import UsageError
 from memtend.harnesses.events import Event
-from memtend.harnesses.harness import Dialect
+from memtend.harnesses.harness import Harness
 from memtend.hooks import agent_session
 from memtend.learn import spool
 from memtend.store import local_trust
 from memtend.store.root import find_root
 
 
-def project(dialect: Dialect, event: Event) -> str:
+def project(harness: Harness, event: Event) -> str:
     """The folder that holds the memory, or "" if the session has none."""
     edited = [path for path in event.call.paths if os.path.isabs(path)] if event.call and event.roots else []
     working = _first_root([*edited[:1], event.call.cwd if event.call and event.roots else event.cwd, event.cwd])
-    opened = _first_root(_opened_folders(dialect, event, working))
+    opened = _first_root(_opened_folders(harness, event, working))
     if not working or not opened or working == opened:
         return working or opened
     # Another work tree of the repository, or another root of the workspace, is still the session's own ground.
@@ -31,11 +31,11 @@ def is_within(path: str, folder: str) -> bool:
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
 
 
-def _opened_folders(dialect: Dialect, event: Event, working: str) -> list[str]:
+def _opened_folders(harness: Harness, event: Event, working: str) -> list[str]:
     """Where the session may have been opened, the likeliest first."""
     # Git starts the hook at the top of the repository, and says where it was called from.
     hook_folder = os.path.abspath(os.environ.get("GIT_PREFIX") or ".")
-    declared = os.environ.get(dialect.project_variable, "")
+    declared = os.environ.get(harness.project_variable, "")
     if event.roots and not working:
         # Each root of a workspace runs its own hooks, in its own folder.
         own = [hook_folder] if any(is_within(hook_folder, root) for root in event.roots) else []

@@ -1,127 +1,104 @@
-"""Tool calls from a Claude Code or Codex transcript. Neither format is stable, so what is not understood is skipped."""
+"""Tool calls from a harness's transcript. No format is stable, so what is not understood is skipped."""
 
 import json
 import os
-import re
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memtend.core.errors import Refusal
 from memtend.core.text import count
 from memtend.harnesses import tool_calls
-from memtend.harnesses.events import UNFINISHED, Call
-from memtend.harnesses.tool_calls import first, text_at
+from memtend.harnesses.events import UNFINISHED, Call, Json
+from memtend.harnesses.harness import known
 from memtend.learn import capture
 from memtend.learn.capture import Record
 
 FILE_BYTES = 2**30
-_CODEX = ("session_meta", "turn_context", "response_item", "event_msg")
-Row = dict[str, Any]
 
 
 class Transcript(NamedTuple):
-    """`records` are the calls as a hook would have captured them. `warning` is "" unless lines were damaged."""
-
     session: str
-    records: list[Record]
-    warning: str
+    records: list[Record]  # the calls as a hook would have captured them
+    warning: str  # "" unless lines were damaged
+
+
+class _Request(NamedTuple):
+    """A call that awaits its result."""
+
+    tool: str
+    arguments: object
+    cwd: str
 
 
 def read(path: str, root: str) -> Transcript:
     if os.path.getsize(path) > FILE_BYTES:
         raise Refusal(f"{path} is larger than the limit of 1 GiB", "split it by lines")
-    reader = _Reader(root, os.path.getmtime(path))
+    recorder = _Recorder(root, os.path.getmtime(path))
     damaged = []
     with open(path, encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                row = json.loads(line.strip() or "{}")
+                fields = json.loads(line.strip() or "{}")
             except (ValueError, RecursionError):
-                damaged += [number] if line.endswith("\n") else []  # a live session's last line may be half written
-            else:
-                reader.take(_table(row))
-    if not reader.recognised:
-        cure = "name a UTF-8 .jsonl file from ~/.claude/projects or ~/.codex/sessions"
-        raise Refusal(f"{path} is not a Claude Code or Codex transcript, which has one JSON object a line", cure)
+                if line.endswith("\n"):  # a live session's last line may be half written
+                    damaged.append(number)
+                continue
+            if isinstance(fields, dict):
+                recorder.take(fields)
+    if not recorder.recognised:
+        raise _not_a_transcript(path)
     warning = f"{path}:{damaged[0]}: not JSON; skipped {count(len(damaged), 'such line')}" if damaged else ""
-    return Transcript(reader.session or os.path.basename(path), list(reader.records.values()), warning)
+    return Transcript(recorder.session or os.path.basename(path), list(recorder.records.values()), warning)
 
 
-def _table(value: object) -> Row:
-    return value if isinstance(value, dict) else {}
+def _not_a_transcript(path: str) -> Refusal:
+    readable = [harness for harness in known() if harness.read_transcript_line]
+    agents = " or ".join(harness.agent for harness in readable)
+    folders = " or ".join(harness.transcripts for harness in readable)
+    problem = f"{path} is not a {agents} transcript, which has one JSON object a line"
+    return Refusal(problem, f"name a UTF-8 .jsonl file from {folders}")
 
 
-class _Reader:
-    """Reads in file order, abandoned branches included: their commands ran all the same."""
+class _Recorder:
+    """An `events.Recorder`. It keeps calls in file order, abandoned branches included: their commands ran too."""
 
     def __init__(self, root: str, now: float) -> None:
         self.root, self.now = root, now
         self.session = self.cwd = ""
         self.recognised = False
         self.records: dict[str, Record] = {}
-        self._asked: dict[str, tuple[str, object, str]] = {}
-        self._running: dict[str, str] = {}
+        self.aliases: dict[str, str] = {}
+        self._requests: dict[str, _Request] = {}
 
-    def take(self, row: Row) -> None:
+    def take(self, line: Json) -> None:
         with suppress(ValueError, OverflowError, OSError):
-            self.now = max(datetime.fromisoformat(text_at(row, "timestamp")).timestamp(), 0)
-        if row.get("type") in _CODEX and isinstance(row.get("payload"), dict):
-            self._codex(row["type"], row["payload"])
-        elif row.get("type") in ("user", "assistant") and isinstance(row.get("message"), dict):
-            self._claude(row)
+            self.now = max(datetime.fromisoformat(tool_calls.text_at(line, "timestamp")).timestamp(), 0)
+        for harness in known():
+            if harness.read_transcript_line and harness.read_transcript_line(line, self):
+                self.recognised = True
+                return
 
-    def _claude(self, row: Row) -> None:
-        self._place(text_at(row, "sessionId"), text_at(row, "cwd"))
-        blocks = row["message"].get("content")
-        if isinstance(blocks, list) and not any(map(row.get, ("isMeta", "isSidechain", "isCompactSummary"))):
-            for block in map(_table, blocks):
-                if block.get("type") == "tool_use":
-                    self._asked[text_at(block, "id")] = text_at(block, "name"), block.get("input"), self.cwd
-                elif block.get("type") == "tool_result":
-                    cut_short = tool_calls.is_cut_short(_table(row.get("toolUseResult")))
-                    result = {"interrupted": True} if cut_short else block.get("content")
-                    self._answer(text_at(block, "tool_use_id"), result, True if block.get("is_error") else None)
+    def locate(self, session: str, cwd: str) -> None:
+        # A session that began outside this work tree was in another clone, whose root is taken to be there.
+        if cwd and not self.cwd and not (cwd + os.sep).startswith(self.root + os.sep):
+            self.root = os.path.normpath(cwd)
+        self.session = self.session or session
+        self.cwd = cwd or self.cwd
 
-    def _codex(self, kind: str, payload: Row) -> None:
-        step, call_id = text_at(payload, "type"), text_at(payload, "call_id")
-        item = _table(payload.get("item"))
-        if kind in ("session_meta", "turn_context"):
-            self._place(text_at(payload, "id") if kind == "session_meta" else "", text_at(payload, "cwd"))
-        elif step in ("function_call", "custom_tool_call", "local_shell_call"):
-            name = text_at(payload, "name") or "shell"
-            self._asked[call_id] = name, first(payload, "arguments", "input", "action"), self.cwd
-        elif step in ("function_call_output", "custom_tool_call_output"):
-            self._codex_output(call_id, payload.get("output"))
-        elif item.get("type") == "CommandExecution":
-            # The only trace of a command that Codex ran from a script of its own.
-            self._keep(text_at(item, "id"), tool_calls.read("shell", item, item), self.cwd)
-        elif item.get("type") == "FileChange" and item.get("status", "completed") == "completed":
-            self._keep(text_at(item, "id"), Call(paths=tuple(_table(item.get("changes")))), self.cwd)
-        self.recognised = True
+    def ask(self, call_id: str, tool: str, arguments: object) -> None:
+        self._requests[call_id] = _Request(tool, arguments, self.cwd)
 
-    def _codex_output(self, call_id: str, output: object) -> None:
-        """A slow command's result comes as the answer to a later call, which polls it."""
-        name, arguments, _ = self._asked.get(call_id, ("", "", ""))
-        if name == "write_stdin" and (polled := re.search(r'"session_id":\s*(\d+)', str(arguments))):
-            call_id = self._running.get(polled[1], "")
-        if running := re.search(r"Process running with session ID (\d+)", str(output)[:400]):
-            self._running[running[1]] = call_id
-        else:
-            self._answer(call_id, output, False)
+    def answer(self, call_id: str, result: object, failed: bool | None) -> None:
+        request = self._requests.pop(call_id, None)
+        is_settled = call_id in self.records and self.records[call_id].outcome != UNFINISHED
+        if request and not is_settled:
+            self._record(call_id, tool_calls.read(request.tool, request.arguments, result, failed), request.cwd)
 
-    def _answer(self, call_id: str, result: object, failed: bool | None) -> None:
-        name, arguments, cwd = self._asked.pop(call_id, ("", None, ""))
-        if call_id not in self.records or self.records[call_id].outcome == UNFINISHED:
-            self._keep(call_id, tool_calls.read(name, arguments, result, failed), cwd)
+    def keep(self, call_id: str, call: Call | None) -> None:
+        self._record(call_id, call, self.cwd)
 
-    def _keep(self, call_id: str, call: Call | None, cwd: str) -> None:
+    def _record(self, call_id: str, call: Call | None, cwd: str) -> None:
         if call and (call.command or call.paths):
             call = call._replace(cwd=os.path.join(cwd, call.cwd.removeprefix("file://")))
             self.records[call_id or str(len(self.records))] = capture.record(call, self.root, self.now)
-
-    def _place(self, session: str, cwd: str) -> None:
-        """A session that began outside this work tree was in another clone, whose root is taken to be there."""
-        if cwd and not self.cwd and not (cwd + os.sep).startswith(self.root + os.sep):
-            self.root = os.path.normpath(cwd)
-        self.session, self.cwd, self.recognised = self.session or session, cwd or self.cwd, True

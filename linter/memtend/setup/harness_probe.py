@@ -12,10 +12,9 @@ from pathlib import Path
 
 from memtend.core import footer, layout
 from memtend.core.errors import Refusal
-from memtend.harnesses import harness, samples
 from memtend.harnesses import settings as harness_settings
 from memtend.harnesses.events import FAILURE, PROMPT, START, STOP, TOOL
-from memtend.harnesses.harness import Dialect
+from memtend.harnesses.harness import EVENT, FOLDER, Harness, filled, with_settings
 from memtend.store import files, git, local_state
 from memtend.store.local_trust import TOOL_SETTING
 
@@ -29,6 +28,11 @@ _LATER = (
     f"  {footer.render({'id': 'sample-fact', **_FIELDS})}\n"
     f"- Build the widget first.\n  {footer.render({'id': 'sample-lesson', **_FIELDS, 'learned': _SIGNATURE})}\n"
 )
+_SAMPLE_FIELDS = {
+    "prompt": "Why does the zeppelin ballast calibration drift?",
+    "source": "startup",
+    "trigger": "manual",
+}
 _EXPECTED = {
     START: "sample-rule",
     PROMPT: "sample-fact",
@@ -40,49 +44,49 @@ _REINSTALL = "install this version of memtend, and run: memtend init"
 _SHELL = ("powershell", "-NoProfile", "-Command") if sys.platform == "win32" else ("/bin/sh", "-c")
 
 
-def check(root: str, wired: Sequence[Dialect]) -> list[tuple[str, str]]:
+def check(root: str, wired: Sequence[Harness]) -> list[tuple[str, str]]:
     """One result for each harness. The repository's own memory and capture are not touched."""
     with ThreadPoolExecutor() as pool:
-        problems = list(pool.map(lambda dialect: _problem(root, dialect), wired))
+        problems = list(pool.map(lambda harness: _problem(root, harness), wired))
     return [
         (f"{row.agent} hooks", problem) for row, problem in zip(wired, problems, strict=True) if problem is not None
     ]
 
 
-def _problem(root: str, dialect: Dialect) -> str | None:
+def _problem(root: str, harness: Harness) -> str | None:
     """None if its settings have no hook of ours."""
     try:
-        settings = harness_settings.parse(dialect.settings, files.read_optional(root, dialect.settings))
-        found = {kind: list(harness_settings.handlers(settings, event)) for kind, event in dialect.events.items()}
+        settings = harness_settings.parse(harness.settings, files.read_optional(root, harness.settings))
+        found = {kind: list(harness_settings.handlers(settings, event)) for kind, event in harness.events.items()}
     except Refusal as error:
-        return f"{dialect.settings} {error.message}; {error.help}"
+        return f"{harness.settings} {error.message}; {error.help}"
     if not any(found.values()):
         return None
     for kind, handlers in found.items():
         # Settings come with a clone, so no command is run but the one that memtend writes.
-        if {handler["command"] for handler in handlers} != {harness_settings.command(dialect, kind)}:
+        if {handler["command"] for handler in handlers} != {harness_settings.command(harness, kind)}:
             state = "is not the command that memtend writes" if handlers else "is missing"
-            cure = f"run: memtend init --harness {dialect.name}"
-            return f"the {dialect.events[kind]} hook in {dialect.settings} {state}; {cure}"
+            cure = f"run: memtend init --harness {harness.name}"
+            return f"the {harness.events[kind]} hook in {harness.settings} {state}; {cure}"
     if settings.get("disableAllHooks") is True:
-        return f"{dialect.settings} turns all hooks off; remove its disableAllHooks"
-    return _trial(root, dialect)
+        return f"{harness.settings} turns all hooks off; remove its disableAllHooks"
+    return _trial(root, harness)
 
 
-def _trial(root: str, dialect: Dialect) -> str:
+def _trial(root: str, harness: Harness) -> str:
     recorded = git.line(root, "config", TOOL_SETTING)
     if not shutil.which(recorded) and not shutil.which("memtend"):
         return f"memtend is not on PATH, nor where {TOOL_SETTING} says, so the hooks do nothing; run: memtend init"
     if local_state.is_tracked(root) or os.path.islink(os.path.join(root, local_state.FOLDER)):
         return f"{local_state.FOLDER}/ is tracked or is a link, so the hooks keep no state; remove it"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        return _session(dialect, Path(scratch), recorded)
+        return _session(harness, Path(scratch), recorded)
 
 
-def _session(dialect: Dialect, scratch: Path, recorded: str) -> str:
+def _session(harness: Harness, scratch: Path, recorded: str) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # Under an agent, these would lead the hooks back to the real project.
-    environment |= {row.project_variable: str(scratch) for row in harness.WIRED.values() if row.project_variable}
+    environment |= {row.project_variable: str(scratch) for row in with_settings().values() if row.project_variable}
     environment["MEMTEND_CACHE_DIR"] = str(scratch / "cache")
     continuity = scratch / layout.CONTINUITY
     continuity.parent.mkdir()
@@ -91,12 +95,12 @@ def _session(dialect: Dialect, scratch: Path, recorded: str) -> str:
     for arguments in setup:
         subprocess.run(["git", *arguments], cwd=scratch, env=environment, capture_output=True)
     owed: list[str] = []
-    for kind in sorted(dialect.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
-        hook = f"the {dialect.events[kind]} hook"
-        payload = samples.payload(dialect, kind, str(scratch))
+    for kind in sorted(harness.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
+        hook = f"the {harness.events[kind]} hook"
+        payload = _payload(harness, kind, str(scratch))
         try:
             done = subprocess.run(
-                [*_SHELL, harness_settings.command(dialect, kind)],
+                [*_SHELL, harness_settings.command(harness, kind)],
                 cwd=scratch,
                 env=environment,
                 input=payload,
@@ -109,19 +113,25 @@ def _session(dialect: Dialect, scratch: Path, recorded: str) -> str:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
             return f"{hook} failed ({said or f'exit status {done.returncode}'}); {_REINSTALL}"
         owed += [_EXPECTED[kind]] if kind in _EXPECTED else []
-        if kind in (*dialect.hears, STOP):
-            text = _text(dialect, kind, done.stdout)
+        if kind in (*harness.hears, STOP):
+            text = _text(harness, kind, done.stdout)
             if not all(each in text for each in owed):
-                return f"{hook} did not give the answer that {dialect.agent} needs; {_REINSTALL}"
+                return f"{hook} did not give the answer that {harness.agent} needs; {_REINSTALL}"
             owed = []
         if kind == START:
             continuity.write_text(continuity.read_text(encoding="utf-8") + _LATER, encoding="utf-8")
     return ""
 
 
-def _text(dialect: Dialect, kind: str, output: bytes) -> str:
-    """What an answer tells the agent; "" if it is not exactly in the dialect's shape."""
-    before, _, after = json.dumps(harness.answer(dialect, kind, "\0")).partition("\\u0000")
+def _payload(harness: Harness, kind: str, folder: str) -> bytes:
+    fields = harness.sample_failure if kind in (TOOL, FAILURE) else _SAMPLE_FIELDS
+    common = filled(harness.sample, {EVENT: harness.events[kind], FOLDER: folder})
+    return json.dumps({**common, **fields}).encode()
+
+
+def _text(harness: Harness, kind: str, output: bytes) -> str:
+    """What an answer tells the agent; "" if it is not exactly in the harness's shape."""
+    before, _, after = json.dumps(harness.answer(kind, "\0")).partition("\\u0000")
     try:
         answer = json.dumps(json.loads(output))
     except ValueError:

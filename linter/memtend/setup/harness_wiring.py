@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memtend.core.errors import Refusal, UsageError
-from memtend.harnesses import harness, settings
-from memtend.harnesses.harness import WIRED, Dialect
+from memtend.harnesses import settings
+from memtend.harnesses.harness import Harness, agent_name, with_settings
 from memtend.store import files, portability
 
+WIRED = with_settings()
 NAMES = tuple(WIRED)
 
 _Contents = dict[str, bytes | None]
@@ -17,23 +18,23 @@ _Edit = tuple[str, Callable[[settings.Settings], None]]
 
 def detect(root: str) -> list[str]:
     """Harnesses that have files of the team's own here, and the one that is running this command."""
-    running = harness.agent_name()
+    running = agent_name()
     return [name for name, row in WIRED.items() if row.agent == running or any(_shows(root, at) for at in row.signs)]
 
 
 def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[str]]:
     """The new content of each file that must change, and what to tell the user."""
-    dialects = [_dialect(name) for name in dict.fromkeys(names)]
-    edits: list[_Edit] = [(row.settings, partial(settings.add_hooks, dialect=row)) for row in dialects]
+    harnesses = [_named(name) for name in dict.fromkeys(names)]
+    edits: list[_Edit] = [(row.settings, partial(settings.add_hooks, harness=row)) for row in harnesses]
     if mcp:
-        edits += _server_edits(dialects, settings.add_server)
+        edits += _server_edits(harnesses, settings.add_server)
     changes, notices = _apply(root, edits, "init")
-    return changes, notices + [row.trust for row in dialects if row.trust and row.settings in changes]
+    return changes, notices + [row.trust for row in harnesses if row.trust and row.settings in changes]
 
 
 def unwire(root: str) -> tuple[_Contents, list[str]]:
     """Like `wire`. A file that held nothing but our entries is deleted."""
-    edits: list[_Edit] = [(row.settings, partial(settings.remove_hooks, dialect=row)) for row in WIRED.values()]
+    edits: list[_Edit] = [(row.settings, partial(settings.remove_hooks, harness=row)) for row in WIRED.values()]
     edits += _server_edits(WIRED.values(), settings.remove_server)
     return _apply(root, [(path, edit) for path, edit in edits if _mentions_us(root, path)], "uninstall")
 
@@ -49,14 +50,18 @@ def _mentions_us(root: str, path: str) -> bool:
     return "memtend" in _text(root, path)
 
 
-def _dialect(name: str) -> Dialect:
+def _named(name: str) -> Harness:
     if name not in WIRED:
         raise UsageError(f'"{name}" is not a harness that memtend knows', f"harnesses: {', '.join(NAMES)}")
     return WIRED[name]
 
 
-def _server_edits(dialects: Iterable[Dialect], edit: Callable[..., None]) -> list[_Edit]:
-    return [(path, partial(edit, table=table, entry=entry)) for row in dialects for path, table, entry in row.servers]
+def _server_edits(harnesses: Iterable[Harness], edit: Callable[..., None]) -> list[_Edit]:
+    edits: list[_Edit] = []
+    for harness in harnesses:
+        for path, tables in harness.servers.items():
+            edits += [(path, partial(edit, table=table, entry=entry)) for table, entry in tables.items()]
+    return edits
 
 
 def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[_Contents, list[str]]:

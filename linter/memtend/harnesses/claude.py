@@ -1,0 +1,90 @@
+"""Claude Code."""
+
+from memtend.harnesses.events import COMPACT, EDIT, END, FAILURE, PROMPT, SHELL, START, STOP, TOOL, Json, Recorder
+from memtend.harnesses.harness import ADDED_CONTEXT, SAMPLE_COMMAND, SAMPLE_ERROR, STDIO_SERVER, Harness, Vocabulary
+from memtend.harnesses.tool_calls import is_cut_short, object_at, text_at
+
+_TOOLS = {"Bash": SHELL, "PowerShell": SHELL, "Edit": EDIT, "MultiEdit": EDIT, "Write": EDIT, "NotebookEdit": EDIT}
+
+
+def _read_transcript_line(line: Json, recorder: Recorder) -> bool:
+    if line.get("type") not in ("user", "assistant") or not isinstance(line.get("message"), dict):
+        return False
+    recorder.locate(text_at(line, "sessionId"), text_at(line, "cwd"))
+    blocks = line["message"].get("content")
+    if isinstance(blocks, list) and not any(map(line.get, ("isMeta", "isSidechain", "isCompactSummary"))):
+        for block in blocks:
+            if isinstance(block, dict):
+                _read_block(block, line, recorder)
+    return True
+
+
+def _read_block(block: Json, line: Json, recorder: Recorder) -> None:
+    if block.get("type") == "tool_use":
+        recorder.ask(text_at(block, "id"), text_at(block, "name"), block.get("input"))
+    elif block.get("type") == "tool_result":
+        result = {"interrupted": True} if is_cut_short(object_at(line, "toolUseResult")) else block.get("content")
+        recorder.answer(text_at(block, "tool_use_id"), result, True if block.get("is_error") else None)
+
+
+CLAUDE = Harness(
+    name="claude",
+    agent="Claude Code",
+    rank=10,
+    events={
+        START: "SessionStart",
+        PROMPT: "UserPromptSubmit",
+        TOOL: "PostToolUse",
+        FAILURE: "PostToolUseFailure",
+        COMPACT: "PreCompact",
+        STOP: "Stop",
+        END: "SessionEnd",
+    },
+    hears=(START, PROMPT, TOOL, FAILURE),
+    tools=_TOOLS,
+    vocabulary=Vocabulary(
+        path=("notebook_path",),
+        output=("stdout", "stderr"),
+        interrupted=(("is_interrupt", True),),
+        background=(("run_in_background", True),),
+        still_running=(("backgroundTaskId", True), ("backgroundedByUser", True)),
+        status_lines=("exit code ",),
+        cut_short_lines=(
+            "command running in ",
+            "command was moved to the background",
+            "command was manually backgrounded",
+            "command did not complete within",
+            "command timed out",
+            "[request interrupted",
+            "the user doesn't want",
+            "permission to use",
+            "<tool_use_error>",
+        ),
+        framing_lines=("shell cwd was reset to ",),
+    ),
+    # A "block" is shown to the person as "Stop hook error". This continues the turn too, as feedback.
+    reminder=ADDED_CONTEXT,
+    agent_variables=("CLAUDECODE",),
+    session_variable="CLAUDE_CODE_SESSION_ID",
+    project_variable="CLAUDE_PROJECT_DIR",
+    hooks_follow_agent=True,
+    signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
+    settings=".claude/settings.json",
+    matchers=dict.fromkeys((TOOL, FAILURE), "|".join(_TOOLS)),
+    off_switch="disableAllHooks",
+    servers={".mcp.json": {"mcpServers": STDIO_SERVER}},
+    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+    hub_import="@AGENTS.md",
+    rule_files=r"(?:\.claude/)?CLAUDE\.md|\.claude/rules/.+\.md",
+    private_files=r"CLAUDE\.local\.md",
+    skills=".claude/skills",
+    adapter=".claude/skills/{}/SKILL.md",
+    sample_failure={
+        "tool_name": "Bash",
+        "tool_input": {"command": SAMPLE_COMMAND},
+        "error": f"Exit code 2\n{SAMPLE_ERROR}",
+    },
+    transcripts="~/.claude/projects",
+    read_transcript_line=_read_transcript_line,
+)
+HARNESSES = (CLAUDE,)
