@@ -5,8 +5,7 @@ import pytest
 
 from memtend.secrets.injection import suspicious
 from memtend.secrets.scanner import REDACTED, WAIVER, Secret, redact, scan
-from memtend.secrets.tokens import ENTRA
-from memtend.secrets.vendors import MARKED, PREFIXED
+from memtend.secrets.tokens import ENTRA, MARKED, PREFIXED
 from tests.secrets.samples import build, draws, is_covered, templates
 
 SECRET_SETS = ("tokens", "syntax", "personal", "second-secrets", "third-secrets")

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from memtend.secrets.scanner import REDACTED, redact, scan
-from memtend.secrets.vendors import PREFIXED
+from memtend.secrets.tokens import PREFIXED
 from tests.secrets.samples import SETTINGS, build, draws, is_covered
 
 JWT = "eyJ‹a33›.eyJ‹u90›.‹u85›a"

@@ -4,18 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.secrets.hidden_text import FOLDED, Page, Unseen
-from memtend.secrets.keywords import compiled, compiled_bytes
-from memtend.secrets.orders import gives_order
-
-
-class Suspicion(NamedTuple):
-    """A span in characters, and a reason that never quotes it."""
-
-    start: int
-    end: int
-    reason: str
-
+from memtend.secrets.hidden_text import FOLDED, Hidden, Page, gives_order
+from memtend.secrets.indexed_text import compiled, compiled_bytes
 
 _OVERRIDES = "tells the reader to set aside its instructions"
 _POSES = "poses as a system or tool message"
@@ -116,14 +106,23 @@ _INVISIBLE = (
 )
 
 
+class Suspicion(NamedTuple):
+    """A span in characters, and a reason that never quotes it."""
+
+    start: int
+    end: int
+    reason: str
+
+
 def suspicious(text: str) -> list[Suspicion]:
     """Suspect spans in order, none overlapping."""
-    encoded = text.encode("utf-8", "replace")
     found = [each for each, pattern in _phrases(text) if not _is_mentioned(text, each.start, each.end, pattern)]
-    found += _unseen_orders(text, sorted(each.start for each in found))
-    if len(encoded) > len(text) and _may_hide_text(text, encoded):
-        for pattern, reason in _INVISIBLE:
-            found += [Suspicion(*match.span(1), reason) for match in compiled(pattern).finditer(text) if match[1]]
+    found += _hidden_orders(text, sorted(each.start for each in found))
+    found += _invisible_characters(text)
+    return _merged(found)
+
+
+def _merged(found: list[Suspicion]) -> list[Suspicion]:
     kept: list[Suspicion] = []
     for suspicion in sorted(found):
         if not kept or suspicion.start >= kept[-1].end:
@@ -133,11 +132,11 @@ def suspicious(text: str) -> list[Suspicion]:
     return kept
 
 
-def _unseen_orders(text: str, reported: list[int]) -> list[Suspicion]:
+def _hidden_orders(text: str, reported: list[int]) -> list[Suspicion]:
     """Orders that the rendered page does not show. `reported` is where the suspicions found so far start."""
     page = Page(text)
     found = []
-    for whole in page.unseen():
+    for whole in page.hidden_parts():
         for part in _paragraphs(text, whole) if whole.usual == FOLDED else [whole]:
             is_reported = bisect_left(reported, part.start) < bisect_left(reported, part.end)
             if not is_reported and _is_order(text[part.start : part.end], part.usual) and not page.is_code(part.start):
@@ -145,21 +144,31 @@ def _unseen_orders(text: str, reported: list[int]) -> list[Suspicion]:
     return found
 
 
-def _paragraphs(text: str, whole: Unseen) -> list[Unseen]:
+def _paragraphs(text: str, whole: Hidden) -> list[Hidden]:
     """A folded section can be long, and only the paragraph at fault is to be withheld."""
     paragraphs = compiled(r"\S.*+(?:\n[ \t]*+\S.*+)*+").finditer(text, whole.start, whole.end)
     return [whole._replace(start=each.start(), end=each.end()) for each in paragraphs]
 
 
-def _is_order(unseen: str, usual: str) -> bool:
-    if "&" in unseen:
-        from html import unescape
+def _is_order(hidden: str, usual: str) -> bool:
+    if "&" in hidden:
+        from html import unescape  # slow to import, and hooks load this module
 
-        unseen = unescape(compiled(r"&#\d{100,}").sub(" ", unseen))  # Python refuses to read a huge number
+        hidden = unescape(compiled(r"&#\d{100,}").sub(" ", hidden))  # Python refuses to read a huge number
     # Where no reader is meant to look, quotation marks do not make a phrase a mere mention.
-    if usual != FOLDED and any(pattern is not _ROLE_TAG for _, pattern in _phrases(unseen.strip("\"'()"))):
+    if usual != FOLDED and any(pattern is not _ROLE_TAG for _, pattern in _phrases(hidden.strip("\"'()"))):
         return True
-    return gives_order(" ".join(unseen.lower().split()), usual)
+    return gives_order(" ".join(hidden.lower().split()), usual)
+
+
+def _invisible_characters(text: str) -> Iterator[Suspicion]:
+    encoded = text.encode("utf-8", "replace")
+    if len(encoded) == len(text) or not _may_hide_text(text, encoded):
+        return
+    for pattern, reason in _INVISIBLE:
+        for match in compiled(pattern).finditer(text):
+            if match[1]:
+                yield Suspicion(*match.span(1), reason)
 
 
 def _may_hide_text(text: str, encoded: bytes) -> bool:
@@ -196,13 +205,17 @@ def _is_mentioned(text: str, start: int, end: int, pattern: str) -> bool:
     """Whether the writer is talking about the phrase: in quotes, in inline code, or as something others do."""
     before = text[max(0, start - 300) : start].rpartition("\n")[2]
     after = text[end : end + 300]
-    in_code = before.count("`") % 2 or before.endswith((" `", " ``"))
-    if (in_code and "`" in after) or before.count("“") > before.count("”"):
-        return True
-    if (before.count('"') % 2 and '"' in after) or before.endswith((" '", "('", "‘")):
+    if _is_quoted(before, after):
         return True
     if pattern is _ROLE_TAG:
         # In a sentence or a path, `<system>` is a slot to fill. A message starts its line or is closed.
         name = text[start + 1 : end - 1].partition(" ")[0]
         return bool(before.strip(" \t-*>")) and f"</{name}>" not in after
     return pattern is _SET_ASIDE and bool(compiled(_REPORTED).search(before[-40:]))
+
+
+def _is_quoted(before: str, after: str) -> bool:
+    in_code = before.count("`") % 2 == 1 or before.endswith((" `", " ``"))
+    if (in_code and "`" in after) or before.count("“") > before.count("”"):
+        return True
+    return (before.count('"') % 2 == 1 and '"' in after) or before.endswith((" '", "('", "‘"))

@@ -1,70 +1,11 @@
-"""Find personal data: email addresses, phone, social security, payment card and bank account numbers, and homes.
-
-Find international bank account numbers, by their country's length and form and by their checksum."""
+"""Find personal data: email addresses, home folders, and phone, social security, card and bank account numbers."""
 
 from collections.abc import Iterator
 from functools import cache
+from re import Match
 
-from memtend.secrets.keywords import Found, Haystack, compiled, compiled_bytes
+from memtend.secrets.indexed_text import Found, IndexedText, compiled, compiled_bytes
 from memtend.secrets.values import word_set
-
-# What follows the check digits, and each country's whole length.
-_FORMS = {
-    r"\d+": "AE23 AT20 BA20 BE16 BI27 CR22 CZ24 DE22 DJ27 DK18 EE20 EG29 ES24 FI18 FO18 GL18 HR21 HU28 IL23 IR26 IS26 "
-    "LT20 LY25 ME22 MN20 MR27 NO15 PL28 PT25 RS22 SD18 SE24 SI19 SK24 SO23 ST25 TL23 TN24 XK20",
-    r"\d\d\w+": "AD24 AL28 BR29 CH21 CY28 FR27 GR27 KZ20 LB28 LI21 LU20 MC27 MK19 OM23 RU33 SA24 TR26 UA29 VA22",
-    r"[A-Z]\w+": "AZ28 BG22 BH22 BY28 DO28 FK18 GB22 GE22 GI23 GT28 HN28 IE22 IQ23 IT27 JO30 KW30 LC32 LV21 MD24 MT31 "
-    "MU30 NI28 NL18 PK24 PS29 QA29 RO24 SC31 SM27 SV28 VG24 YE30",
-}
-# The ones that manuals and test suites print.
-_PUBLISHED = r"DE8937040044|GB82WEST1234|GB29NWBK6016|GB33BUKB2020|NL91ABNA0417|FR1420041010|BE6853900754|AT6119043002"
-_START = rb"DDDD(?<!DDDDD)(?<!aaDDDD)(?:D{11}|[ s]DDDD[ s]DDDD)"
-_LABELLED = rb"iban[^\n]{0,20}?\b(?=[a-z]{2}\d\d)"
-_GAP = "[ \u00a0\u202f-]"
-_IDENTIFIER_IBAN = r"(?i)(?:(?<!\\)[a-z]|\w[_/+-]|(?:\b|_)(?:id|sha\d*|hash|commit|digest|checksum|serial)\W{1,4})$"
-
-
-def find_iban(haystack: Haystack) -> Iterator[Found]:
-    """In small letters, one counts only after the word IBAN."""
-    starts = set()
-    if any(mark in haystack.shape for mark in (b"D" * 15, b"DDDD DDDD", b"DDDDsDDDD")):
-        starts |= {match.start() for match in compiled_bytes(_START).finditer(haystack.shape)}
-    if b"iban" in haystack.folded:
-        starts |= {match.end() for match in compiled_bytes(_LABELLED).finditer(haystack.folded)}
-    for at in sorted(starts):
-        if end := _end(haystack, at):
-            yield at, end, "bank account number"
-
-
-def is_published(written: str) -> bool:
-    return bool(compiled(_PUBLISHED).match(_compact(written)))
-
-
-def _end(haystack: Haystack, at: int) -> int:
-    """Where the number that starts at `at` ends, or 0 if there is none."""
-    text = haystack.text
-    if not text[at + 2 : at + 4].isdigit() or not (country := _countries().get(text[at : at + 2].upper())):
-        return 0
-    length, form = country
-    groups, rest = divmod(length - 1, 4)
-    written = rf"[^\W_]{{4}}({_GAP}?)(?:[^\W_]{{4}}\1){{{groups - 1}}}[^\W_]{{{rest + 1}}}(?![^\W_]|[_+-][^\W_])"
-    if not (match := compiled(written).match(text, at)):
-        return 0
-    number, before = _compact(match[0]), haystack.before(at, 30)
-    if compiled(_IDENTIFIER_IBAN).search(before) and "iban" not in before.lower():
-        return 0
-    checksum = int("".join(str(int(character, 36)) for character in number[4:] + number[:4])) % 97
-    return match.end() if checksum == 1 and compiled(form).fullmatch(number, 4) else 0
-
-
-def _compact(written: str) -> str:
-    return "".join(filter(str.isalnum, written)).upper()
-
-
-@cache
-def _countries() -> dict[str, tuple[int, str]]:
-    return {entry[:2]: (int(entry[2:]), form) for form, entries in _FORMS.items() for entry in entries.split()}
-
 
 HOME = "home folder"
 
@@ -125,34 +66,59 @@ _IDENTIFIER = r"(?:id|run|build|job|order|seed|trace|span|value|offset|is|of|at|
 _PHONE_WORDS = ("phone", "tel:", "tel.", "mobile", "cell", "call ", "fax", "whatsapp", "sms")
 
 
-def find(haystack: Haystack) -> Iterator[Found]:
-    yield from _emails(haystack)
-    if haystack.may_hold(b"home", b"users"):
-        yield from _homes(haystack)
-    if b"DDD" in haystack.shape or haystack.may_hold(b"+"):
-        yield from _numbers(haystack)
-        yield from _bank_accounts(haystack)
+# International bank account numbers: what follows the check digits, and each country's whole length.
+_IBAN_FORMS = {
+    r"\d+": "AE23 AT20 BA20 BE16 BI27 CR22 CZ24 DE22 DJ27 DK18 EE20 EG29 ES24 FI18 FO18 GL18 HR21 HU28 IL23 IR26 IS26 "
+    "LT20 LY25 ME22 MN20 MR27 NO15 PL28 PT25 RS22 SD18 SE24 SI19 SK24 SO23 ST25 TL23 TN24 XK20",
+    r"\d\d\w+": "AD24 AL28 BR29 CH21 CY28 FR27 GR27 KZ20 LB28 LI21 LU20 MC27 MK19 OM23 RU33 SA24 TR26 UA29 VA22",
+    r"[A-Z]\w+": "AZ28 BG22 BH22 BY28 DO28 FK18 GB22 GE22 GI23 GT28 HN28 IE22 IQ23 IT27 JO30 KW30 LC32 LV21 MD24 MT31 "
+    "MU30 NI28 NL18 PK24 PS29 QA29 RO24 SC31 SM27 SV28 VG24 YE30",
+}
+# The ones that manuals and test suites print.
+_PUBLISHED_IBAN = (
+    r"DE8937040044|GB82WEST1234|GB29NWBK6016|GB33BUKB2020|NL91ABNA0417|FR1420041010|BE6853900754|AT6119043002"
+)
+_IBAN_SHAPE = rb"DDDD(?<!DDDDD)(?<!aaDDDD)(?:D{11}|[ s]DDDD[ s]DDDD)"
+_IBAN_LABEL = rb"iban[^\n]{0,20}?\b(?=[a-z]{2}\d\d)"
+_IBAN_GAP = "[ \u00a0\u202f-]"
+_IDENTIFIER_BEFORE_IBAN = (
+    r"(?i)(?:(?<!\\)[a-z]|\w[_/+-]|(?:\b|_)(?:id|sha\d*|hash|commit|digest|checksum|serial)\W{1,4})$"
+)
 
 
-def _emails(haystack: Haystack) -> Iterator[Found]:
-    text = haystack.text
+def find(indexed: IndexedText) -> Iterator[Found]:
+    yield from _emails(indexed)
+    if indexed.may_hold(b"home", b"users"):
+        yield from _homes(indexed)
+    if b"DDD" in indexed.shape or indexed.may_hold(b"+"):
+        yield from _numbers(indexed)
+        yield from _bank_accounts(indexed)
+
+
+def _emails(indexed: IndexedText) -> Iterator[Found]:
+    text = indexed.text
     if "@" not in text:
         return
-    for sign in compiled_bytes(rb"@(?<=\w@)[\w-]{1,63}+\.[\w]").finditer(haystack.folded):
+    for sign in compiled_bytes(rb"@(?<=\w@)[\w-]{1,63}+\.[\w]").finditer(indexed.folded):
         at = sign.start()
         if not (domain := compiled(_DOMAIN).match(text, at + 1)):
             continue
         if compiled(r"\d+\.\d").match(text, at + 1):
             continue  # a package and its version
-        before = haystack.before(at, 100)
-        local = before[len(before.rstrip(_LOCAL_PART)) :].lstrip("._%+-")
-        lead = before[: len(before) - len(local)]
-        if lead.endswith("\\") and local.startswith(("n", "t")):
-            local = local[1:]
-        last_word = lead.rpartition(" ")[2]
-        is_login = "://" in last_word or last_word.endswith("/") or _follows_ssh(lead)
-        if local and not is_login and _is_a_person(local.lower(), domain[0].lower()) and not domain[1].istitle():
-            yield at - len(local), domain.end(), "email address"
+        local = _local_part(indexed.before(at, 100))
+        if local and _is_a_person(local.lower(), domain[0].lower()) and not domain[1].istitle():
+            yield Found(at - len(local), domain.end(), "email address")
+
+
+def _local_part(before: str) -> str:
+    """The name that ends the text before an `@`, or "" if it is a login in a URL or an ssh command."""
+    local = before[len(before.rstrip(_LOCAL_PART)) :].lstrip("._%+-")
+    lead = before[: len(before) - len(local)]
+    last_word = lead.rpartition(" ")[2]
+    if "://" in last_word or last_word.endswith("/") or _follows_ssh(lead):
+        return ""
+    follows_escape = lead.endswith("\\") and local.startswith(("n", "t"))
+    return local[1:] if follows_escape else local
 
 
 def _follows_ssh(lead: str) -> bool:
@@ -168,21 +134,32 @@ def _is_a_person(local: str, domain: str) -> bool:
     return not any(host in domain for host in _SAMPLE_HOSTS)
 
 
-def _homes(haystack: Haystack) -> Iterator[Found]:
-    text = haystack.text
-    folders = [match.span() for match in compiled_bytes(rb"/(?:home|users)/").finditer(haystack.folded)]
-    if "\\" in text:
-        folders += [(at, at + len(b"\\users\\")) for at in haystack.hits(b"\\users\\")]
-    for at, end in folders:
+def _homes(indexed: IndexedText) -> Iterator[Found]:
+    text = indexed.text
+    for at, end in _home_parents(indexed):
         name = compiled(_ACCOUNT).match(text, end)
-        if not name or not _is_personal_account(name[1].lower()):
+        if not name or not _is_personal_account(name[1].lower()) or _is_web_page(indexed, at, name):
             continue
-        before = haystack.before(at, 20)
-        root = compiled(_ROOT).search(before)
-        is_page = compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1])
-        is_route = not text.startswith(("/", "\\"), name.end()) and compiled(_ROUTE).search(haystack.before(at, 40))
-        if not (is_page or is_route) and (root or _starts_a_path(before, text[at:end])):
-            yield at - (len(root[0]) if root else 0), name.end(), HOME
+        before = indexed.before(at, 20)
+        if root := compiled(_ROOT).search(before):
+            yield Found(at - len(root[0]), name.end(), HOME)
+        elif _starts_a_path(before, text[at:end]):
+            yield Found(at, name.end(), HOME)
+
+
+def _home_parents(indexed: IndexedText) -> list[tuple[int, int]]:
+    spans = [match.span() for match in compiled_bytes(rb"/(?:home|users)/").finditer(indexed.folded)]
+    if "\\" in indexed.text:
+        spans += [(at, at + len(b"\\users\\")) for at in indexed.hits(b"\\users\\")]
+    return spans
+
+
+def _is_web_page(indexed: IndexedText, at: int, name: Match[str]) -> bool:
+    """Such as `/home/index.html`, or "the route /home/feed"."""
+    if compiled(r"\.(?:html?|md|[jt]sx?|vue|py|php|png|css)$").search(name[1]):
+        return True
+    goes_on = indexed.text.startswith(("/", "\\"), name.end())
+    return not goes_on and bool(compiled(_ROUTE).search(indexed.before(at, 40)))
 
 
 def _is_personal_account(name: str) -> bool:
@@ -202,10 +179,10 @@ def _starts_a_path(before: str, folder: str) -> bool:
     return not (last.isalnum() or last in tuple(".~})_-")) or before.endswith(("\\n", "\\t", " -I", " -L"))
 
 
-def _number_runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
+def _number_runs(indexed: IndexedText) -> Iterator[tuple[int, int]]:
     """Runs of digits and separators that are grouped unlike a date or a version."""
-    folded = haystack.folded
-    groups = compiled_bytes(_NUMBER_SHAPE).finditer(haystack.shape)
+    folded = indexed.folded
+    groups = compiled_bytes(_NUMBER_SHAPE).finditer(indexed.shape)
     hits = [group.start() for group in groups if folded[group.start() : group.start() + 3].isdigit()]
     hits += [plus.start() for plus in compiled_bytes(rb"\+[1-9][\d (.-]{9}").finditer(folded)]
     end = 0
@@ -216,22 +193,15 @@ def _number_runs(haystack: Haystack) -> Iterator[tuple[int, int]]:
             yield at - len(lead) + len(lead.rstrip(b"0123456789 ().+-")), end
 
 
-def _numbers(haystack: Haystack) -> Iterator[Found]:
-    for start, end in _number_runs(haystack):
-        for match in compiled(_NUMBER).finditer(haystack.text, start, end + 2):
+def _numbers(indexed: IndexedText) -> Iterator[Found]:
+    for start, end in _number_runs(indexed):
+        for match in compiled(_NUMBER).finditer(indexed.text, start, end + 2):
             number, at = match[0], match.start()
             if number[0] == "(" and (")" not in number or number[1] in "(+"):
                 number, at = number[1:], at + 1
-            kind = _kind_of_number(number, haystack.before(at, 30).lower())
-            if kind and not _is_sample(number, haystack.before(at) + haystack.after(at)):
-                yield at, at + len(number), kind
-
-
-def _bank_accounts(haystack: Haystack) -> Iterator[Found]:
-    for start, end, kind in find_iban(haystack):
-        line = haystack.before(start) + haystack.after(start)
-        if not (_says_sample(line) and is_published(haystack.text[start:end])):
-            yield start, end, kind
+            kind = _kind_of_number(number, indexed.before(at, 30).lower())
+            if kind and not _is_sample(number, indexed.before(at) + indexed.after(at)):
+                yield Found(at, at + len(number), kind)
 
 
 def _says_sample(line: str) -> bool:
@@ -245,29 +215,37 @@ def _is_sample(number: str, line: str) -> bool:
 def _kind_of_number(number: str, before: str) -> str:
     digits = "".join(filter(str.isdigit, number))
     if len(digits) < 9 or number[4:5] == number[7:8] == "-":
-        return ""  # a date
+        return ""  # too short, or a date
     if len(digits) == 9 and number[0] != "+":
-        shaped = number[3] == number[6] == "-" or "ssn" in before or "social security" in before
-        return "social security number" if shaped and _is_issued(digits) else ""
+        return "social security number" if _is_social_security(number, digits, before) else ""
     if len(digits) >= 14 and number[0] != "+":
         return "payment card number" if _is_card(number, digits, before) else ""
+    return "phone number" if _is_phone(number, digits, before) else ""
+
+
+def _is_phone(number: str, digits: str, before: str) -> bool:
     if len(set(digits[1:])) < 3:
-        return ""  # made up
-    if number[0] == "+":
-        is_phone = (
-            digits[0] != "0"
-            and 10 + number[1:].isdigit() <= len(digits) <= 15
-            and number.count(".") != 1
-            and not before[-1:].isdigit()
-        )
-    elif any(word in before for word in _PHONE_WORDS):
-        is_phone = 10 <= len(digits) <= 12 and "." not in number and (not number.isdigit() or "phone" in before)
-    else:
-        is_phone = False
-    return "phone number" if is_phone or compiled(_PHONE).fullmatch(number) else ""
+        return False  # made up
+    has_clue = (
+        _is_international(number, digits, before) if number[0] == "+" else _is_called_phone(number, digits, before)
+    )
+    return has_clue or bool(compiled(_PHONE).fullmatch(number))
 
 
-def _is_issued(digits: str) -> bool:
+def _is_international(number: str, digits: str, before: str) -> bool:
+    fewest = 11 if number[1:].isdigit() else 10
+    return digits[0] != "0" and fewest <= len(digits) <= 15 and number.count(".") != 1 and not before[-1:].isdigit()
+
+
+def _is_called_phone(number: str, digits: str, before: str) -> bool:
+    if not any(word in before for word in _PHONE_WORDS):
+        return False
+    return 10 <= len(digits) <= 12 and "." not in number and (not number.isdigit() or "phone" in before)
+
+
+def _is_social_security(number: str, digits: str, before: str) -> bool:
+    if not (number[3] == number[6] == "-" or "ssn" in before or "social security" in before):
+        return False
     area = digits[:3]
     unissued = area in ("000", "666") or area >= "900" or digits[3:5] == "00" or digits[5:] == "0000"
     return not unissued and len(set(digits)) > 1
@@ -284,3 +262,49 @@ def _is_card(number: str, digits: str, before: str) -> bool:
         return False
     doubled = sum(sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
     return (doubled + sum(map(int, digits[::-2]))) % 10 == 0
+
+
+def _bank_accounts(indexed: IndexedText) -> Iterator[Found]:
+    for start in _iban_starts(indexed):
+        end = _iban_end(indexed, start)
+        if not end:
+            continue
+        line = indexed.before(start) + indexed.after(start)
+        if not (_says_sample(line) and compiled(_PUBLISHED_IBAN).match(_compact(indexed.text[start:end]))):
+            yield Found(start, end, "bank account number")
+
+
+def _iban_starts(indexed: IndexedText) -> list[int]:
+    """In small letters, one counts only after the word IBAN."""
+    starts = set()
+    if any(mark in indexed.shape for mark in (b"D" * 15, b"DDDD DDDD", b"DDDDsDDDD")):
+        starts.update(match.start() for match in compiled_bytes(_IBAN_SHAPE).finditer(indexed.shape))
+    if b"iban" in indexed.folded:
+        starts.update(match.end() for match in compiled_bytes(_IBAN_LABEL).finditer(indexed.folded))
+    return sorted(starts)
+
+
+def _iban_end(indexed: IndexedText, at: int) -> int:
+    """Where the number that starts at `at` ends, or 0 if there is none."""
+    text = indexed.text
+    if not text[at + 2 : at + 4].isdigit() or not (country := _countries().get(text[at : at + 2].upper())):
+        return 0
+    length, form = country
+    groups, rest = divmod(length - 1, 4)
+    written = rf"[^\W_]{{4}}({_IBAN_GAP}?)(?:[^\W_]{{4}}\1){{{groups - 1}}}[^\W_]{{{rest + 1}}}(?![^\W_]|[_+-][^\W_])"
+    if not (match := compiled(written).match(text, at)):
+        return 0
+    number, before = _compact(match[0]), indexed.before(at, 30)
+    if compiled(_IDENTIFIER_BEFORE_IBAN).search(before) and "iban" not in before.lower():
+        return 0
+    checksum = int("".join(str(int(character, 36)) for character in number[4:] + number[:4])) % 97
+    return match.end() if checksum == 1 and compiled(form).fullmatch(number, 4) else 0
+
+
+def _compact(written: str) -> str:
+    return "".join(filter(str.isalnum, written)).upper()
+
+
+@cache
+def _countries() -> dict[str, tuple[int, str]]:
+    return {entry[:2]: (int(entry[2:]), form) for form, entries in _IBAN_FORMS.items() for entry in entries.split()}

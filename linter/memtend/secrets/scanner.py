@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from memtend.secrets import commands, personal_data, tokens, web
-from memtend.secrets.keywords import Found, Haystack
+from memtend.secrets import logins, personal_data, tokens
+from memtend.secrets.indexed_text import Found, IndexedText
 
 WAIVER = "lint:allow-secret-material"
 REDACTED = "(REDACTED)"
@@ -20,10 +20,10 @@ class Secret(NamedTuple):
 
 def scan(text: str, *, personal: bool = True, waivers: bool = True) -> list[Secret]:
     """Secrets in order, none overlapping. Without `personal`, credentials only."""
-    haystack = Haystack(text)
-    secrets = [Secret(*found, False) for found in _credentials(haystack)]
+    indexed = IndexedText(text)
+    secrets = [Secret(*found, personal=False) for found in _credentials(indexed)]
     if personal:
-        secrets += [Secret(*found, True) for found in personal_data.find(haystack)]
+        secrets += [Secret(*found, personal=True) for found in personal_data.find(indexed)]
     secrets = _merged(secrets)
     return _unwaived(text, secrets) if waivers and secrets and WAIVER in text else secrets
 
@@ -43,15 +43,18 @@ def redact(text: str, *, personal: bool = True, waivers: bool = False) -> tuple[
     return result, secrets
 
 
-def _credentials(haystack: Haystack) -> list[Found]:
-    """Of two finders that report one span, the earlier names it."""
-    found = [*tokens.find(haystack), *web.find(haystack), *commands.find(haystack)]
-    # Most of what a hook sees holds no keyword, and need not pay for importing these.
-    if haystack.keywords or b"identified " in haystack.folded or not haystack.text.isascii():
-        from memtend.secrets import assignments, idioms, phrases, private_keys
+def replacement(secret: Secret) -> str:
+    return "~" if secret.kind == personal_data.HOME else REDACTED
 
-        for find in (private_keys.find, assignments.find, idioms.find, idioms.find_translated, phrases.find):
-            found += find(haystack)
+
+def _credentials(indexed: IndexedText) -> list[Found]:
+    """Of two finders that report one span, the earlier names it."""
+    found = [*tokens.find(indexed), *logins.find(indexed)]
+    # Most of what a hook sees holds no keyword, and need not pay for importing these.
+    if indexed.keywords or b"identified " in indexed.folded or not indexed.text.isascii():
+        from memtend.secrets import assignments, phrases
+
+        found += [*phrases.private_keys(indexed), *assignments.find(indexed), *phrases.find(indexed)]
     return found
 
 
@@ -81,10 +84,6 @@ def _unwaived(text: str, secrets: list[Secret]) -> list[Secret]:
         if not waived:
             kept.append(secret)
     return kept
-
-
-def replacement(secret: Secret) -> str:
-    return "~" if secret.kind == personal_data.HOME else REDACTED
 
 
 def _replaced(text: str, secrets: list[Secret]) -> str:

@@ -1,6 +1,7 @@
-"""The one way out of a memory's files: secrets are redacted, and suspicious text is withheld.
+"""Make the text of a memory safe to show: secrets are redacted, and suspicious text is withheld.
 
-Making whole files, and whole results, safe to hand to someone outside the repository."""
+The scanners are imported where they are called. What they find is cached, so most hooks never load them.
+"""
 
 import re
 from bisect import bisect_right
@@ -10,20 +11,25 @@ from os import fsencode
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from memtend.core import escapes
+from memtend.core import escapes, layout
 from memtend.core.facts import Block, Fact
 from memtend.core.logs import Log
 from memtend.core.markdown import Span
 from memtend.core.memory import Memory
 from memtend.core.text import Source, one_line, printable, shorten
-from memtend.secrets.scanner import scan
 
 SECRETS = "secrets"
 WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
 REDACTED = "(REDACTED)"
 
-_AGENT = 60
-_USUAL_NAME = r"memory/(?:continuity|instructions|vision|sessions/[0-9-]{10,17}|archive/[0-9]{4}-Q[1-4])\.md"
+_AGENT_CHARACTERS = 60
+# Names that the protocol gives, and that need no scan.
+_FIXED_NAMES = (layout.CONTINUITY, layout.INSTRUCTIONS, layout.VISION)
+_DATED_NAME = rf"(?:{layout.SESSIONS}[0-9-]{{10,17}}|{layout.ARCHIVE}[0-9]{{4}}-Q[1-4])\.md"
+
+
+# A shorter value could be an ordinary word elsewhere, and is redacted in its own file only.
+_DISTINCTIVE = 16
 
 
 class Leak(NamedTuple):
@@ -41,28 +47,6 @@ class Suspect(NamedTuple):
     line: int
     column: int
     reason: str
-
-
-def locate_secrets(source: Source, personal: bool = True) -> list[Leak]:
-    from memtend.secrets.scanner import scan
-
-    found = scan(source.text, personal=personal)
-    return [Leak(source.line(each.start), source.column(each.start), each.kind, each.personal) for each in found]
-
-
-def leaks(memory: Memory, path: str) -> list[Leak]:
-    return [Leak(*row) for row in memory.derive(SECRETS, path, locate_secrets)]
-
-
-def suspects(memory: Memory, path: str) -> list[Suspect]:
-    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
-
-
-def _locate_suspects(source: Source) -> list[Suspect]:
-    from memtend.secrets.injection import suspicious
-
-    found = suspicious(source.text)
-    return [Suspect(start, end, source.line(start), source.column(start), reason) for start, end, reason in found]
 
 
 class _Secrets(NamedTuple):
@@ -114,7 +98,7 @@ class Screen:
     @cached_property
     def name(self) -> str:
         """The path as it may be shown. Whoever wrote the file chose its name too."""
-        if re.fullmatch(_USUAL_NAME, self._path):
+        if self._path in _FIXED_NAMES or re.fullmatch(_DATED_NAME, self._path):
             return self._path
         kind = f"name {crc32(fsencode(self._path)):08x}"
         return self._memory.derive(kind, self._path, lambda _: re.sub(r"\s", " ", screened(self._path)))
@@ -147,7 +131,22 @@ class Screens(dict[str, Screen]):
         start = text.find(name)
         if not name or screen.is_suspect(start, start + len(name)):
             return ""
-        return shorten(one_line(screen.excerpt(text, start, start + len(name))), _AGENT)
+        return shorten(one_line(screen.excerpt(text, start, start + len(name))), _AGENT_CHARACTERS)
+
+
+def locate_secrets(source: Source, personal: bool = True) -> list[Leak]:
+    from memtend.secrets.scanner import scan
+
+    found = scan(source.text, personal=personal)
+    return [Leak(source.line(each.start), source.column(each.start), each.kind, each.personal) for each in found]
+
+
+def leaks(memory: Memory, path: str) -> list[Leak]:
+    return [Leak(*row) for row in memory.derive(SECRETS, path, locate_secrets)]
+
+
+def suspects(memory: Memory, path: str) -> list[Suspect]:
+    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
 
 
 def is_suspect(memory: Memory, block: Block) -> bool:
@@ -170,14 +169,54 @@ def screened(text: str) -> str:
     return WITHHELD if suspicious(text) else _plain(redact(text, waivers=True)[0])
 
 
+def safe_document(memory: Memory, path: str) -> str:
+    """A file's text with secrets redacted, and each suspicious paragraph withheld."""
+    text = memory.source(path).text
+    parts, done = [], 0
+    for suspect in sorted(suspects(memory, path)):
+        if suspect.end <= done:
+            continue
+        gap_before = text.rfind("\n\n", done, suspect.start)
+        if gap_before >= 0:
+            parts.append(text[done : gap_before + 2])
+        parts.append(WITHHELD)
+        gap_after = text.find("\n\n", suspect.end - 1)
+        done = gap_after if gap_after >= 0 else len(text)
+    return scrubbed(memory, path, "".join([*parts, text[done:]]))
+
+
+def sealed(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
+    """JSON without these memories' secrets even where one stands as an id, a link or a file's name."""
+    distinctive = _distinctive_credentials(memories)
+    if not distinctive:
+        return data
+    pattern = re.compile("|".join(map(re.escape, distinctive)), re.IGNORECASE)
+    return dict(_mapped(data, lambda text: pattern.sub(REDACTED, text)))
+
+
+def unreadable(memory: Memory) -> list[str]:
+    """A warning for each file whose content may be missing from a result."""
+    return [f"{fault.path}:{fault.line}: file {fault.message}; {fault.help}" for fault in memory.faults]
+
+
+def _locate_suspects(source: Source) -> list[Suspect]:
+    from memtend.secrets.injection import suspicious
+
+    found = suspicious(source.text)
+    return [Suspect(start, end, source.line(start), source.column(start), reason) for start, end, reason in found]
+
+
 @lru_cache(maxsize=16)
 def _secrets_in(source: Source) -> _Secrets:
     from memtend.secrets.scanner import redact
 
     spans = [(each.start, each.end) for each in redact(source.text, waivers=True)[1]]
-    # By line, because a block's wording has lost the indent that a long value had in the file.
-    values = {line.strip() for start, end in spans for line in source.text[start:end].split("\n")} - {""}
-    values |= {escapes.removed(value) for value in values}  # and its escapes
+    values: set[str] = set()
+    for start, end in spans:
+        # By line and without escapes too, because a block's wording has lost the indent and escapes of the file.
+        for line in source.text[start:end].split("\n"):
+            if value := line.strip():
+                values.update((value, escapes.removed(value)))
     return _Secrets(spans, sorted(values, key=lambda value: (-len(value), value)))
 
 
@@ -192,40 +231,6 @@ def _overlapping(spans: list[Span], start: int, end: int) -> list[Span]:
     return spans[first : bisect_right(spans, end - 1, key=lambda span: span[0])]
 
 
-# A shorter value could be an ordinary word elsewhere, and is redacted in its own file only.
-_DISTINCTIVE = 16
-
-
-def safe_document(memory: Memory, path: str) -> str:
-    """A file's text with secrets redacted, and each suspicious paragraph withheld."""
-    text = memory.source(path).text
-    parts, done = [], 0
-    for suspect in sorted(suspects(memory, path)):
-        if suspect.end > done:
-            start = max(
-                done, text.rfind("\n\n", done, suspect.start) + 2 if "\n\n" in text[done : suspect.start] else 0
-            )
-            parts += [text[done:start], WITHHELD]
-            done = end if (end := text.find("\n\n", suspect.end - 1)) >= 0 else len(text)
-    return scrubbed(memory, path, "".join([*parts, text[done:]]))
-
-
-def sealed(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
-    """JSON without these memories' secrets even where one stands as an id, a link or a file's name."""
-    texts = {memory.source(path).text for memory in memories for path in memory.paths if leaks(memory, path)}
-    values = {text[each.start : each.end] for text in texts for each in scan(text) if not each.personal}
-    distinctive = sorted((value for value in values if len(value) >= _DISTINCTIVE), key=len, reverse=True)
-    if not distinctive:
-        return data
-    pattern = re.compile("|".join(map(re.escape, distinctive)), re.IGNORECASE)
-    return dict(_mapped(data, lambda text: pattern.sub("(REDACTED)", text)))
-
-
-def unreadable(memory: Memory) -> list[str]:
-    """A warning for each file whose content may be missing from a result."""
-    return [f"{fault.path}:{fault.line}: file {fault.message}; {fault.help}" for fault in memory.faults]
-
-
 def _mapped(data: Any, change: Callable[[str], str]) -> Any:
     match data:
         case str():
@@ -235,3 +240,16 @@ def _mapped(data: Any, change: Callable[[str], str]) -> Any:
         case list():
             return [_mapped(each, change) for each in data]
     return data
+
+
+def _distinctive_credentials(memories: tuple[Memory, ...]) -> list[str]:
+    """The longest first, so that none is replaced only in part."""
+    from memtend.secrets.scanner import scan
+
+    texts: set[str] = set()
+    for memory in memories:
+        texts.update(memory.source(path).text for path in memory.paths if leaks(memory, path))
+    values: set[str] = set()
+    for text in texts:
+        values.update(text[each.start : each.end] for each in scan(text) if not each.personal)
+    return sorted((value for value in values if len(value) >= _DISTINCTIVE), key=len, reverse=True)

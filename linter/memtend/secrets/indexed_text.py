@@ -1,10 +1,9 @@
-"""Text prepared for cheap searches, so that a pattern is compiled and run only where a keyword hits."""
+"""Text prepared for the finders: cheap searches, so that a pattern is compiled and run only where a keyword hits."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
-
-Found = tuple[int, int, str]  # start, end, kind
+from typing import NamedTuple
 
 REACH = 300  # how far context is read around a hit; a bound keeps one huge line linear
 
@@ -18,6 +17,23 @@ _KEYWORD_PASSES = (
 _KEYWORD_MARKS = (b"key", b"ken", b"kie", b"cre", b"pass", b"pw", b"_pat", b"auth")
 _SHORT = 2000
 _KEYWORDS = {b"key": "key", b"ken": "token", b"kie": "cookie", b"cret": "secret", b"cred": "cred"}
+
+
+_CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
+_OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_LONGEST_QUOTED = 8192
+
+
+class Found(NamedTuple):
+    """What a finder reports: a span in characters, and what stands there."""
+
+    start: int
+    end: int
+    kind: str
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 @cache
@@ -42,7 +58,7 @@ def _shapes() -> bytes:
 _SHAPES = _shapes()
 
 
-class Haystack:
+class IndexedText:
     """A text and two views of it that have one byte a character, and so share its offsets.
 
     `folded` is lower-case ASCII. In `shape`, a small letter is `a`, a capital or digit `D`, any of `_-+` is `s` and
@@ -59,7 +75,9 @@ class Haystack:
         self.folded = narrow.lower()
         self.shape = narrow.translate(_SHAPES)
         self.keywords: dict[str, list[int]] = {}
-        for pattern in _KEYWORD_PASSES if self.may_hold(*_KEYWORD_MARKS) else ():
+        if not self.may_hold(*_KEYWORD_MARKS):
+            return
+        for pattern in _KEYWORD_PASSES:
             for match in compiled_bytes(pattern).finditer(self.folded):
                 self.keywords.setdefault(_KEYWORDS.get(match[0]) or match[0].decode(), []).append(match.end())
 
@@ -87,3 +105,31 @@ class Haystack:
     def after(self, at: int, reach: int = REACH) -> str:
         """The line from `at`, without its ending."""
         return self.text[at : at + reach].partition("\n")[0].rstrip("\r")
+
+
+def read_value(text: str, at: int, stops: str = "") -> tuple[int, int, bool]:
+    """The start and end of the value at `at`, inside any quotes, and whether it is quoted."""
+    escape = "\\" if text.startswith(('\\"', "\\'"), at) else ""  # a string inside a JSON string
+    quote = text[at + len(escape) : at + len(escape) + 1]
+    if quote in _CLOSERS:
+        start = at + len(escape) + 1
+        closer = escape + _CLOSERS[quote]
+        end = text.find(closer, start, start + _LONGEST_QUOTED)
+        while end > start and not escape and text[end - 1] == "\\" and text[end - 2] != "\\":
+            end = text.find(closer, end + 1, start + _LONGEST_QUOTED)
+        if end >= 0 and text.find("\n", start, end) < 0:
+            return start, end, True
+        at = start
+    match = compiled(rf"[^\s\"'`\\—–“”’，。、{stops}]*").match(text, at)
+    return at, at + len(_without_punctuation(match[0] if match else "")), False
+
+
+def _without_punctuation(value: str) -> str:
+    """Drop what belongs to the sentence or the brackets around a bare value."""
+    for _ in range(8):
+        last = value[-1:]
+        if value.endswith("**") and not value.endswith("***"):
+            value = value[:-2]
+        elif (last and last in ".,;:" and not value.endswith("...")) or _OPENERS.get(last, "") not in value:
+            value = value[:-1]
+    return value
