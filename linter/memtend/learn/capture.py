@@ -10,6 +10,7 @@ from memtend.learn import roles, shell
 from memtend.learn.shell import Part
 
 COMMAND_CHARACTERS = 600
+_ERROR_CHARACTERS = 200
 _LONGEST_READ = 20_000
 _MOST_PATHS = 30
 
@@ -28,17 +29,18 @@ def record(call: Call, root: str, now: float) -> Record:
     """Redacted, with paths relative to the root, and without prompts, file contents or ordinary output."""
     if not call.command:
         paths = (_relative(os.path.join(call.cwd, path), root) for path in call.paths[:_MOST_PATHS])
-        return Record(int(now), paths=tuple(_safe(path, COMMAND_CHARACTERS) for path in paths))
+        return Record(int(now), paths=tuple(_redacted(path, COMMAND_CHARACTERS) for path in paths))
     command = shell.without_documents(call.command)
     if len(command) > _LONGEST_READ:
         return Record(int(now), shell.ELIDED, UNFINISHED)
     # Redacted before it is taken apart, which could split a secret.
-    command = _safe(_local(command, root, call.cwd), _LONGEST_READ)
-    line = shell.parts(command, _safe(folder, COMMAND_CHARACTERS) if (folder := _relative(call.cwd, root)) else "")
+    command = _redacted(_without_root(command, root, call.cwd), _LONGEST_READ)
+    folder = _relative(call.cwd, root)
+    line = shell.parts(command, _redacted(folder, COMMAND_CHARACTERS) if folder else "")
     writes = any(part.writes or "tee" in part.words[:2] for part in line)
     line = [roles.without_content(part, writes) for part in line]
     outcome, errors = _diagnosis(call, line)
-    errors = [_safe(_local(each, root, root), 200) for each in errors]
+    errors = [_redacted(_without_root(each, root, root), _ERROR_CHARACTERS) for each in errors]
     return Record(int(now), _cut(shell.rendered(line), COMMAND_CHARACTERS), outcome, tuple(errors))
 
 
@@ -49,10 +51,12 @@ def working(line: list[Part]) -> list[Part]:
 
 def signatures(kept: Record) -> list[str]:
     """One for each line that explains a failure, the best first."""
-    from memtend.learn.symptoms import signature
+    from memtend.learn.symptoms import signature  # a hook needs it only after a failure
 
-    name = next((roles.program(part)[0] for part in reversed(working(shell.parts(kept.command)))), "")
-    name = "" if "." in name or name in ("sh", "bash") else name  # a script may move or be renamed
+    work = working(shell.parts(kept.command))
+    name = roles.program(work[-1])[0] if work else ""
+    if "." in name or name in ("sh", "bash"):
+        name = ""  # a script may move or be renamed
     return [signature(line, name) for line in kept.errors]
 
 
@@ -71,29 +75,41 @@ def restored(rows: list[dict[str, Any]]) -> list[Record]:
 
 
 def _diagnosis(call: Call, line: list[Part]) -> tuple[str, list[str]]:
+    """The outcome of a command line, and the lines of its output that explain a failure."""
     work = working(line)
-    if work and any(part is work[-1] for part in shell.left_running(line)):
+    if not work:
+        return PASSED if call.outcome == UNKNOWN else call.outcome, []
+    if any(part is work[-1] for part in shell.left_running(line)):
         return UNFINISHED, []
-    return _finished(call, line, work)
-
-
-def _finished(call: Call, line: list[Part], work: list[Part]) -> tuple[str, list[str]]:
     # The status of `tests | tail` is tail's.
-    hidden = bool(work) and work[-1] is not line[-1] and work[-1].joint != "&&"
-    unsure = call.outcome == UNKNOWN or (call.outcome == PASSED and hidden)
-    if not work or not call.output or not (unsure or call.outcome == FAILED):
-        return PASSED if unsure else call.outcome, []
-    from memtend.learn import symptoms
+    status_is_hidden = work[-1] is not line[-1] and work[-1].joint != "&&"
+    if call.outcome == UNKNOWN or (call.outcome == PASSED and status_is_hidden):
+        return _judged_by_output(call.output, line)
+    return call.outcome, _errors(call.output, line) if call.outcome == FAILED else []
+
+
+def _errors(output: str, line: list[Part]) -> list[str]:
+    if not output:
+        return []
+    from memtend.learn import symptoms  # a hook seldom needs it
 
     if _prints_files(line):
-        errors = [each for each in symptoms.error_lines(call.output) if not unsure and symptoms.shows_failure([each])]
-    else:
-        errors = (symptoms.error_lines if unsure else symptoms.explanation)(call.output)
-    if not unsure:
-        return FAILED, errors
+        return [each for each in symptoms.error_lines(output) if symptoms.shows_failure([each])]
+    return symptoms.explanation(output)
+
+
+def _judged_by_output(output: str, line: list[Part]) -> tuple[str, list[str]]:
+    """The diagnosis of a line whose exit status is unknown."""
+    if not output or _prints_files(line):
+        return PASSED, []
+    from memtend.learn import symptoms  # a hook seldom needs it
+
+    errors = symptoms.error_lines(output)
     if symptoms.shows_failure(errors):
         return FAILED, errors
-    return (UNKNOWN, errors) if errors and symptoms.blames_setting(errors[0]) else (PASSED, [])
+    if errors and symptoms.blames_setting(errors[0]):
+        return UNKNOWN, errors
+    return PASSED, []
 
 
 def _prints_files(line: list[Part]) -> bool:
@@ -111,7 +127,7 @@ def _relative(path: str, root: str) -> str:
     return full.replace(os.sep, "/")
 
 
-def _local(text: str, root: str, cwd: str) -> str:
+def _without_root(text: str, root: str, cwd: str) -> str:
     """Text in which the root is named as from `cwd`, so that it means the same in every clone."""
     if root not in text or root == os.path.dirname(root):
         return text
@@ -122,9 +138,9 @@ def _local(text: str, root: str, cwd: str) -> str:
     return re.sub(rf"(?<![\w./-]){re.escape(root)}(?![\w.-])", lambda _: up, text)
 
 
-def _safe(text: str, limit: int) -> str:
+def _redacted(text: str, limit: int) -> str:
     """Redacted before it is cut, since half a secret is no longer recognised as one."""
-    from memtend.secrets.scanner import redact
+    from memtend.secrets.scanner import redact  # a hook that only reads records need not load it
 
     return _cut(printable(redact(text.encode(errors="replace").decode())[0]), limit)
 

@@ -1,4 +1,4 @@
-"""What the miners have made of the spool so far. It outlasts the raw events, and is as local as they are."""
+"""The ledger of what has been mined from the spool."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,11 +14,18 @@ if TYPE_CHECKING:
 GRACE_SECONDS = 7 * 86400
 _FILE = "ledger.json"
 _MOST_FAILURES = 100
+_MOST_SESSIONS = 50
 _MOST_TRAILS = 100
+
+_Sessions = Sequence[tuple[str, Sequence["Record"]]]
 
 
 class Ledger:
-    """`mined` holds the state in which each spooled session was last read."""
+    """What has been mined so far. It outlasts the raw events, and is as local as they are.
+
+    `mined` holds each spooled session's time and size when it was last read. The miners and the scanner are imported
+    where they are called, because every brief loads this and most find nothing new to mine.
+    """
 
     def __init__(self, stored: dict[str, Any] | None = None) -> None:
         self.mined: dict[str, list[float]] = {}
@@ -54,32 +61,43 @@ class Ledger:
         self.mine([(session, restored(spool.read(root, session))) for session in grown])
         return True
 
-    def mine(self, sessions: Sequence[tuple[str, Sequence["Record"]]]) -> None:
+    def mine(self, sessions: _Sessions) -> None:
         """Pass whole sessions through every miner. Mining one again counts nothing twice."""
-        from memtend.learn import failures, procedures
+        found = [*self._mine_failures(sessions), *self._mine_procedures(sessions)]
+        self.proposals = {each.key: each for each in found if self.proposals.get(each.key) == each or _is_sound(each)}
+
+    def _mine_failures(self, sessions: _Sessions) -> list[Proposal]:
+        """The latest lessons, old and new. One that is seen again takes its newer wording."""
+        from memtend.learn import failures
 
         found = {key: each for key, each in self.proposals.items() if each.kind == FAILURE}
         for session, records in sessions:
             for lesson in failures.lessons(session, records):
                 known = found.get(lesson.key, lesson)
                 newer = lesson if lesson.seen >= known.seen else known
-                found[lesson.key] = newer._replace(sessions=list(dict.fromkeys([*known.sessions, session]))[-50:])
+                seen_in = list(dict.fromkeys([*known.sessions, session]))
+                found[lesson.key] = newer._replace(sessions=seen_in[-_MOST_SESSIONS:])
+        return sorted(found.values(), key=lambda each: each.seen)[-_MOST_FAILURES:]
+
+    def _mine_procedures(self, sessions: _Sessions) -> list[Proposal]:
+        """Add the sessions' trails, forget the oldest, and find the procedures in those that are left."""
+        from memtend.learn import procedures
+
+        for session, records in sessions:
             self.trails[session], wording = procedures.trail(records)
-            self.wording |= wording
-        recent = sorted(self.trails.items(), key=lambda item: item[1][0])[-_MOST_TRAILS:]
-        trails = {session: procedures.Trail(*trail) for session, trail in recent if trail[1]}
+            self.wording.update(wording)
+        stored = {session: procedures.Trail(*trail) for session, trail in self.trails.items()}
+        recent = sorted(stored, key=lambda session: stored[session].seen)[-_MOST_TRAILS:]
+        trails = {session: stored[session] for session in recent if stored[session].steps}
         # The wording of a command that no other session ran goes when the raw events do.
-        spooled = procedures.common_steps({name: each for name, each in trails.items() if name in self.mined}, 1)
-        wanted = procedures.common_steps(trails, 2) | spooled
-        self.trails, self.wording = dict(trails), {step: text for step, text in self.wording.items() if step in wanted}
-        kept = sorted(found.values(), key=lambda each: each.seen)[-_MOST_FAILURES:]
-        everything = [*kept, *procedures.procedures(trails, self.wording)]
-        self.proposals = {
-            each.key: each for each in everything if self.proposals.get(each.key) == each or _is_sound(each)
-        }
+        spooled = {session: trail for session, trail in trails.items() if session in self.mined}
+        wanted = procedures.common_steps(trails, 2) | procedures.common_steps(spooled, 1)
+        self.trails = dict(trails)
+        self.wording = {step: text for step, text in self.wording.items() if step in wanted}
+        return list(procedures.procedures(trails, self.wording))
 
 
-def update(root: str, now: float, more: Sequence[tuple[str, Sequence["Record"]]] = ()) -> Ledger:
+def update(root: str, now: float, more: _Sessions = ()) -> Ledger:
     """Mine the spool and `more`, then delete raw events whose grace is over. The folder must have been prepared."""
     with spool.lock(root, "ledger"):
         ledger = Ledger.load(root)
@@ -99,7 +117,7 @@ def update(root: str, now: float, more: Sequence[tuple[str, Sequence["Record"]]]
 
 
 def _is_sound(proposal: Proposal) -> bool:
-    """A command's output is written by whoever wrote the command."""
+    """Whether it is free of planted instructions. It quotes a command's output, which anyone may have written."""
     from memtend.secrets.injection import suspicious
 
     return not suspicious("\n".join([proposal.text.replace("`", ""), *proposal.evidence]))

@@ -39,10 +39,12 @@ def undecided(root: str, ledger: Ledger) -> list[Proposal]:
 
 
 def settle(root: str, accepted: Iterable[Proposal], dismissed: Iterable[Proposal]) -> None:
-    """Call it under the ledger's lock."""
+    """Store the verdicts. Call it under the ledger's lock."""
     verdicts = local_state.load(root, _VERDICTS)
-    verdicts |= {each.key: {"until": each.seen, "steps": each.steps} for each in accepted}
-    verdicts |= {each.key: {"until": None, "steps": each.steps} for each in dismissed}
+    for each in accepted:
+        verdicts[each.key] = {"until": each.seen, "steps": each.steps}
+    for each in dismissed:
+        verdicts[each.key] = {"until": None, "steps": each.steps}
     local_state.save(root, _VERDICTS, verdicts)
 
 
@@ -51,7 +53,7 @@ def _is_settled(proposal: Proposal, verdicts: dict[str, object]) -> bool:
     for key, verdict in verdicts.items():
         match verdict:
             case {"steps": [_, *_] as steps} if proposal.steps:
-                from memtend.learn.procedures import overlaps
+                from memtend.learn.procedures import overlaps  # seldom needed, and every brief loads this module
 
                 if overlaps(proposal.steps, steps):
                     return True

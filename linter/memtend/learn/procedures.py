@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from time import gmtime, strftime
 from typing import NamedTuple
 
 from memtend.harnesses.events import FAILED, UNFINISHED
-from memtend.learn import capture, purposes, roles, shell
+from memtend.learn import capture, roles, shell
 from memtend.learn.capture import Record
 from memtend.learn.proposal import PROCEDURE, Proposal, code
 from memtend.learn.symptoms import key
@@ -16,6 +17,7 @@ SESSIONS = 3
 _LONGEST = 12
 _MOST_STEPS = 200
 _FAILED = "!"
+_VARYING = r"\d+|\"[^\"]* [^\"]*\"|'[^']* [^']*'"  # a version or a message differs each time
 _EVERYDAY = (["git", "push"], ["git", "fetch"], ["gh", "pr"], ["glab", "mr"])
 _SHELL_STATE = ("source", ".", "export", "unset")
 
@@ -38,31 +40,25 @@ def trail(records: Sequence[Record]) -> tuple[Trail, dict[str, str]]:
         has_ended = record.outcome != UNFINISHED and not shell.left_running(line)
         work = capture.working(line) if has_ended else []
         for part in work:
-            if roles.program(part)[:2] != ["git", "commit"] and not purposes.only_asks(part):
+            if roles.program(part)[:2] != ["git", "commit"] and not roles.only_asks(part):
                 text = shell.standalone([part])
-                # A version or a message differs each time.
-                step = key("", re.sub(r"\d+|\"[^\"]* [^\"]*\"|'[^']* [^']*'", "0", text))
+                step = key("", re.sub(_VARYING, "0", text))
                 wording[step] = text
                 steps.append(step + (_FAILED if record.outcome == FAILED and part is work[-1] else ""))
     return Trail(records[-1].time if records else 0, " ".join(steps[-_MOST_STEPS:])), wording
 
 
 def common_steps(trails: Mapping[str, Trail], sessions: int = SESSIONS) -> set[str]:
-    counts = Counter(step for each in trails.values() for step in set(each.steps.replace(_FAILED, "").split()))
+    """The steps that at least this many sessions ran."""
+    counts: Counter[str] = Counter()
+    for each in trails.values():
+        counts.update(set(each.steps.replace(_FAILED, "").split()))
     return {step for step, count in counts.items() if count >= sessions}
 
 
 def procedures(trails: Mapping[str, Trail], wording: Mapping[str, str]) -> Iterator[Proposal]:
     """The longest sequences only. A command that few sessions ran does not break a sequence."""
-    common = common_steps(trails) & wording.keys()
-    passed: dict[Steps, list[str]] = {}
-    failed: Counter[Steps] = Counter()
-    for session, each in trails.items():
-        for steps, has_passed in _runs([step for step in each.steps.split() if step.rstrip(_FAILED) in common]):
-            if has_passed:
-                passed.setdefault(steps, []).append(session)
-            else:
-                failed[steps] += 1
+    passed, failed = _tally(trails, common_steps(trails) & wording.keys())
     frequent = [steps for steps, sessions in passed.items() if len(set(sessions)) >= SESSIONS]
     chosen: list[Steps] = []
     for steps in sorted(frequent, key=lambda steps: (-len(steps), -len(passed[steps]))):
@@ -77,25 +73,48 @@ def overlaps(steps: Sequence[str], other: Sequence[str]) -> bool:
     return 2 * len(set(steps).intersection(other)) > len(steps)
 
 
+def _tally(trails: Mapping[str, Trail], common: set[str]) -> tuple[dict[Steps, list[str]], Counter[Steps]]:
+    """For each sequence of common steps, the session of each pass, and how often its last step failed."""
+    passed: dict[Steps, list[str]] = {}
+    failed: Counter[Steps] = Counter()
+    for session, each in trails.items():
+        for steps, has_passed in _runs([step for step in each.steps.split() if step.rstrip(_FAILED) in common]):
+            if has_passed:
+                passed.setdefault(steps, []).append(session)
+            else:
+                failed[steps] += 1
+    return passed, failed
+
+
 def _runs(steps: list[str]) -> Iterator[tuple[Steps, bool]]:
     """Each stretch of distinct steps that passed up to its last, and whether that passed too."""
-    steps = [step for step, last in zip(steps, ["", *steps], strict=False) if step != last]
-    for start in range(len(steps)):
-        run: Steps = ()
-        retrying = ""
-        for step in steps[start : start + 2 * _LONGEST]:
-            name = step.rstrip(_FAILED)
-            if name in run or len(run) == _LONGEST or retrying not in ("", name) or (not run and name != step):
-                break
-            retrying = "" if name == step else name
-            if run:
-                yield (*run, name), not retrying
-            run += () if retrying else (name,)
+    steps = [step for step, _ in groupby(steps)]  # a step that is repeated at once counts once
+    for start, first in enumerate(steps):
+        if not first.endswith(_FAILED):
+            yield from _runs_from(first, steps[start + 1 : start + 2 * _LONGEST])
+
+
+def _runs_from(first: str, later: list[str]) -> Iterator[tuple[Steps, bool]]:
+    """After a step fails, a run goes on only if that step is tried again next."""
+    run: Steps = (first,)
+    retrying = ""
+    for step in later:
+        name = step.rstrip(_FAILED)
+        if name in run or len(run) == _LONGEST or retrying not in ("", name):
+            return
+        has_passed = name == step
+        yield (*run, name), has_passed
+        if has_passed:
+            run, retrying = (*run, name), ""
+        else:
+            retrying = name
 
 
 def _is_particular(commands: list[str]) -> bool:
     """Every project activates an environment, runs its tests, pushes and opens a request."""
-    programs = [roles.program(part) for command in commands for part in shell.parts(command)]
+    programs: list[list[str]] = []
+    for command in commands:
+        programs += map(roles.program, shell.parts(command))
     return sum(bool(words) and words[:2] not in _EVERYDAY and words[0] not in _SHELL_STATE for words in programs) >= 2
 
 
@@ -108,7 +127,7 @@ def _proposal(
     text = f"Run in this order: {', then '.join(map(code, commands))}. When it was recorded, {rate}."
     times = sorted(trails[session].seen for session in sessions)
     days = dict.fromkeys(strftime("%Y-%m-%d", gmtime(each)) for each in times[-5:])
-    last = shell.parts(commands[-1])[-1:]
-    title = " ".join(["steps", *(word for part in last for word in part.words[:3])])
+    last_line = shell.parts(commands[-1])
+    title = " ".join(["steps", *last_line[-1].words[:3]]) if last_line else "steps"
     evidence = [rate, f"last seen: {', '.join(days)}"]
     return Proposal(key("p", " ".join(steps)), PROCEDURE, text, title, evidence, sessions, times[-1], list(steps))

@@ -2,15 +2,19 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 ELIDED = "…"
+# A word with its quotes, a comment, a redirection or an operator.
 _TOKEN = (
     r"""(?!#|\d>)(?:\(REDACTED\)|'[^']*+'|"(?:[^"\\]|\\.)*+"|\$\([^()]*+\)|\\.|[^\s;|&()>])++"""
     r"|#[^\n]*|\d?>&[\d-]|&&|\|\||&?\d?>>?|[;|&\n()]"
 )
 _HEREDOC = r"""(?<!<)<<-?[ \t]*\\?['"]?([A-Za-z_][\w-]*)"""
 _OPERATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
+_END = ""
 _KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!", "{", "time")
 
 
@@ -26,34 +30,19 @@ class Part(NamedTuple):
 
 def parts(line: str, folder: str = "") -> list[Part]:
     """A `cd` is no part: it moves those after it. The bodies of here-documents must have been taken out."""
-    found = []
-    words: list[str] = []
-    writes: list[str] = []
-    outer: list[str] = []
-    tokens = iter([*re.findall(_TOKEN, line.replace("\\\n", " ")), ""])
-    for token in tokens:
-        if token in _OPERATORS or not token:
-            count = next((n for n, word in enumerate(words) if not _is_setting(word)), len(words))
-            if words[:1] in (["cd"], ["pushd"]):
-                folder = inside(folder, words[-1]) if words[1:] else ""
-            elif words or writes:
-                joint = ";" if token == "\n" else token
-                found.append(Part(tuple(words[count:]), tuple(words[:count]), tuple(writes), folder, joint))
-            elif token == "&" and found and found[-1].joint == ")":
-                found[-1] = found[-1]._replace(joint=token)
-            if token == "(":
-                outer.append(folder)
-            elif token == ")" and outer:
-                folder = outer.pop()
-            words, writes = [], []
-        elif token.endswith(">"):
-            writes += [target for target in [next(tokens, "")] if target and not target.startswith("/dev/")]
-        elif token.startswith("<<<"):
-            words.append(f"<<<{ELIDED}")
-            if token == "<<<":
-                next(tokens, "")
-        elif not token.startswith("#") and token[-3:-1] != ">&" and (words or token not in _KEYWORDS):
-            words.append(token)
+    found: list[Part] = []
+    outer_folders: list[str] = []
+    for words, writes, joint in _commands(line):
+        if words[:1] in (["cd"], ["pushd"]):
+            folder = inside(folder, words[-1]) if words[1:] else ""
+        elif words or writes:
+            found.append(_part(words, writes, folder, joint))
+        elif joint == "&":
+            _send_subshell_to_background(found)
+        if joint == "(":
+            outer_folders.append(folder)
+        elif joint == ")" and outer_folders:
+            folder = outer_folders.pop()
     return found
 
 
@@ -80,8 +69,9 @@ def rendered(line: list[Part], folder: str = "") -> str:
             target = part.folder if not folder or part.folder[:1] in "/~$" else posixpath.relpath(part.folder, folder)
             words += ["cd", f'"{target}"' if " " in target else target, "&&"]
             folder = part.folder
-        redirections = [word for target in part.writes for word in (">", target)]
-        words += [*part.settings, *part.words, *redirections, ";" if part.joint in ("", "(", ")") else part.joint]
+        words += [*part.settings, *part.words]
+        words += [f"> {path}" for path in part.writes]
+        words.append(";" if part.joint in (_END, "(", ")") else part.joint)
     return " ".join(words).removesuffix(" ;")
 
 
@@ -95,7 +85,8 @@ def inside(folder: str, path: str) -> str:
     """A path given in `folder`, as seen from the root, which is ""."""
     path = unquoted(path)
     joined = path if path.startswith(("~", "$")) else posixpath.join(folder, path)
-    return "" if (normal := posixpath.normpath(joined)) == "." else normal
+    normal = posixpath.normpath(joined)
+    return "" if normal == "." else normal
 
 
 def unquoted(word: str) -> str:
@@ -115,6 +106,43 @@ def without_documents(line: str) -> str:
         elif row.strip() == awaited[-1]:
             awaited.pop()
     return "\n".join(kept)
+
+
+def _commands(line: str) -> Iterator[tuple[list[str], list[str], str]]:
+    """The words and the written files between one operator and the next, and that next operator."""
+    words: list[str] = []
+    writes: list[str] = []
+    tokens = iter([*re.findall(_TOKEN, line.replace("\\\n", " ")), _END])
+    for token in tokens:
+        if token in _OPERATORS or token == _END:
+            yield words, writes, token
+            words, writes = [], []
+        elif token.endswith(">"):
+            target = next(tokens, "")
+            if target and not target.startswith("/dev/"):
+                writes.append(target)
+        elif token.startswith("<<<"):
+            words.append(f"<<<{ELIDED}")
+            if token == "<<<":
+                next(tokens, "")
+        elif _is_word(token, is_first=not words):
+            words.append(token)
+
+
+def _is_word(token: str, *, is_first: bool) -> bool:
+    """Not a comment, a redirection such as `2>&1`, or a keyword such as `then`."""
+    return not token.startswith("#") and token[-3:-1] != ">&" and not (is_first and token in _KEYWORDS)
+
+
+def _part(words: list[str], writes: list[str], folder: str, joint: str) -> Part:
+    settings = tuple(takewhile(_is_setting, words))
+    return Part(tuple(words[len(settings) :]), settings, tuple(writes), folder, ";" if joint == "\n" else joint)
+
+
+def _send_subshell_to_background(found: list[Part]) -> None:
+    """In `(server) &`, the `&` belongs to the last part before the bracket."""
+    if found and found[-1].joint == ")":
+        found[-1] = found[-1]._replace(joint="&")
 
 
 def _is_setting(word: str) -> bool:

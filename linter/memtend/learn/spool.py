@@ -62,6 +62,12 @@ def remove(root: str, session: str) -> None:
         os.unlink(_location(root, session))
 
 
+def session_name(session: str) -> str:
+    """A short name, fit for a file, for a harness's session id, which may hold anything."""
+    data = session.encode(errors="replace")
+    return f"{crc32(data):08x}{adler32(data):08x}"
+
+
 def _make_room(root: str, current: str) -> None:
     sizes = {session: size for session, (_, size) in sessions(root).items()}
     for session in [each for each in sizes if each != current]:
@@ -72,9 +78,3 @@ def _make_room(root: str, current: str) -> None:
 
 def _location(root: str, session: str) -> str:
     return files.locate(root, f"{FOLDER}/{session}{_SUFFIX}")
-
-
-def session_name(session: str) -> str:
-    """A short name, fit for a file, for a harness's session id, which may hold anything."""
-    data = session.encode(errors="replace")
-    return f"{crc32(data):08x}{adler32(data):08x}"

@@ -6,12 +6,17 @@ Signatures are committed in facts. A change to `normal` or `signature` makes rec
 import re
 from zlib import crc32
 
+
+def _phrases(text: str) -> list[str]:
+    return text.split("|")
+
+
 LINE_CHARACTERS = 200
 _LONGEST_READ = 1000
 _MOST_LINES = 8
 
 # Something that the work needs is absent, stale or shut: the fault is in the setting, not in the code.
-_SETTING = (
+_SETTING = _phrases(
     "not found|no such file|no module named|cannot find module|cannot find package|could not find|couldn't find|"
     "can't find|unable to find|unable to locate|cannot open|can't open|could not open|cannot load|could not load|"
     "could not resolve|cannot resolve|can't resolve|failed to resolve|unable to resolve|not installed|"
@@ -26,25 +31,27 @@ _SETTING = (
     "undefined reference|different node.js version"
 )
 # A test or a compiler objects to the code.
-_CODE = (
+_CODE = _phrases(
     "assert|expected|expect(|--- fail|tomatch|nameerror|typeerror|attributeerror|referenceerror|nullpointer|"
     "in this scope|cannot find symbol|not assignable|mismatched types|undefined:|undeclared|would reformat|"
     "missing return|positional argument|missing field|missing semicolon|unused"
 )
 # It would have passed on another try.
-_PASSING = (
+_TRANSIENT = _phrases(
     "timed out|timeout|etimedout|econnreset|connection reset|temporar|try again|rate limit|too many requests|"
     "service unavailable|bad gateway|eai_again|socket hang up|deadline exceeded|unexpected eof"
 )
-_ERROR = "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |denied|invalid|refus|abort|err!"
+_ERROR = _phrases(
+    "error|exception|fatal|panic|fail|cannot |can't |could not |unable to |denied|invalid|refus|abort|err!"
+)
 # Lines that only say that something else failed.
-_SUMMARY = (
+_SUMMARY = _phrases(
     "make: ***|]: ***|elifecycle|traceback (most|see above|complete log|re-run maven|to rerun|for more information|"
     "errors occurred|could not compile|while importing|npm error code|npm err! code|short test summary|"
     "error collecting|aborted!|usage: |failed with an exception|failed to load config from|error during build:"
 )
 # These do too, unless the line goes on to say why.
-_BARE = "exit code|exit status|exited with|build failed|build failure"
+_BARE = _phrases("exit code|exit status|exited with|build failed|build failure")
 _ASIDES = ("warn", "npm warn", "[warn", "note:", "hint:", "help:", "info", "[info", "debug", "ok ", "pass", "✓", "✔")
 _PROGRESS = ("installing ", "downloading ", "resolving ", "checking ", "compiling ", "loading ", "writing ", "using ")
 _QUOTED_CODE = (
@@ -82,11 +89,11 @@ _VAGUE = ("no such file", "permission denied", "cannot find module", "not found"
 def error_lines(output: str) -> list[str]:
     """The lines that best explain a failure, the best first. Lines that quote source code are left out."""
     ranked = []
-    lines = _plain(output).splitlines()
-    quoted = False
-    for line in lines:
+    follows_frame = False
+    for line in _plain(output).splitlines():
         text = line.strip()
-        is_code, quoted = quoted and line[:1] == " ", text.startswith('File "') or ": in " in text[-60:]
+        is_code = follows_frame and line.startswith(" ")
+        follows_frame = text.startswith('File "') or ": in " in text[-60:]
         if len(text) <= _LONGEST_READ and not is_code and (rank := _rank(text.lower())):
             ranked.append((rank, " ".join(text.split())))
     best = [text for _, text in sorted(ranked, key=lambda pair: -pair[0])]
@@ -101,7 +108,7 @@ def explanation(output: str) -> list[str]:
     for line in reversed(_plain(output).rstrip().splitlines()[-4:]):
         if not is_summary(line):
             is_sentence = len(line) <= _LONGEST_READ and " " in line.strip() and line[0].isalnum()
-            return [" ".join(line.split())] * is_sentence + errors
+            return [" ".join(line.split()), *errors] if is_sentence else errors
     return errors
 
 
@@ -125,7 +132,7 @@ def is_summary(line: str) -> bool:
 
 
 def is_transient(line: str) -> bool:
-    return _has(line.lower(), _PASSING)
+    return _has(line.lower(), _TRANSIENT)
 
 
 def signature(line: str, program: str) -> str:
@@ -161,17 +168,27 @@ def _masked(word: str) -> str:
 
 
 def _rank(lower: str) -> int:
+    """How well a line explains a failure, from 0 for not at all."""
     if not _has(lower, _ERROR) and not _has(lower, _SETTING):
         return 0
-    if (lower.startswith(_QUOTED_CODE) and lower[:8] != "--- fail") or lower.partition("|")[0].strip("> ").isdigit():
-        return 0
-    if (lower.startswith(_ASIDES) and not lower.startswith("password")) or "warning:" in lower or " " not in lower:
-        return 0
-    if _is_progress(lower) or " passed" in lower.partition("::")[2] or lower.endswith("... ok"):
+    if _quotes_code(lower) or _is_aside(lower) or _is_progress(lower) or _is_passed_test(lower):
         return 0
     if is_summary(lower):
         return 1
     return 3 if _has(lower, _SETTING) else 2
+
+
+def _quotes_code(lower: str) -> bool:
+    has_line_number = lower.partition("|")[0].strip("> ").isdigit()
+    return has_line_number or (lower.startswith(_QUOTED_CODE) and not lower.startswith("--- fail"))
+
+
+def _is_aside(lower: str) -> bool:
+    return (lower.startswith(_ASIDES) and not lower.startswith("password")) or "warning:" in lower or " " not in lower
+
+
+def _is_passed_test(lower: str) -> bool:
+    return " passed" in lower.partition("::")[2] or lower.endswith("... ok")
 
 
 def _is_progress(lower: str) -> bool:
@@ -179,12 +196,9 @@ def _is_progress(lower: str) -> bool:
     return lower.startswith(_PROGRESS) and not _has(lower, _ERROR) and " not " not in lower and ": " not in lower
 
 
-def _has(lower: str, phrases: str) -> bool:
-    return any(map(lower.__contains__, _SPLIT[phrases]))
+def _has(lower: str, phrases: list[str]) -> bool:
+    return any(map(lower.__contains__, phrases))
 
 
 def _plain(output: str) -> str:
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output) if "\x1b" in output else output
-
-
-_SPLIT = {phrases: phrases.split("|") for phrases in (_SETTING, _CODE, _PASSING, _ERROR, _SUMMARY, _BARE)}
