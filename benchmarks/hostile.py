@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from memtend.core import layout
+
 SECONDS, BYTES = 120, 2 * 2**30
 FOOTER = "<!-- id: a-b | created: 2026-03-02 | last_used: 2026-03-02 | uses: 1 | tier: working -->"
 UNITS = [
@@ -18,17 +20,18 @@ UNITS = [
     *["\n", "- a\n", "# a\n", "```\n", "<!-- a -->\n", "serves: a-b, ", "1. "],
 ]
 PLACES = {
-    "memory/continuity.md": f"## Project State\n- **last_review:** x\n## Facts\n- Text {{}}\n  {FOOTER}\n",
-    "memory/sessions/2026-03-02-100000.md": "# Session\n**Agent:** a\n## Memory References\n- Referenced: {}\n",
-    "memory/decay-policy.md": "- archive_window: {}\n",
-    "memory/archive/INDEX.md": "- a-b — {}\n",
-    "agent-skills/a/SKILL.md": "---\nname: {}\n---\n",
+    layout.CONTINUITY: f"## Project State\n- **last_review:** x\n## Facts\n- Text {{}}\n  {FOOTER}\n",
+    f"{layout.SESSIONS}2026-03-02-100000.md": "# Session\n**Agent:** a\n## Memory References\n- Referenced: {}\n",
+    layout.POLICY: "- archive_window: {}\n",
+    layout.INDEX: "- a-b — {}\n",
+    f"{layout.SKILLS}/a/SKILL.md": "---\nname: {}\n---\n",
 }
 
 
 def lint(path: str, text: str) -> float:
+    """Seconds taken, or infinity if lint crashed or hit a cap."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in {"memory/continuity.md": "", path: text}.items():
+        for name, content in {layout.CONTINUITY: "", path: text}.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_text(content, "utf-8")
         started = time.perf_counter()
@@ -48,10 +51,11 @@ def main(size: int) -> int:
     worst = 0.0
     for path, template in PLACES.items():
         for unit in UNITS:
-            small, large = (lint(path, template.format(unit * (each // len(unit)))) for each in (size // 5, size))
+            small = lint(path, template.format(unit * (size // 5 // len(unit))))
+            large = lint(path, template.format(unit * (size // len(unit))))
             worst = max(worst, large)
             print(f"{path:40}{unit!r:18}{small:6.2f} s{large:7.2f} s{large / small:6.1f}x", flush=True)
-    print(f"slowest: {worst:.1f} s; a 17 MiB file is refused in {lint('memory/continuity.md', 'a' * 17 * 2**20):.2f} s")
+    print(f"slowest: {worst:.1f} s; a 17 MiB file is refused in {lint(layout.CONTINUITY, 'a' * 17 * 2**20):.2f} s")
     return int(worst > SECONDS)
 
 

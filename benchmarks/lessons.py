@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
 from tests.learn import traces
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 
 def main() -> None:
@@ -14,9 +14,8 @@ def main() -> None:
         right, wrong, missed = traces.score(batch)
         made, wanted = right + len(wrong), right + len(missed)
         print(f"{path.stem}: {len(batch)} traces, {sum(not trace.labels for trace in batch)} with nothing to learn")
-        print(
-            f"  precision {right}/{made} = {right / max(made, 1):.2f}, recall {right}/{wanted} = {right / wanted:.2f}"
-        )
+        precision, recall = right / max(made, 1), right / wanted
+        print(f"  precision {right}/{made} = {precision:.2f}, recall {right}/{wanted} = {recall:.2f}")
         for label, lines in (("wrong", wrong), ("missed", missed)):
             for line in lines:
                 print(f"  {label}: {line}")

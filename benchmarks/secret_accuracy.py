@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
 from memtend.secrets.scanner import scan
 from tests.secrets.samples import draws, is_covered, templates
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 DRAWS = 70
 SETS = (
@@ -32,9 +32,9 @@ def main():
         total, errors = len(wrong) * DRAWS, sum(wrong.values())
         label, count = ("false alarms", errors) if "lookalikes" in name else ("found", total - errors)
         print(f"{name}: {len(wrong)} templates, {label} {count}/{total} ({count / total:.1%})")
-        for template, errors in wrong.items():
-            if errors:
-                print(f"  {errors:3} wrong: {template[:110]}")
+        for template, times in wrong.items():
+            if times:
+                print(f"  {times:3} wrong: {template[:110]}")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from re import Match
 
-from memtend.secrets.indexed_text import Found, IndexedText, compiled, compiled_bytes
-from memtend.secrets.values import word_set
+from memtend.secrets.indexed_text import Found, IndexedText, compiled, compiled_bytes, word_set
 
 HOME = "home folder"
 
@@ -276,7 +275,7 @@ def _bank_accounts(indexed: IndexedText) -> Iterator[Found]:
 
 def _iban_starts(indexed: IndexedText) -> list[int]:
     """In small letters, one counts only after the word IBAN."""
-    starts = set()
+    starts: set[int] = set()
     if any(mark in indexed.shape for mark in (b"D" * 15, b"DDDD DDDD", b"DDDDsDDDD")):
         starts.update(match.start() for match in compiled_bytes(_IBAN_SHAPE).finditer(indexed.shape))
     if b"iban" in indexed.folded:
