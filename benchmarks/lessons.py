@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from tests.learn import traces
-
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from tests.learn import traces
 
 
 def main() -> None:

@@ -3,10 +3,11 @@
 import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
 from memtend.secrets.scanner import scan
 from tests.secrets.samples import draws, is_covered, templates
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 DRAWS = 70
 SETS = (
