@@ -8,7 +8,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from memtend.secrets.scanner import scan
 from tests.secrets.samples import draws, is_covered, templates
 
-
 DRAWS = 70
 SETS = (
     "tokens",
