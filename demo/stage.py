@@ -59,7 +59,7 @@ class Stage:
         """The command must exit with `code`, print all that it `says`, and print neither `never` nor the secret."""
         self._show(command)
         status, output = self._execute(shlex.split(command))
-        faults = [f"it exited with {status}, not {code}"] * (status != code)
+        faults = [] if status == code else [f"it exited with {status}, not {code}"]
         faults += [f'it did not print "{words}"' for words in says if words not in output]
         faults += [f'it printed "{words}"' for words in (never, self.secret) if words and words in output]
         if output and (faults or not self.quiet):
@@ -69,7 +69,8 @@ class Stage:
     def commit(self, message: str, *says: str, code: int = 0) -> None:
         """Unseen commits skip the hooks, which would take most of the demo's time."""
         self.run("git add -A")
-        self.run(f'git{" -c core.hooksPath=none" * self.quiet} commit -q -m "{message}"', *says, code=code)
+        git = "git -c core.hooksPath=none" if self.quiet else "git"
+        self.run(f'{git} commit -q -m "{message}"', *says, code=code)
 
     def _show(self, command: str) -> None:
         if not self.quiet:

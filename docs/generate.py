@@ -1,6 +1,7 @@
 """Write the pages that come from the code: commands.md, rules.md and policy.md. Run it with `make docs`."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ from memtend.cli import root
 from memtend.core.policy import MEANINGS, Policy
 from memtend.lint import manual
 from memtend.lint.engine import RULES
+from memtend.write.repairs import FIXES
 
 NOTICE = "<!-- Written by docs/generate.py; do not edit. -->"
 
@@ -44,7 +46,7 @@ between two wordings."""
 
 
 def command_tree() -> Iterator[tuple[str, click.Command]]:
-    for name in (name for group in root.COMMANDS.values() for name in group):
+    for name in chain.from_iterable(root.COMMANDS.values()):
         command = root.load(name)
         yield name, command
         if isinstance(command, click.Group):
@@ -60,8 +62,6 @@ def commands() -> Iterator[str]:
 
 
 def rules() -> Iterator[str]:
-    from memtend.write.repairs import FIXES
-
     yield RULES_OPENING.format(fixes=", ".join(f"`{name}`" for name in FIXES))
     rows = (f"| [{rule.id}](#{rule.id}) | {rule.level} | {rule.summary} |" for rule in RULES.values())
     yield "\n".join(["| Rule | Level | Reported when |", "|---|---|---|", *rows])

@@ -44,11 +44,10 @@ class ProjectMemory:
 
     def brief(self, *, budget: int = serve.BUDGET, task: str = "") -> Json:
         with Workspace(self.root) as workspace:
-            return serve.brief(
-                workspace, budget, task, self._writer.agent or "", proposals=pending.waiting(workspace.root)
-            ).as_json()
+            proposals = pending.waiting(workspace.root)
+            return serve.brief(workspace, budget, task, self._writer.agent or "", proposals).as_json()
 
-    def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = 10) -> Json:
+    def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = serve.RESULTS) -> Json:
         with Workspace(self.root) as workspace:
             results = serve.recall(workspace, query, _many(kinds), limit)
             return {"results": results, "warnings": serve.unsearched(workspace)}
@@ -64,7 +63,10 @@ class ProjectMemory:
         return self._write(lambda draft: facts.supersede(draft, old, text, id))
 
     def use(self, *ids: str | Sequence[str]) -> Json:
-        return self._write(lambda draft: facts.declare_use(draft, [one for each in ids for one in _many(each)]))
+        used: list[str] = []
+        for each in ids:
+            used += _many(each)
+        return self._write(lambda draft: facts.declare_use(draft, used))
 
     def open_thread(
         self, text: str, *, id: str | None = None, blueprint: bool = False, serves: str | None = None

@@ -15,10 +15,11 @@ from memtend.core.errors import MemtendError
 from memtend.core.text import printable
 from memtend.learn import pending
 from memtend.recall import serve as serving
-from memtend.recall import show as inspecting
 from memtend.recall.fence import fenced
-from memtend.recall.results import as_text
-from memtend.report import status as status_module
+from memtend.recall.search import as_text
+from memtend.recall.show import list_threads
+from memtend.recall.show import show as show_fact
+from memtend.report.status import status as memory_status
 from memtend.secrets.scanner import redact
 from memtend.secrets.screening import screened
 from memtend.store.root import find_root
@@ -48,14 +49,12 @@ def create(root: str | None) -> MCPServer:
         """The overview for the start of a session: hand-off notes, status, invariants, open threads, the last
         session and the most useful facts. `task` steers the choice, `budget` is in bytes, `agent` is the reader."""
         with _opened(root) as workspace:
-            return (
-                serving.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root)).text
-                or "The budget is too small."
-            )
+            found = serving.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root))
+        return found.text or "The budget is too small."
 
     @tool
     def recall(
-        query: str, kinds: list[Literal["facts", "logs", "skills", "notes"]] | None = None, limit: int = 10
+        query: str, kinds: list[Literal["facts", "logs", "skills", "notes"]] | None = None, limit: int = serving.RESULTS
     ) -> str:
         """Ranked search of facts, threads, the archive, logs, skills and notes. The query is plain words, an id, an
         identifier or a path. `kinds` narrows it; "facts" includes threads and the archive."""
@@ -68,21 +67,21 @@ def create(root: str | None) -> MCPServer:
     def show(id: str) -> str:
         """One fact or thread in full, with its tier, what superseded it and the latest sessions that used it."""
         with _opened(root) as workspace:
-            fact = inspecting.show(workspace, id)
+            fact = show_fact(workspace, id)
         return _quoted(fact | {"sessions": fact["sessions"][-_SESSIONS_SHOWN:]})
 
     @tool
     def threads(closed: bool = False) -> str:
         """Work in flight: hand-off notes, goals and open threads. With `closed`, finished threads too."""
         with _opened(root) as workspace:
-            rows = inspecting.list_threads(workspace, closed)
+            rows = list_threads(workspace, closed)
         return _quoted({"threads": [{key: row[key] for key in _THREAD_KEYS} for row in rows]})
 
     @tool
     def status() -> str:
         """The memory's size and health, and whether a review is due."""
         with _opened(root) as workspace:
-            return _quoted(status_module.status(workspace))
+            return _quoted(memory_status(workspace))
 
     return server
 

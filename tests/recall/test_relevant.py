@@ -81,8 +81,8 @@ def test_exclusions_the_limit_and_the_budget_hold(relevant):
 def test_it_stays_light_enough_for_a_prompt_hook(relevant, repo):
     relevant("retries")
     program = (
-        "import sys; from memtend.workspace import reading, serving\n"
-        "print(serving.relevant(reading.Workspace('.'), 'retries').shown, *sys.modules)"
+        "import sys; from memtend.recall import serve; from memtend.store.workspace import Workspace\n"
+        "print(serve.relevant(Workspace('.'), 'retries').shown, *sys.modules)"
     )
     loaded = repo.shell(sys.executable, "-c", program).out.split()
     assert loaded[0] == "['retry-backoff']"

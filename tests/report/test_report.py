@@ -50,7 +50,7 @@ def test_output_never_replaces_the_memory_or_follows_a_link(repo, target):
 
 def test_progress_is_shown_on_a_terminal(repo):
     repo.commit()
-    with mock.patch("memtend.cli.reporting.sys", stderr=mock.Mock(isatty=lambda: True)):
+    with mock.patch("memtend.cli.report.sys", stderr=mock.Mock(isatty=lambda: True)):
         assert "Measuring the history: 1 of 1 commits" in repo.ok("report").err
 
 

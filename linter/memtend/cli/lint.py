@@ -1,13 +1,25 @@
-"""`memtend lint`, which is also `memory-lint`."""
+"""`memtend lint`, which is also `memory-lint`.
+
+A plain run has a speed limit, so what only --explain, --fix and --format need is imported where it is used.
+"""
 
 from collections.abc import Sequence
 
 import click
 
 from memtend import __version__
-from memtend.cli.common import example, json_option, open_workspace, paint, root_option
-from memtend.cli.output import report, say, say_json
-from memtend.cli.writing import agent_option, dry_run_option
+from memtend.cli.common import (
+    agent_option,
+    dry_run_option,
+    example,
+    json_option,
+    open_workspace,
+    paint,
+    root_option,
+    say,
+    say_json,
+    say_receipt,
+)
 from memtend.core.errors import UsageError
 from memtend.lint import engine, run
 from memtend.lint.outcome import Outcome
@@ -65,21 +77,14 @@ def lint(
 
         say(manual.explain(engine.rule_named(explain.strip("[]"))))
         return 0
-    if staged + scan_files + fix + (base is not None) > 1:
-        raise UsageError("--staged, --range, --scan-files and --fix exclude each other", "give one of them")
-    if not scan_files and len(operands) > (base is not None):
-        raise UsageError(
-            f'unexpected argument "{operands[-1]}"', "name a repository with --root, files with --scan-files"
-        )
+    _check_usage(operands, staged, base, scan_files, fix)
     rules = engine.choose(_names(select), _names(ignore))
-    form = "json" if as_json else form or "text"
+    form = _output_format(form, as_json)
     fixes = _fix(find_root(root), agent, dry_run, rules, form) if fix else {}
     if scan_files:
-        if not operands:
-            raise UsageError("--scan-files needs at least one file")
         outcome = run.scan_files(find_project(root), operands, rules)
     else:
-        outcome = _lint_memory(root, not no_cache, staged, None if base is None else [base, *operands], rules)
+        outcome = _lint_memory(root, not no_cache, staged, base, operands, rules)
     if form == "json":
         say_json(outcome.as_json() | fixes)
     else:
@@ -87,8 +92,26 @@ def lint(
     return int(outcome.fails(strict or scan_files))
 
 
+def _check_usage(operands: Sequence[str], staged: bool, base: str | None, scan_files: bool, fix: bool) -> None:
+    has_range = base is not None
+    if [staged, has_range, scan_files, fix].count(True) > 1:
+        raise UsageError("--staged, --range, --scan-files and --fix exclude each other", "give one of them")
+    if scan_files and not operands:
+        raise UsageError("--scan-files needs at least one file")
+    most_operands = 1 if has_range else 0
+    if not scan_files and len(operands) > most_operands:
+        cure = "name a repository with --root, files with --scan-files"
+        raise UsageError(f'unexpected argument "{operands[-1]}"', cure)
+
+
+def _output_format(form: str | None, as_json: bool) -> str:
+    if as_json:
+        return "json"
+    return form or "text"
+
+
 def _names(lists: Sequence[str]) -> list[str]:
-    return [name.strip("[]") for names in lists for name in names.replace(",", " ").split()]
+    return [name.strip("[]") for name in " ".join(lists).replace(",", " ").split()]
 
 
 def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: str) -> dict[str, object]:
@@ -97,16 +120,19 @@ def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: s
 
     receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, [rule.id for rule in rules]))
     if form != "json":
-        report(receipt, as_json=False, err=form != "text")
+        say_receipt(receipt, as_json=False, err=form != "text")
     return {"fix": receipt.as_json()}
 
 
-def _lint_memory(root: str | None, cache: bool, staged: bool, span: list[str] | None, rules: list[Rule]) -> Outcome:
+def _lint_memory(
+    root: str | None, cache: bool, staged: bool, base: str | None, head: Sequence[str], rules: list[Rule]
+) -> Outcome:
     with open_workspace(root, cache) as workspace:
-        if span:
-            base, head = git.range_ends(*span)
-            return run.lint_range(workspace, base, head, rules)
-        return run.lint_staged(workspace, rules) if staged else run.lint_work_tree(workspace, rules)
+        if base is not None:
+            return run.lint_range(workspace, *git.range_ends(base, *head), rules)
+        if staged:
+            return run.lint_staged(workspace, rules)
+        return run.lint_work_tree(workspace, rules)
 
 
 def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import io
 from importlib import import_module
+from itertools import chain
 
 import click
 
@@ -11,37 +12,37 @@ from memtend.core.text import printable
 
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
-    "Set up": {"init": "setup", "doctor": "setup", "uninstall": "setup", "skills": "skills", "import": "importing"},
+    "Set up": {"init": "setup", "doctor": "setup", "uninstall": "setup", "skills": "setup", "import": "setup"},
     "Read": {
-        "brief": "serving",
-        "recall": "serving",
-        "show": "inspecting",
-        "status": "inspecting",
-        "diff": "reporting",
-        "report": "reporting",
-        "export": "reporting",
+        "brief": "recall",
+        "recall": "recall",
+        "show": "recall",
+        "status": "report",
+        "diff": "report",
+        "report": "report",
+        "export": "report",
     },
     "Record": {
-        "add": "recording",
-        "supersede": "recording",
-        "thread": "threads",
-        "note": "threads",
-        "use": "recording",
-        "log": "recording",
-        "learn": "learning",
+        "add": "write",
+        "supersede": "write",
+        "thread": "write",
+        "note": "write",
+        "use": "write",
+        "log": "write",
+        "learn": "learn",
     },
     "Keep in order": {
         "lint": "lint",
-        "review": "upkeep",
-        "archive": "upkeep",
-        "reactivate": "upkeep",
-        "redact": "upkeep",
-        "migrate": "upkeep",
-        "resolve": "merging",
+        "review": "write",
+        "archive": "write",
+        "reactivate": "write",
+        "redact": "write",
+        "migrate": "write",
+        "resolve": "merge",
     },
-    "Run by git and by agents": {"hook": "hook", "ci": "setup", "merge-file": "merging", "mcp": "serving"},
+    "Run by git and by agents": {"hook": "hook", "ci": "setup", "merge-file": "merge", "mcp": "recall"},
 }
-_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+_MODULES = dict(chain.from_iterable(group.items() for group in COMMANDS.values()))
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
@@ -74,13 +75,15 @@ def memtend() -> None:
 
 
 def invoke(arguments: list[str], program: str) -> int:
+    """Run a typed command, and return its exit code."""
     command = load("lint") if program == "memory-lint" else memtend
     try:
         return int(command.main(arguments, program, standalone_mode=False, **_SETTINGS) or 0)  # type: ignore[call-overload]
     except click.ClickException as error:
-        from memtend.secrets.scanner import redact
+        from memtend.secrets.scanner import redact  # slow to load, and only an error needs it
 
-        error.show(shown := io.StringIO())
+        shown = io.StringIO()
+        error.show(shown)
         hint = "\nPut -- before a TEXT that starts with a hyphen." if _is_text(error, arguments) else ""
         click.echo(printable(redact(shown.getvalue().rstrip(), personal=False)[0]) + hint, err=True)
         return error.exit_code

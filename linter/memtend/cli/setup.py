@@ -1,22 +1,41 @@
-"""`memtend init`, `doctor`, `uninstall` and `ci`."""
+"""The commands that set a repository up: init, uninstall, doctor, ci, skills and import."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
-from memtend.cli.common import example, json_option, paint, root_option
-from memtend.cli.output import say, say_json
-from memtend.cli.writing import agent_option, dry_run_option
+from memtend.cli.common import (
+    agent_option,
+    dry_run_option,
+    example,
+    json_option,
+    paint,
+    root_option,
+    say,
+    say_json,
+    say_receipt,
+    warn,
+)
+from memtend.core import layout
 from memtend.core.errors import UsageError
 from memtend.core.text import count, printable
-from memtend.importer.run import importable
+from memtend.importer import run as importer
+from memtend.importer import sources
+from memtend.lint.ci import check as check_ci
+from memtend.lint.ci import detect_forge
+from memtend.lint.forges import FORMATS
+from memtend.lint.outcome import Outcome, describe, inert
+from memtend.setup import skills
+from memtend.setup.adapters import is_adapter_path
+from memtend.setup.doctor import examine
 from memtend.setup.harness_wiring import NAMES
+from memtend.setup.init import Options, Setup, init, uninstall
+from memtend.setup.skills import Report
+from memtend.store import files
 from memtend.store.root import find_project, find_root
-
-if TYPE_CHECKING:
-    from memtend.setup.init import Setup
+from memtend.write.writer import Writer
 
 _FORGES = ("github", "gitlab", "azure")
 _HEADLINES = {
@@ -24,15 +43,15 @@ _HEADLINES = {
     "adopted": "Adopted the memory that was here; no fact was changed.",
     "updated": "Brought the wiring up to date.",
     "activated": "Activated this clone.",
-    "removed": "Removed memtend's wiring. memory/ is untouched.",
+    "removed": f"Removed memtend's wiring. {layout.MEMORY_FOLDER} is untouched.",
     "unchanged": "Nothing to change.",
 }
 # Folders whose files are counted rather than listed.
-_FOLDED = ("memory/", ".githooks/", "agent-skills/", ".husky/")
+_FOLDED = (layout.MEMORY_FOLDER, ".githooks/", layout.SKILLS_FOLDER, ".husky/")
 _DIFF_LINES = 30
 
 
-@click.command(epilog=example("memtend init", "memtend init --harness claude --forge github --from git+URL"))
+@click.command("init", epilog=example("memtend init", "memtend init --harness claude --forge github --from git+URL"))
 @click.option(
     "--harness", multiple=True, type=click.Choice(NAMES), help="Wire this agent's hooks and MCP server. Repeatable."
 )
@@ -45,7 +64,7 @@ _DIFF_LINES = 30
 @dry_run_option
 @json_option
 @root_option
-def init(
+def init_command(
     harness: tuple[str, ...],
     forge: tuple[str, ...],
     source: str | None,
@@ -59,21 +78,17 @@ def init(
 
     It is safe to run again. It stages nothing, and leaves core.hooksPath alone.
     """
-    from memtend.setup import init as enabling
-
-    options = enabling.Options(harness, forge, source, force, importable)
-    _print(enabling.init(find_project(root), options, agent, dry_run), as_json)
+    options = Options(harness, forge, source, force, importer.importable)
+    _say_setup(init(find_project(root), options, agent, dry_run), as_json)
 
 
-@click.command(epilog=example("memtend uninstall --dry-run"))
+@click.command("uninstall", epilog=example("memtend uninstall --dry-run"))
 @dry_run_option
 @json_option
 @root_option
-def uninstall(dry_run: bool, as_json: bool, root: str | None) -> None:
+def uninstall_command(dry_run: bool, as_json: bool, root: str | None) -> None:
     """Remove the hooks, pointers, adapters and CI job, and keep the memory."""
-    from memtend.setup import init as enabling
-
-    _print(enabling.uninstall(find_project(root), dry_run), as_json)
+    _say_setup(uninstall(find_project(root), dry_run), as_json)
 
 
 @click.command(epilog=example("memtend doctor"))
@@ -84,8 +99,6 @@ def doctor(as_json: bool, root: str | None) -> int:
 
     Git runs the real pre-commit hook on a fake secret. Your index and history are left alone.
     """
-    from memtend.setup.doctor import examine
-
     checks = examine(find_root(root))
     failed = sum(not check.ok for check in checks)
     if as_json:
@@ -110,35 +123,109 @@ def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root:
 
     It only advises, and exits 0, unless it is strict.
     """
-    from memtend.lint.ci import check, detect_forge
-    from memtend.lint.forges import FORMATS
-    from memtend.lint.outcome import describe, inert
-    from memtend.store import files
-
     forge = forge or detect_forge(os.environ)
     strict = strict or os.environ.get("AGENT_MEMORY_STRICT") == "1"
     if report and not os.path.isdir(os.path.dirname(report) or "."):
         raise UsageError(f"the folder for {report} does not exist", "create it, or name another file")
-    span, outcome = check(find_root(root), forge, os.environ)
+    span, outcome = check_ci(find_root(root), forge, os.environ)
     if report:
         files.replace(report, FORMATS["gitlab"](outcome.findings).encode())
     if as_json:
         say_json(outcome.as_json() | {"base": span.base or None, "head": span.head})
     else:
-        lines = [FORMATS[forge](outcome.findings)] if forge in ("github", "azure") else list(describe(outcome.findings))
-        click.echo("\n".join(filter(None, [*lines, *map(inert, [*outcome.all_notices, outcome.summary])])))
-        if outcome.fails(strict=True) and not strict:
-            say("This job only advises. To make it fail, set the CI variable AGENT_MEMORY_STRICT to 1.")
+        _say_ci(outcome, forge, strict)
     return int(strict and outcome.fails(strict=True))
 
 
-def _print(setup: "Setup", as_json: bool) -> None:
+@click.group("skills", epilog=example("memtend skills sync"))
+def skills_group() -> None:
+    """Make the skills in agent-skills/ visible to every vendor's agent."""
+
+
+@skills_group.command(epilog=example("memtend skills sync --check"))
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if an adapter is missing or stale.")
+@dry_run_option
+@json_option
+@root_option
+def sync(check: bool, dry_run: bool, as_json: bool, root: str | None) -> int:
+    """Write an adapter for each skill and vendor, and prune stale ones.
+
+    Files that memtend did not generate are left alone. Exits 1 if a skill is too broken to get adapters.
+    """
+    report = skills.sync(find_project(root), dry_run or check)
+    report = report if dry_run else report._replace(diff="")
+    if check and report.actions and not as_json:
+        states = {"created": "missing", "updated": "stale", "removed": "left over"}
+        say("\n".join(f"{path}: {states[action]}" for path, action in report.actions.items()))
+        say("  help: run: memtend skills sync")
+        report = report._replace(actions={})
+        _say_adapters(report, as_json)
+        return 1
+    _say_adapters(report, as_json, "Adapters are up to date.")
+    return int(bool(report.todo or (check and report.actions)))
+
+
+@skills_group.command(epilog=example("memtend skills adopt .claude/skills/deploy"))
+@click.argument("path", type=click.Path())
+@dry_run_option
+@json_option
+@root_option
+def adopt(path: str, dry_run: bool, as_json: bool, root: str | None) -> None:
+    """Move one vendor's skill, command or rule into agent-skills/."""
+    project = find_project(root)
+    location = path if root is None or os.path.lexists(path) else os.path.join(project, path)
+    parent, name = os.path.split(os.path.abspath(location))
+    relative = files.relative(os.path.join(os.path.realpath(parent), name), os.path.realpath(project))
+    if relative.split("/")[0] in (os.pardir, os.curdir):
+        raise UsageError(
+            f"{path} is not inside the repository", f"copy it to {layout.SKILLS_FOLDER}, then: memtend skills sync"
+        )
+    _say_adapters(skills.adopt(project, relative, dry_run), as_json)
+
+
+@click.command(
+    "import",
+    epilog=example("memtend import --dry-run", "memtend import ~/.claude/projects/PROJECT/memory docs/notes.md"),
+)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@click.option(
+    "--as",
+    "form",
+    type=click.Choice([sources.RULES, sources.DECISIONS, sources.ARCHIVE]),
+    help="Read each PATH as this. By default its name and its headings decide.",
+)
+@agent_option
+@dry_run_option
+@json_option
+@root_option
+def import_command(
+    paths: tuple[str, ...], form: str | None, agent: str | None, dry_run: bool, as_json: bool, root: str | None
+) -> int:
+    """Bring in other tools' rules and memory.
+
+    With no PATH, it searches the repository for instruction files, rule folders, memory banks, Aider's history,
+    skills and ADRs. A PATH is any markdown file or folder, such as Claude Code's auto memory.
+
+    Rules go to memory/instructions.md, decisions become facts, open tasks become threads, and history goes to
+    memory/imported/. The originals stay as they are, and another run adds only what is new. Exits 1 if a file
+    could not be read; the others are still imported.
+    """
+    if form and not paths:
+        raise click.UsageError("--as needs a PATH")
+    receipt = importer.run(Writer(find_root(root), agent, dry_run), paths, form)
+    say_receipt(receipt, as_json)
+    return int(bool(receipt.result["failed"]))
+
+
+def _say_setup(setup: Setup, as_json: bool) -> None:
     if as_json:
         say_json(setup.as_json())
         return
     files = setup.files
     dry = ["Dry run: nothing was written. Without --dry-run it would report:"] if files.dry_run else []
-    edits = [line for path, diff in setup.edited.items() for line in _edit(path, diff)]
+    edits = []
+    for path, diff in setup.edited.items():
+        edits += _kept_edit(path, diff)
     steps = [*files.todo, *_last_steps(setup)]
     is_stuck = files.skipped and setup.outcome == "unchanged"
     headline = "Nothing was changed." if is_stuck else _HEADLINES[setup.outcome]
@@ -152,33 +239,72 @@ def _print(setup: "Setup", as_json: bool) -> None:
     say("\n\n".join(filter(None, map("\n".join, parts))))
 
 
-def _rows(setup: "Setup") -> Iterator[tuple[str, str]]:
-    from memtend.setup.adapters import is_adapter_path
-
-    actions = {path: action for path, action in setup.files.actions.items() if not is_adapter_path(path)}
+def _rows(setup: Setup) -> Iterator[tuple[str, str]]:
+    """What changed, by action. Files that only this clone has come last."""
+    tracked = {path: action for path, action in setup.files.actions.items() if not is_adapter_path(path)}
     for action in ("created", "updated", "removed"):
-        groups: dict[str, list[str]] = {}
-        for path in (path for path in actions if actions[path] == action):
-            groups.setdefault(next(filter(path.startswith, _FOLDED), path), []).append(path)
-        for name, paths in groups.items():
-            yield action, ", ".join(paths) if len(paths) <= 2 else f"{name} ({len(paths)} files)"
-    hooks = ["git hooks"] if any("/" in each for each in setup.clone) else []
-    local = [*hooks, *(each for each in setup.clone if "/" not in each)]
-    if local := local + (["skill adapters"] if len(actions) < len(setup.files.actions) else []):
+        for text in _folded([path for path in tracked if tracked[path] == action]):
+            yield action, text
+    has_adapters = len(tracked) < len(setup.files.actions)
+    if local := _local_changes(setup, has_adapters):
         yield "local", ", ".join(local)
 
 
-def _edit(path: str, diff: str) -> list[str]:
+def _local_changes(setup: Setup, has_adapters: bool) -> list[str]:
+    local = [each for each in setup.clone if "/" not in each]
+    if len(local) < len(setup.clone):
+        local.insert(0, "git hooks")
+    if has_adapters:
+        local.append("skill adapters")
+    return local
+
+
+def _folded(paths: list[str]) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        name = path[: path.index("/") + 1] if path.startswith(_FOLDED) else path
+        groups.setdefault(name, []).append(path)
+    for name, group in groups.items():
+        yield ", ".join(group) if len(group) <= 2 else f"{name} ({len(group)} files)"
+
+
+def _kept_edit(path: str, diff: str) -> list[str]:
     lines = diff.split("\n")[2:]
     more = [f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"] if len(lines) > _DIFF_LINES else []
     heading = f"Kept {path}, which was edited. To take memtend's: memtend init --force. It differs like this:"
     return [heading, *(f"  {line}" for line in (*lines[:_DIFF_LINES], *more))]
 
 
-def _last_steps(setup: "Setup") -> list[str]:
+def _last_steps(setup: Setup) -> list[str]:
     steps = []
     if setup.outcome in ("enabled", "adopted", "updated", "removed"):
         steps.append("look over the changes with git status, and commit them")
     if setup.outcome not in ("removed", "unchanged"):
         steps.append("check that it all works: memtend doctor")
     return steps
+
+
+def _say_ci(outcome: Outcome, forge: str | None, strict: bool) -> None:
+    has_annotations = forge in ("github", "azure")
+    lines = [FORMATS[str(forge)](outcome.findings)] if has_annotations else list(describe(outcome.findings))
+    lines += map(inert, [*outcome.all_notices, outcome.summary])
+    click.echo("\n".join(filter(None, lines)))
+    if outcome.fails(strict=True) and not strict:
+        say("This job only advises. To make it fail, set the CI variable AGENT_MEMORY_STRICT to 1.")
+
+
+def _say_adapters(report: Report, as_json: bool, if_unchanged: str = "") -> None:
+    if as_json:
+        say_json(report.as_json())
+        return
+    lines = [report.diff, *report.notes]
+    tallies = [f"{count(number, 'file')} {action}" for action, number in Counter(report.actions.values()).items()]
+    if tallies:
+        lines.append(f"{', '.join(tallies)}.")
+    elif not report.todo:
+        lines.append(if_unchanged)
+    if report.diff:
+        lines.append("Dry run: nothing was written.")
+    for line in filter(None, lines):
+        say(line)
+    warn(report.todo)

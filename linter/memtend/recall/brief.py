@@ -1,23 +1,25 @@
 """What an agent needs at the start of a session, within a budget. The same input gives the same bytes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from memtend.core import layout, state, threads
+from memtend.core import layout, logs, markdown, state, threads, wording
 from memtend.core.decay import Decay
-from memtend.core.facts import INVARIANTS, Block, Fact
+from memtend.core.facts import INVARIANTS, Block, Fact, FactFile
+from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, one_line, shorten
-from memtend.recall import brief_sections, entries
-from memtend.recall.budget import HEADLINE, NAME, WHOLE, Entry, Sheet, left_out, lines, size
-from memtend.recall.entries import Brief, Gone
+from memtend.recall import entries, headlines
+from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
-from memtend.recall.ranking import Usage
-from memtend.secrets.screening import Screens
+from memtend.recall.ranking import History
+from memtend.secrets.screening import WITHHELD, Screens, leaks
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
 _STEERED, _OTHERS = "Related to the task or the changed files", "Other facts"
+_UPKEEP = "Upkeep due"
 _NOUNS = {_HANDOFFS: "hand-off note", _INVARIANTS: "invariant", _THREADS: "open thread", _PREFERENCES: "preference"}
 
 # A core fact is seldom named in logs, because it is taken for granted. It counts as one used this recently.
@@ -32,6 +34,12 @@ _HOW_TO_RECORD = "To record: `memtend add -`, with the text in a here-document w
 _ROOMY = 2000
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
 _RULE_SECTIONS = ("Key Decisions", "Conventions", "Failure Lessons", "Procedures", "Stack & Tools")
+# The most characters at each level.
+_STATUS = {NAME: 100, HEADLINE: 240, WHOLE: 600}
+_SUMMARY = {NAME: 160, HEADLINE: 480, WHOLE: 1200}
+_SECTIONS = 200
+_LOOK_BACK = 10
+_FAULTS_NAMED = 3
 
 
 class Request(NamedTuple):
@@ -61,41 +69,56 @@ class _Parts(NamedTuple):
 
 
 def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
-    memory, stalled = screens.memory, set(decay.stalled)
-    made = {
-        block: entries.of_block(
-            screens, block, heading, _NOUNS.get(heading, "fact"), request.gone, _marks(screens, block, block in stalled)
-        )
-        for block, heading in _blocks(screens, decay, request.steered).items()
-    }
-    withheld = [_name(screens, block) for block in made if screens[block.path].is_suspect(*block.span)]
-
-    def under(heading: str) -> list[Entry]:
-        return [entry for entry in made.values() if entry.heading == heading]
-
-    parts = _Parts(
-        under(_HANDOFFS),
-        brief_sections.project(screens),
-        under(_INVARIANTS),
-        under(_THREADS),
-        brief_sections.instructions(screens),
-        brief_sections.last_session(screens, request.agent),
-        [*map(_personal, request.personal), *under(_PREFERENCES)],
-        [*_naming(withheld), *brief_sections.upkeep(screens, decay, request.proposals)],
-        under(_STEERED),
-        under(_OTHERS),
-    )
-    page = [entry for part in parts for entry in part]
+    made = _block_entries(screens, decay, request)
+    withheld = _withheld(screens, made)
+    parts = _parts(screens, decay, request, list(made.values()), withheld)
+    page = list(chain.from_iterable(parts))
     # The trailer is longest before anything has been placed.
-    room = request.budget - size(fenced("")) - size(_trailer(memory, page, len(page), request.budget))
+    room = request.budget - size(fenced("")) - size(_trailer(screens.memory, page, len(page), request.budget))
     if room < 0:
         notice = f"The brief needs more than {request.budget} bytes."
         return Brief.of(notice if size(notice) <= request.budget else "", page, withheld)
-    mine = [entry for block, entry in made.items() if entry.heading == _HANDOFFS and _is_for(block, request.agent)]
+    mine = [entry for block, entry in made.items() if _is_note_for(request.agent, block, entry)]
     steered = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
     _fill(Sheet(room), parts, mine, steered, request.budget // 4)
-    trailer = _trailer(memory, page, sum(entry.is_shortened for entry in page if entry.noun), request.budget)
+    trailer = _trailer(screens.memory, page, sum(entry.is_shortened for entry in page if entry.noun), request.budget)
     return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
+
+
+def _block_entries(screens: Screens, decay: Decay, request: Request) -> dict[Block, Entry]:
+    """An entry for each current fact and bullet. Invariants keep their order; of the rest, the useful are first."""
+    memory, history, stalled = screens.memory, History(decay), set(decay.stalled)
+
+    def usefulness(fact: Fact) -> float:
+        is_core = decay.standing(fact).tier == "core"
+        return history.activity(fact) + (_CORE_ACTIVITY if is_core else 0)
+
+    invariants = [fact for fact in memory.current if fact.is_invariant]
+    facts = sorted(memory.current, key=lambda fact: -usefulness(fact))
+    made = {}
+    for block in dict.fromkeys([*invariants, *request.steered, *facts, *_bullets(memory)]):
+        heading = _heading(block, request.steered)
+        marks = _marks(screens, block, block in stalled)
+        made[block] = entries.of_block(screens, block, heading, _NOUNS.get(heading, "fact"), request.gone, marks)
+    return made
+
+
+def _parts(screens: Screens, decay: Decay, request: Request, blocks: list[Entry], withheld: list[str]) -> _Parts:
+    def under(heading: str) -> list[Entry]:
+        return [entry for entry in blocks if entry.heading == heading]
+
+    return _Parts(
+        handoffs=under(_HANDOFFS),
+        project=_project(screens),
+        invariants=under(_INVARIANTS),
+        threads=under(_THREADS),
+        rules=_instructions(screens),
+        last=_last_session(screens, request.agent),
+        preferences=[*map(_personal, request.personal), *under(_PREFERENCES)],
+        upkeep=_upkeep(screens, decay, withheld, request.proposals),
+        related=under(_STEERED),
+        others=under(_OTHERS),
+    )
 
 
 def _fill(sheet: Sheet, parts: _Parts, mine: list[Entry], steered: list[Entry], share: int) -> None:
@@ -117,29 +140,19 @@ def _fill(sheet: Sheet, parts: _Parts, mine: list[Entry], steered: list[Entry], 
     sheet.grow([*parts.project, *parts.last, *parts.threads, *parts.related, *parts.rules], WHOLE)
 
 
-def _blocks(screens: Screens, decay: Decay, steered: Sequence[Fact]) -> dict[Block, str]:
-    """Each current fact and bullet with its heading. Invariants keep their order; of the rest, the useful are first."""
-    memory, usage = screens.memory, Usage(decay)
-
-    def usefulness(fact: Fact) -> float:
-        return usage.activity(fact) + _CORE_ACTIVITY * (decay.standing(fact).tier == "core")
-
-    invariants = [fact for fact in memory.current if fact.is_invariant]
-    bullets = [
-        bullet
-        for file in (memory.continuity, *memory.thread_files)
-        for bullet in file.bullets
-        if not bullet.is_closed and (bullet.is_open or _is_content(bullet))
-    ]
-    bullets.sort(key=lambda bullet: not any(map(bullet.is_under, _RULE_SECTIONS)))
-    facts = sorted(memory.current, key=lambda fact: -usefulness(fact))
-    return {block: _heading(block, steered) for block in (*invariants, *steered, *facts, *bullets)}
+def _bullets(memory: Memory) -> list[Block]:
+    """The bullets with no footer that say something, those in the sections of rules first."""
+    bullets: list[Block] = []
+    for file in (memory.continuity, *memory.thread_files):
+        bullets += [each for each in file.bullets if not each.is_closed and (each.is_open or _is_content(each))]
+    return sorted(bullets, key=lambda bullet: not any(map(bullet.is_under, _RULE_SECTIONS)))
 
 
 def _is_content(bullet: Block) -> bool:
-    """Project State is shown apart, and a seed's placeholder says nothing."""
-    is_placeholder = re.fullmatch(r"[(_*]*(?:none|nothing)?(?: recorded)?(?: yet)?[.)_*]*", bullet.text.lower())
-    return bullet.path == layout.CONTINUITY and not bullet.is_under(state.SECTION) and not is_placeholder
+    """Project State is shown apart, and a placeholder says nothing."""
+    if bullet.path != layout.CONTINUITY or bullet.is_under(state.SECTION):
+        return False
+    return not markdown.is_placeholder(bullet.text)
 
 
 def _heading(block: Block, steered: Sequence[Fact]) -> str:
@@ -160,9 +173,9 @@ def _marks(screens: Screens, block: Block, is_stalled: bool) -> list[str]:
     return marks
 
 
-def _is_for(note: Block, agent: str) -> bool:
+def _is_note_for(agent: str, block: Block, entry: Entry) -> bool:
     """An empty name, on either side, is anyone's."""
-    return brief_sections.is_same_agent(agent, threads.addressee(note))
+    return entry.heading == _HANDOFFS and _is_same_agent(agent, threads.addressee(block))
 
 
 def _personal(text: str) -> Entry:
@@ -172,24 +185,156 @@ def _personal(text: str) -> Entry:
     return Entry(_PREFERENCES, form, _NOUNS[_PREFERENCES])
 
 
-def _name(screens: Screens, block: Block) -> str:
-    return screens.id(block) if isinstance(block, Fact) else f"{screens[block.path].name}:{block.line}"
-
-
-def _naming(withheld: list[str]) -> list[Entry]:
-    names = shorten(", ".join(withheld), _WITHHELD_NAMED)
-    line = f"- {count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
-    return [Entry(brief_sections.UPKEEP, lambda _: line)] if withheld else []
+def _withheld(screens: Screens, blocks: Iterable[Block]) -> list[str]:
+    """The ids, or the places, of those that look like an attempt to instruct the reader."""
+    names = []
+    for block in blocks:
+        screen = screens[block.path]
+        if screen.is_suspect(*block.span):
+            names.append(screens.id(block) if isinstance(block, Fact) else f"{screen.name}:{block.line}")
+    return names
 
 
 def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> str:
     past = {"closed or superseded": len(memory.live) - len(memory.current), "archived": len(memory.archived)}
     missing = [count(number, noun) for noun, number in left_out(page).items()]
     missing += [f"{number} {label}" for label, number in past.items() if number]
-    sentences = (
-        missing and f"Left out: {', '.join(missing)}.",
-        shortened and f"Shortened: {shortened}.",
-        "More is in `memtend show ID` and `memtend recall WORDS`.",
-        budget >= _ROOMY and _HOW_TO_RECORD,
-    )
-    return " ".join(str(sentence) for sentence in sentences if sentence)
+    sentences = []
+    if missing:
+        sentences.append(f"Left out: {', '.join(missing)}.")
+    if shortened:
+        sentences.append(f"Shortened: {shortened}.")
+    sentences.append("More is in `memtend show ID` and `memtend recall WORDS`.")
+    if budget >= _ROOMY:
+        sentences.append(_HOW_TO_RECORD)
+    return " ".join(sentences)
+
+
+def _project(screens: Screens) -> list[Entry]:
+    found = []
+    for key in ("project", "status"):
+        if value := _state(screens, key):
+            found.append(_project_line(key.capitalize(), value))
+    if line := headlines.vision(screens):
+        vision = screens.memory.vision
+        found.append(_project_line(f"Vision ({screens.id(vision)})" if vision else "Vision", line, shortest=HEADLINE))
+    return found
+
+
+def _state(screens: Screens, key: str) -> str:
+    screen, entry = screens[layout.CONTINUITY], screens.memory.state_entry(key)
+    if not entry:
+        return ""
+    return WITHHELD if screen.is_suspect(entry.start, entry.end) else headlines.plain(screen.clean(entry.value))
+
+
+def _project_line(label: str, text: str, shortest: int = NAME) -> Entry:
+    return Entry("Project", lambda level: f"- {label}: {shorten(text, _STATUS[max(level, shortest)])}")
+
+
+def _instructions(screens: Screens) -> list[Entry]:
+    """A pointer, then the pointer with the file's sections, then the file."""
+    memory, screen, path = screens.memory, screens[layout.INSTRUCTIONS], layout.INSTRUCTIONS
+    text = memory.source(path).text
+    if screen.is_garbled or not headlines.opening(text, _SECTIONS):
+        return []
+
+    def form(level: int) -> str:
+        if screen.is_suspect(0, len(text)):
+            return f"- {path}: {WITHHELD}"
+        if level == WHOLE:
+            body = re.sub(r"\A# .*", "", wording.without_comments(screen.clean(text))).strip()
+            return f"- {path}, in full:\n  {entries.whole(body)}"
+        titles = [headlines.plain(screen.clean(each.title)) for each in memory.file(path).sections if not each.parents]
+        sections = f" Sections: {shorten('; '.join(titles), _SECTIONS)}" if titles and level == HEADLINE else ""
+        return f"- The project's rules are in {path}, and are not repeated here.{sections}"
+
+    return [Entry("Standing instructions", form)]
+
+
+def _last_session(screens: Screens, agent: str) -> list[Entry]:
+    newest_first = screens.memory.logs[-_LOOK_BACK:][::-1]
+    if not newest_first:
+        return []
+    log, summary = _last_work(screens, newest_first)
+    writer = screens.agent(log) or "an unnamed agent"
+    other = ", another agent" if agent and not _is_same_agent(agent, writer) else ""
+    label = f"{screens[log.path].name}, by {writer}{other}"
+    found = [Entry("Last session", lambda level: f"- {label}: {headlines.opening(summary, _SUMMARY[level])}")]
+    newest = newest_first[0]
+    if newest.is_unfinished and newest is not log:
+        found.append(_fixed("Last session", f"- A later log has no summary yet: {screens[newest.path].name}"))
+    return found
+
+
+def _last_work(screens: Screens, newest_first: Sequence[Log]) -> tuple[Log, str]:
+    """The last log that tells of work, and its summary. One that is unfinished, or only a review, is passed over."""
+    for log in newest_first:
+        if not log.is_unfinished and (summary := _summary(screens, log)):
+            return log, summary
+    return newest_first[0], "(no account of work)"
+
+
+def _summary(screens: Screens, log: Log) -> str:
+    screen, source = screens[log.path], screens.memory.source(log.path)
+    if screen.is_garbled or not screens.memory.digest(log.path):
+        return "(the log cannot be read)"
+    if screen.is_suspect(0, len(source.text)):
+        return WITHHELD
+    text = screen.clean(logs.summary(source))
+    text = markdown.blanked(text, logs.sections(logs.visible(text), logs.REVIEW))
+    return text if headlines.opening(text, _SUMMARY[NAME]) not in ("", logs.ONLY_A_REVIEW) else ""
+
+
+def _is_same_agent(first: str, second: str) -> bool:
+    """Whether the words of one name are among those of the other, as with "claude" and "Claude Code"."""
+    one, other = (set(re.findall(r"[^\W_]+", name.lower())) for name in (first, second))
+    return one <= other or other <= one
+
+
+def _upkeep(screens: Screens, decay: Decay, withheld: list[str], proposals: int) -> list[Entry]:
+    due = []
+    if withheld:
+        names = shorten(", ".join(withheld), _WITHHELD_NAMED)
+        due.append(
+            f"{count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
+        )
+    due += [*_damage(screens), *_reviews_due(decay)]
+    if proposals:
+        waiting = count(proposals, "proposal")
+        due.append(f"Waiting for a verdict: {waiting} from captured work; `memtend learn` lists them.")
+    return [_fixed(_UPKEEP, f"- {line}") for line in due]
+
+
+def _fixed(heading: str, line: str) -> Entry:
+    return Entry(heading, lambda _: line)
+
+
+def _damage(screens: Screens) -> Iterator[str]:
+    memory = screens.memory
+    files: list[FactFile] = [memory.continuity, *memory.thread_files]
+    paths = [*(file.path for file in files), *filter(memory.has, (layout.INSTRUCTIONS, layout.VISION))]
+    unreadable = [memory.fault(path) for path in paths if memory.has(path)]
+    for fault in list(filter(None, unreadable))[:_FAULTS_NAMED]:
+        yield f"{screens[fault.path].name} {fault.message}, so this brief may be incomplete; cure: {fault.help}."
+    if faults := sum(len(file.faults) for file in files):
+        yield f"Fact footers have {count(faults, 'error')}, which `memtend lint` lists."
+    if any(_has_conflict(file) for file in files):
+        yield "Memory holds an unresolved merge conflict, so facts here may disagree; `memtend resolve` handles it."
+    if any(leaks(memory, path) for path in paths):
+        yield "Memory holds a secret or personal data, redacted here; `memtend redact` removes it."
+
+
+def _reviews_due(decay: Decay) -> Iterator[str]:
+    if decay.review_due:
+        yield f"A review is due: {one_line(decay.review_due)}; `memtend review` runs it."
+    if decay.invariants_due:
+        yield "The invariants are due to be reconfirmed by a person; the next review opens a thread for that."
+    if decay.stalled:
+        stalled, window = count(len(decay.stalled), "thread"), decay.policy.thread_stale_window
+        yield f"{stalled} stalled (no use in {window} sessions); a person closes or reaffirms each."
+
+
+def _has_conflict(file: FactFile) -> bool:
+    text = file.source.text
+    return "<<<<<<< " in text and "\n<<<<<<< " in "\n" + logs.visible(text)

@@ -1,12 +1,13 @@
 """Short forms of a text. Each is an excerpt: nothing is reworded."""
 
 import re
-from collections import Counter
+from collections import deque
+from typing import NamedTuple
 
 from memtend.core import escapes, layout, wording
 from memtend.core.terms import terms
 from memtend.core.text import one_line, shorten
-from memtend.recall.words import folded
+from memtend.recall.query import folded
 from memtend.secrets.screening import WITHHELD, Screens
 
 _SNIPPET = 280
@@ -14,6 +15,14 @@ _LEAD_IN = 5  # words shown before the first one that matched
 _VISION = 320
 # Stars in code, in a glob or between two operands are no emphasis.
 _CODE_OR_BOLD = r"`[^`\n]*`|\*\*(?:(?<![\w/*]\*\*)(?=[^\s/*])|(?<=[^\s/*]\*\*)(?![\w/*]))"
+
+
+class _Mention(NamedTuple):
+    """`position` counts tokens, and `offset` characters."""
+
+    stem: str
+    position: int
+    offset: int
 
 
 def plain(text: str) -> str:
@@ -29,7 +38,8 @@ def headline(text: str, limit: int) -> str:
         return whole
     line = wording.headline(text, limit)
     # A bare title says little, so it takes what follows it along.
-    if len(line) < limit * 0.6 and (rest := whole.partition(line)[2] if line else ""):
+    rest = whole.partition(line)[2] if line else ""
+    if rest and len(line) < limit * 0.6:
         line = f"{line} {wording.headline(rest.strip(), limit - len(line))}"
     return line if line.endswith("…") else f"{line} …"
 
@@ -48,8 +58,10 @@ def vision(screens: Screens) -> str:
         return WITHHELD
     paragraphs = re.split(r"\n[ \t>]*\n", wording.without_comments(screen.clean(text)))
     bodies = [re.sub(r"(?m)^#{1,6} .*", "", paragraph).strip() for paragraph in paragraphs]
-    lines = (opening(re.sub(r"(?m)^> ?", "", body), _VISION) for body in sorted(bodies, key=lambda b: b[:1] == ">"))
-    return next(filter(None, lines), "")
+    for body in sorted(bodies, key=lambda body: body.startswith(">")):
+        if line := opening(re.sub(r"(?m)^> ?", "", body), _VISION):
+            return line
+    return ""
 
 
 def snippet(text: str, asked: list[str], titled: bool) -> str:
@@ -76,17 +88,17 @@ def _densest(tokens: list[str], stems: list[str]) -> int:
         lower = folded(token)
         for stem in stems:
             if stem in lower and _stands_in(stem, lower):
-                found.append((offset, position, stem))
+                found.append(_Mention(stem, position, offset))
         offset += len(token)
-    window: Counter[str] = Counter()
-    best = most = first = 0
-    for offset, _, stem in found:
-        window[stem] += 1
-        while offset - found[first][0] > _SNIPPET // 2:
-            window -= Counter([found[first][2]])
-            first += 1
-        if len(window) > most:
-            most, best = len(window), found[first][1]
+    window: deque[_Mention] = deque()
+    best = most = 0
+    for mention in found:
+        window.append(mention)
+        while mention.offset - window[0].offset > _SNIPPET // 2:
+            window.popleft()
+        different = len({each.stem for each in window})
+        if different > most:
+            most, best = different, window[0].position
     return best
 
 

@@ -1,46 +1,140 @@
-"""Turning what was typed into FTS5 expressions. Every word is quoted, so nothing in a query is an operator."""
+"""Words as search sees them, and a typed query as the terms to look for. Nothing in a query is an operator."""
 
+import re
+from itertools import filterfalse
 from typing import NamedTuple
+from unicodedata import normalize
 
 from memtend.core.errors import UsageError
-from memtend.recall.words import WORD, folded, humps, meaningful, normal, runs
+from memtend.core.terms import STOP_WORDS, UNSPACED
 
 LIMIT = 4000
+WORD = re.compile(r"[^\W_]+")
+
+# Thai, Lao, Myanmar and Khmer have no spaces either.
+_UNSPACED = f"{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_HUMPED = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+# Letters with a stroke, and ligatures, which Unicode does not take apart.
+_FOLDED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+_MARKED = f"[\u0300-\u036f{''.join(_FOLDED)}]"
+_LONGEST_NAME = 80
 _SHORTEST_PREFIX = 4
+_PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+
+
+class Term(NamedTuple):
+    """One word in any inflection, several that must follow one another, or the start of a word. All are folded."""
+
+    words: tuple[str, ...]
+    is_prefix: bool = False
+
+
+class Attempt(NamedTuple):
+    """A text matches if it has any of the terms, or with `needs_all` every one."""
+
+    terms: list[Term]
+    needs_all: bool = False
 
 
 class Query(NamedTuple):
-    """`attempts` go from strict to loose, and the first that finds anything is the answer."""
+    """`attempts` go from strict to loose, and the first that finds anything is the answer.
+
+    `names` are what could be an id, in lower case.
+    """
 
     words: list[str]
     names: list[str]
-    attempts: list[str]
+    attempts: list[Attempt]
 
 
 def parse(text: str) -> Query:
     if len(text) > LIMIT:
         raise UsageError(f"the text to search for is over {LIMIT:,} characters", "keep the words that matter")
-    unspaced, rest = runs(normal(text))
+    unspaced, rest = _split_unspaced(_normal(text))
     chunks = [chunk for chunk in rest.split() if WORD.search(chunk)]
-    words = meaningful([word for chunk in chunks for word in _words(chunk)])
-    pairs = [run[at : at + 2] for run in unspaced for at in range(max(1, len(run) - 1))]
-    phrases = [phrase for chunk in chunks for phrase in _phrases(chunk)]
-    if len(chunks) == 1 and not unspaced and len(parts := _words(chunks[0])) > 1:
-        # One path or identifier: its parts alone, such as "src" and "py", would match everything.
-        name = _words(chunks[0].replace("\\", "/").rstrip("/").rpartition("/")[2])
-        loose = _any([name]) if name != parts else " AND ".join(map(_quoted, words))
-        attempts = [_any(phrases), loose]
+    words = [word for word in _words(rest) if word not in STOP_WORDS]
+    if len(chunks) == 1 and not unspaced and len(_words(rest)) > 1:
+        attempts = _identifier_attempts(chunks[0], words)
     else:
-        spelt = [list(run) for run in (*unspaced, *pairs)]
-        # A query of nothing but stop words is taken as a quotation.
-        exact = _any([*([word] for word in words), *phrases, *spelt]) or _any([_words(rest)])
-        prefixes = [word for word in words if word.isalpha() and len(word) >= _SHORTEST_PREFIX]
-        attempts = [exact, " OR ".join(f"{_quoted(word)}*" for word in prefixes)]
-    return Query(list(dict.fromkeys([*words, *pairs])), names(text), [each for each in attempts if each])
+        attempts = _sentence_attempts(chunks, words, unspaced)
+    asked = list(dict.fromkeys([*words, *_pairs(unspaced)]))
+    return Query(asked, _names(text), [attempt for attempt in attempts if attempt.terms])
 
 
-def names(text: str) -> list[str]:
-    """What could be an id, in lower case. A plain word counts only when it is the whole text."""
+def searchable(text: str) -> str:
+    """A text as its folded words, then the parts of its identifiers, with one space between words."""
+    pieces = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).decode().split()
+    words = [piece if piece.isascii() else " ".join(_words(_spaced(piece))) for piece in pieces]
+    for piece in filter(_HUMPED.search, filterfalse(str.islower, pieces)):
+        words.append(folded(" ".join(_humps(piece))))
+    return " ".join(filter(None, words)).lower()
+
+
+def aliases(text: str) -> str:
+    """Spellings that SQLite cannot see: the parts of identifiers, and non-ASCII words spaced and folded."""
+    found = []
+    for chunk in normalize("NFC", text).split():
+        if not chunk.isascii():
+            plain = folded(_spaced(chunk))
+            if WORD.findall(plain) != WORD.findall(chunk.lower()):
+                found.append(plain)
+        if not chunk.islower() and _HUMPED.search(chunk):
+            found += [" ".join(parts) for parts in map(_humps, WORD.findall(chunk)) if len(parts) > 1]
+    return " ".join(found)
+
+
+def folded(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    apart = normalize("NFD", text.casefold())
+    return normalize("NFC", re.sub(_MARKED, lambda letter: _FOLDED.get(letter[0], ""), apart))
+
+
+def _identifier_attempts(identifier: str, words: list[str]) -> list[Attempt]:
+    """For one path or identifier, whose parts alone, such as "src" and "py", would match everything."""
+    exact = Attempt(_terms(_phrases(identifier)))
+    file_name = _words(identifier.replace("\\", "/").rstrip("/").rpartition("/")[2])
+    if file_name != _words(identifier):
+        return [exact, Attempt(_terms([file_name]))]
+    return [exact, Attempt(_terms([[word] for word in words]), needs_all=True)]
+
+
+def _sentence_attempts(chunks: list[str], words: list[str], unspaced: list[str]) -> list[Attempt]:
+    phrases = [[word] for word in words]
+    for chunk in chunks:
+        phrases += _phrases(chunk)
+    phrases += [list(run) for run in (*unspaced, *_pairs(unspaced))]
+    if not phrases:  # nothing but stop words, which are taken as a quotation
+        phrases = [_words(" ".join(chunks))]
+    long_words = [word for word in dict.fromkeys(words) if word.isalpha() and len(word) >= _SHORTEST_PREFIX]
+    return [Attempt(_terms(phrases)), Attempt([Term((word,), is_prefix=True) for word in long_words])]
+
+
+def _terms(phrases: list[list[str]]) -> list[Term]:
+    return list(dict.fromkeys(Term(tuple(phrase)) for phrase in phrases if phrase))
+
+
+def _phrases(chunk: str) -> list[list[str]]:
+    """`retry-backoff` and `parseHeader` as words that must follow one another."""
+    found = [_words(chunk)]
+    for word in WORD.findall(chunk):
+        if _HUMPED.search(word):
+            found.append(_words(" ".join(_humps(word))))
+    return [phrase for phrase in found if len(phrase) > 1]
+
+
+def _pairs(runs: list[str]) -> list[str]:
+    """Neighbouring characters, which stand in for words in a script without spaces."""
+    pairs = []
+    for run in runs:
+        pairs += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+    return pairs
+
+
+def _names(text: str) -> list[str]:
+    """A plain word counts as an id only when it is the whole text."""
     chunks = [chunk.strip("`'\"*[]().,;:?!") for chunk in text.lower().split()]
     return [chunk for chunk in chunks if len(chunks) == 1 or not chunk.isalnum()]
 
@@ -49,15 +143,32 @@ def _words(text: str) -> list[str]:
     return WORD.findall(folded(text))
 
 
-def _phrases(chunk: str) -> list[list[str]]:
-    """`retry-backoff` and `parseHeader` as words that must follow one another."""
-    found = [_words(chunk), *(_words(" ".join(humps(word))) for word in WORD.findall(chunk))]
-    return [phrase for phrase in found if len(phrase) > 1]
+def _humps(word: str) -> list[str]:
+    """The parts of `parseHTTPHeader`. A longer run of mixed case is data, not a name."""
+    return re.split(_HUMP, word) if len(word) <= _LONGEST_NAME else [word]
 
 
-def _any(phrases: list[list[str]]) -> str:
-    return " OR ".join(dict.fromkeys(_quoted(" ".join(phrase)) for phrase in phrases if phrase))
+def _normal(text: str) -> str:
+    """One Unicode form, whichever keyboard the text came from."""
+    return normalize("NFKC", text)
 
 
-def _quoted(words: str) -> str:
-    return f'"{words}"'
+def _spaced(text: str) -> str:
+    """Normal text in which each character of a script without spaces is a word."""
+    text = _normal(text)
+    if not _may_be_unspaced(text):
+        return text
+    return re.sub(f"[{_UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
+
+
+def _split_unspaced(text: str) -> tuple[list[str], str]:
+    """The stretches of a text that are in a script without spaces, and the text without them."""
+    if not _may_be_unspaced(text):
+        return [], text
+    parts = re.split(f"([{_UNSPACED}]+)", text)
+    return parts[1::2], " ".join(parts[::2])
+
+
+def _may_be_unspaced(text: str) -> bool:
+    """The full pattern is slow to compile, and dashes and arrows are no reason to."""
+    return not text.isascii() and any("\u0e00" <= each < "\u1800" or "\u3040" <= each < "\ud800" for each in set(text))

@@ -1,55 +1,185 @@
-"""Ordering what a query matched. docs/reading.md gives the measurements behind these weights."""
+"""The one scoring of facts, which search and the prompt hook share. Every weight is a named signal below."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from heapq import nlargest
+from math import log
+from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.core.decay import Decay
 from memtend.core.facts import Fact
+from memtend.core.terms import STOP_WORDS, terms
+from memtend.recall.query import Attempt, Term
 
-# An id and a headline say what a fact is about; the rest is background.
+if TYPE_CHECKING:  # the prompt hook reads no log, and does not load this
+    from memtend.core.decay import Decay
+
+# Signals in the text. They make up BM25, by which a rare word and a short fact count for more.
+# A word among a fact's first counts this many times more, since its id and opening say what it is about.
 TITLE = 3.0
-# A log says what was true once, and there are many of them.
+# How far a long fact is marked down, from 0 to 1.
+LENGTH = 0.75
+
+# Signals beside the text, which weighs 1.
+# Use in recent logs: work stays on a topic for some sessions.
+ACTIVITY = 1.5
+# Use by the logs that best match the query: similar work needs the same facts.
+VOTES = 0.5
+# Not being archived.
+LIVE = 0.2
+
+# The weight of a log in a list that holds facts too. A log says what was true once, and there are many of them.
 LOG = 0.7
-# Beside a weight of 1 for the text: recent use, use by logs like the query, and not being archived.
-_ACTIVITY = 1.5
-_VOTES = 0.5
-_LIVE = 0.2
+
+_TITLE_WORDS = 20
+# How soon repeats of a word stop adding to the score: BM25's k1.
+_SATURATION = 1.2
+# Among few facts every word is rare, so a small memory counts as one of this many.
+_FEWEST_FACTS = 20
 _VOTERS = 10
 # A few words look something up, and history has little say. This many describe a task, and it has its full weight.
 _TASK_WORDS = 20
+_SHORTEST_STEM = 2
+_ENDINGS = ("", "e", "s", "es", "ed", "ing")
+# As in "logged" and "running".
+_DOUBLED = r"..([bdgmnprt])\1(?:ed|ing)$"
 
 
-class Usage:
-    """What the logs say of each fact."""
+class Score(NamedTuple):
+    """`total` orders the facts. `terms` says what each term that matched earned."""
 
-    def __init__(self, decay: Decay) -> None:
+    total: float
+    terms: dict[Term, float]
+
+
+class Scores(NamedTuple):
+    """`weights` says what each term is worth, beside `unit` for a word that only one fact has."""
+
+    facts: dict[Fact, Score]
+    weights: dict[Term, float]
+    unit: float
+
+
+class History:
+    """What the logs say of each fact. `matching_logs` are the scores of those that match a query of `words` words."""
+
+    def __init__(self, decay: "Decay", matching_logs: Mapping[str, float] | None = None, words: int = 0) -> None:
         self._decay = decay
-        self._ago = {log.path: ago for ago, log in enumerate(reversed(decay.memory.logs), 1)}
+        self._ago = {each.path: ago for ago, each in enumerate(reversed(decay.memory.logs), 1)}
+        scores = matching_logs or {}
+        best = sorted(scores, key=lambda path: (scores[path], path), reverse=True)[:_VOTERS]
+        self._voters = {path: scores[path] for path in best}
+        self.weight = min(1, words / _TASK_WORDS) ** 2
 
     def activity(self, fact: Fact) -> float:
         """A use in the last log counts 1, in the one before 1/2, and so on. For an unused fact, creation counts."""
         uses = self._decay.naming(fact.id)
-        return sum(1 / self._ago[log.path] for log in uses) if uses else 1 / (1 + self._decay.standing(fact).age)
+        if not uses:
+            return 1 / (1 + self._decay.standing(fact).age)
+        return sum(1 / self._ago[each.path] for each in uses)
 
-    def votes(self, facts: Sequence[Fact], logs: Mapping[str, float]) -> list[float]:
-        """For each fact, the scores of the best-matching logs that used it."""
-        voters = dict(nlargest(_VOTERS, logs.items(), key=lambda each: (each[1], each[0])))
-        return [sum(voters.get(log.path, 0) for log in self._decay.naming(fact.id)) for fact in facts]
+    def votes(self, fact: Fact) -> float:
+        """The scores of the best-matching logs that used it."""
+        return sum(self._voters.get(each.path, 0) for each in self._decay.naming(fact.id))
 
 
-def blend(text: Mapping[Fact, float], logs: Mapping[str, float], usage: Usage, words: int) -> dict[Fact, float]:
-    """Text scores reordered by history, on the same scale. The best text match keeps its score, and so its place."""
-    facts = list(text)
-    best = max(text.values())
-    say = min(1, words / _TASK_WORDS) ** 2
-    signals = (
-        (1.0, list(text.values())),
-        (_ACTIVITY * say, [usage.activity(fact) for fact in facts]),
-        (_VOTES * say, usage.votes(facts, logs)),
-        (_LIVE, [float(not fact.is_archived) for fact in facts]),
-    )
-    total = sum(weight for weight, _ in signals)
-    shares = [[weight * value / top for value in values] for weight, values in signals if (top := max(values))]
-    blended = {fact: best * sum(parts) / total for fact, *parts in zip(facts, *shares, strict=True)}
-    leader = max(facts, key=lambda fact: (text[fact], blended[fact]))
-    return {fact: best if fact is leader else min(score, best * 0.999) for fact, score in blended.items()}
+def score_facts(attempt: Attempt, texts: Mapping[Fact, str], history: History | None = None) -> Scores:
+    """Score the facts that match. `texts` holds each fact's id and text, as `query.searchable` gives them."""
+    counter = _TermCounter(attempt.terms)
+    counts = {fact: counter.count(text) for fact, text in texts.items()}
+    spread: Counter[Term] = Counter()
+    for found in counts.values():
+        spread.update(found.keys())
+    total = max(_FEWEST_FACTS, len(texts))
+    weights = {term: _rarity(spread[term], total) for term in attempt.terms}
+
+    usual_length = sum(map(len, texts.values())) / max(1, len(texts))
+    fewest_terms = len(attempt.terms) if attempt.needs_all else 1
+    earned = {}
+    for fact, found in counts.items():
+        if found and len(found) >= fewest_terms:
+            earned[fact] = _bm25(found, weights, len(texts[fact]) / usual_length)
+    totals = _blend({fact: sum(parts.values()) for fact, parts in earned.items()}, history)
+    return Scores({fact: Score(totals[fact], earned[fact]) for fact in earned}, weights, _rarity(1, total))
+
+
+def prose_weight(is_log: bool, facts: int, passages: int) -> float:
+    """What puts the index's score for prose on the scale of facts: a word looks rarer among many passages."""
+    scale = _rarity(1, max(_FEWEST_FACTS, facts)) / _rarity(1, max(_FEWEST_FACTS, passages))
+    return scale * (LOG if is_log else 1)
+
+
+def _rarity(facts_with_term: int, total: int) -> float:
+    having = max(1, facts_with_term)
+    return log(1 + (total - having + 0.5) / (having + 0.5))
+
+
+def _bm25(counts: Mapping[Term, float], weights: Mapping[Term, float], relative_length: float) -> dict[Term, float]:
+    damping = _SATURATION * (1 - LENGTH + LENGTH * relative_length)
+    return {term: weights[term] * count * (_SATURATION + 1) / (count + damping) for term, count in counts.items()}
+
+
+def _blend(by_text: dict[Fact, float], history: History | None) -> dict[Fact, float]:
+    """Text scores reordered by the other signals, on the same scale. The best text match keeps its score and place."""
+    if not by_text:
+        return {}
+    signals = [(1.0, by_text), (LIVE, {fact: float(not fact.is_archived) for fact in by_text})]
+    if history:
+        signals.append((ACTIVITY * history.weight, {fact: history.activity(fact) for fact in by_text}))
+        signals.append((VOTES * history.weight, {fact: history.votes(fact) for fact in by_text}))
+    shares = dict.fromkeys(by_text, 0.0)
+    for weight, values in signals:
+        largest = max(values.values()) or 1
+        for fact, value in values.items():
+            shares[fact] += weight * value / largest
+    all_weights = sum(weight for weight, _ in signals)
+    leader = max(by_text, key=lambda fact: (by_text[fact], shares[fact]))
+    best = by_text[leader]
+    totals = {fact: best * min(0.999, share / all_weights) for fact, share in shares.items()}
+    totals[leader] = best
+    return totals
+
+
+class _TermCounter:
+    """Counts a query's terms in a text. It inflects the few words asked for, which is quicker than stemming a text."""
+
+    def __init__(self, wanted: Sequence[Term]) -> None:
+        self._by_spelling: dict[str, Term] = {}
+        self._by_substring: dict[str, Term] = {}
+        for term in wanted:
+            if term.is_prefix:
+                self._by_substring[f" {term.words[0]}"] = term
+            elif len(term.words) > 1:
+                self._by_substring[f" {' '.join(term.words)} "] = term
+            else:
+                self._by_spelling.update(dict.fromkeys(_inflections(term.words[0]), term))
+
+    def count(self, text: str) -> dict[Term, float]:
+        words = text.split()
+        counts: dict[Term, float] = {}
+        for weight, part in ((1.0, words), (TITLE, words[:_TITLE_WORDS])):
+            for word in filter(self._by_spelling.__contains__, part):
+                term = self._by_spelling[word]
+                counts[term] = counts.get(term, 0) + weight
+        if self._by_substring:
+            whole, title = f" {text} ", f" {' '.join(words[:_TITLE_WORDS])} "
+            for substring, term in self._by_substring.items():
+                if substring in whole:
+                    counts[term] = whole.count(substring) + TITLE * title.count(substring)
+        return counts
+
+
+def _inflections(word: str) -> set[str]:
+    """The word, and the spellings that have its stem: "retry", "retries", "retried" and "retrying"."""
+    spellings = {word}
+    for stem in terms(word) if word.isascii() else ():
+        if len(stem) < _SHORTEST_STEM:
+            continue
+        if re.search(_DOUBLED, word):
+            spellings.update(stem[:-1] + ending for ending in ("", "s"))
+        spellings.update(stem + ending for ending in _ENDINGS)
+        spellings.update(stem + stem[-1] + ending for ending in ("ed", "ing"))
+        if stem.endswith("y"):
+            spellings.update(stem[:-1] + ending for ending in ("ies", "ied"))
+        if word == f"{stem}e":  # "plane" is no form of "plan"
+            spellings -= {stem, f"{stem}s"}
+    return {word} | (spellings - STOP_WORDS)

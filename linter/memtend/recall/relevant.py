@@ -1,108 +1,138 @@
 """Which facts bear on a prompt, or on the files being changed. Silence is better than a poor guess."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from math import log, sqrt
+from collections.abc import Callable, Collection, Sequence
+from math import sqrt
 
-from memtend.core import wording
+from memtend.core import layout
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.core.terms import UNSPACED, terms
-from memtend.recall import query
-from memtend.recall.common_words import COMMON
-from memtend.recall.words import WORD, folded
+from memtend.core.terms import terms
+from memtend.recall import query, ranking
+from memtend.recall.query import Term
+from memtend.store import git
 
-_IDENTIFIER = r"[a-z][A-Z]|\w_\w|\w\w\.\w\w"
-_LONGEST_IDENTIFIER = 200
-# Evidence is counted in words that are in a fact's headline and in no other fact.
+# Words of small talk and of any request to a coding agent. Sharing one with a fact says little about the topic.
+_COMMON_WORDS = """
+    able above actually add afternoon again agent ahead already alright always amazing another answer anything app
+    application ask available awesome back bad begin below best better between big bit break bring broken bug build
+    bye call carry case change check cheers class clean clear close code come command comment commit complete continue
+    cool correct create current data day default delete detail different doc document doing don done down easy edit
+    else end enough error even evening ever every everything example excellent explain fail fast feature feel few file
+    find fine finish first fix folder follow found full function get give go going gone good got great guess happen
+    hard hello help hey hi high hmm hold hope idea implement improve instead issue item job keep kind know large last
+    late later leave left less let lgtm like line list little ll long look lot love low made main make many maybe mean
+    memory message method mind minute miss more morning most move much name need never new next nice night nope note
+    nothing now number off ok okay old once one open other out own page part path people perfect place plan please
+    point possible problem proceed project push put question quick re read ready real really reason refactor remove
+    rename repo repository request result return review right rule run same say second see seem send session set short
+    show side simple small something soon sorry sound start state status step still stop stuff summary support sure
+    system take talk task team tell test text thank thing think thought three through time today tomorrow top try turn
+    two type under understand until up update use used user using value ve version wait want way weather week welcome
+    well whole without word work world wrong write yeah year yep yes yesterday yet
+"""
+_COMMON = frozenset(terms(_COMMON_WORDS))
+
+# The bar for speaking at all. A score of 1 is one mention of a word that no other fact has.
+_ENOUGH = 1.15
+# How much an everyday word counts towards it.
 _COMMON_WORD = 0.3
-_IN_BODY = 0.5
-_IN_ID = 1.25
-_ENOUGH = 0.65
 # A weaker match is shown only beside one that is not much stronger.
 _NEAR_BEST = 0.6
 
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
+
 
 def for_prompt(facts: Sequence[Fact], prompt: str) -> list[Fact]:
-    """The facts that share enough rare words with a prompt, or that it names; the closest first."""
-    prompt = prompt[: query.LIMIT]
-    asked = sorted(term for term in terms(folded(prompt)) if len(term) > 1)
-    names, identifiers = set(query.names(prompt)) - COMMON, _identifiers(prompt)
+    """The facts that a prompt names, then those that search would rank first and that clear the bar."""
+    asked = query.parse(prompt[: query.LIMIT])
+    names = set(asked.names) - _COMMON
     named = [fact for fact in facts if fact.id.lower() in names]
-    if COMMON.issuperset(asked) and not identifiers:
+    wanted = asked.attempts[0].terms if asked.attempts else []
+    common = set(filter(_is_common, wanted))
+    if common.issuperset(wanted):
         return named
-    shared = {fact: _shared(f"{fact.id} {fact.text}", asked) for fact in facts}
-    spread = Counter(term for found in shared.values() for term in found)
-    # Among few facts every word is rare, so a small memory counts as one of twenty facts.
-    total = max(20, len(facts))
-    rarity = {term: log(1 + total / (spread[term] or 1), 1 + total) for term in asked}
-    weight = {term: rarity[term] * (_COMMON_WORD if term in COMMON else 1) for term in asked}
-    scores = {fact: _evidence(fact, found, weight, identifiers) for fact, found in shared.items() if found}
+    texts = {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts}
+    scores = ranking.score_facts(asked.attempts[0], texts)
+    return named + [fact for fact in _above_the_bar(scores, common) if fact not in named]
+
+
+def _above_the_bar(scores: ranking.Scores, common: set[Term]) -> list[Fact]:
+    """The facts that share more with the prompt than chance or small talk would, the best first."""
+
+    def worth(by_term: dict[Term, float]) -> float:
+        return sum(value * (_COMMON_WORD if term in common else 1) for term, value in by_term.items()) / scores.unit
+
+    evidence = {}
+    for fact, score in scores.facts.items():
+        if common.issuperset(score.terms):
+            continue
+        if len(scores.weights) == 1 or _shares_more_than_a_word(fact, list(score.terms)):
+            evidence[fact] = worth(score.terms)
     # The longer the prompt, the more it shares with any fact by chance.
-    needed = _ENOUGH * sqrt(max(1, sum(weight.values())))
-    floor = max(needed, _NEAR_BEST * max(scores.values(), default=0))
-    close = [fact for fact in scores if scores[fact] >= floor and fact not in named]
-    return named + sorted(close, key=lambda fact: -scores[fact])
+    needed = _ENOUGH * sqrt(max(1, worth(scores.weights)))
+    bar = max(needed, _NEAR_BEST * max(evidence.values(), default=0))
+    passed = [fact for fact in evidence if evidence[fact] >= bar]
+    return sorted(passed, key=lambda fact: -scores.facts[fact].total)
 
 
-def _evidence(fact: Fact, found: list[str], weight: dict[str, float], identifiers: set[str]) -> float:
-    cited = any(_holds(fact.text, identifier) for identifier in identifiers)
-    if COMMON.issuperset(found) and not cited:
-        return 0
-    in_id = _shared(fact.id, found)
-    # A lone word counts only if the fact is named after it, or if the prompt has no other.
-    if len(found) == 1 and not (cited or in_id or len(weight) == 1):
-        return 0
-    in_title = _shared(wording.headline(fact.text), found)
-    places = (_IN_ID if term in in_id else 1 if term in in_title else _IN_BODY for term in found)
-    return cited + sum(weight[term] * place for term, place in zip(found, places, strict=True))
+def _shares_more_than_a_word(fact: Fact, shared: list[Term]) -> bool:
+    """One word is more than a word if the fact is named after it, or has it as an identifier in code."""
+    # "GitHub" matches both as one word and as two.
+    different = {"".join(term.words) for term in shared}
+    if len(different) > 1 or terms(different.pop()) <= terms(query.folded(fact.id)):
+        return True
+    phrases = [" ".join(term.words) for term in shared if len(term.words) > 1]
+    code = " ".join(fact.text.split("`")[1::2])
+    return any(phrase in query.searchable(code) for phrase in phrases)
 
 
-def _shared(text: str, asked: list[str]) -> list[str]:
-    lower = folded(text)
-    return [term for term in asked if _has_term(lower, term)]
+def _is_common(term: Term) -> bool:
+    """Whether it holds only everyday words and single letters."""
+    return all(len(stem) == 1 and stem.isascii() for stem in terms(" ".join(term.words)) - _COMMON)
 
 
-def _has_term(text: str, term: str) -> bool:
-    """Stems only the words that start like the term, which is far quicker than stemming them all."""
-    start = term.removesuffix("y")
-    at = text.find(start)
-    if term[0] >= UNSPACED[0]:
-        return at >= 0
-    while at >= 0:
-        if not text[at - 1 : at].isalnum() and (word := WORD.match(text, at)) and term in terms(word[0]):
-            return True
-        at = text.find(start, at + 1)
-    return False
+def changed_paths(root: str) -> Callable[[], list[str]]:
+    """Uncommitted files, and those of the latest commits that are on no trunk; none where git cannot say.
 
-
-def _identifiers(prompt: str) -> set[str]:
-    """Words that are spelt like code. Of a path, the file's name."""
-    words = (word.strip("./-") for word in re.findall(r"[\w./-]+", prompt) if len(word) <= _LONGEST_IDENTIFIER)
-    found = {word.rpartition("/")[2] if "." in word else word for word in words if re.search(_IDENTIFIER, word)}
-    return {word for word in found if terms(word) - COMMON or "." in word}
-
-
-def _holds(text: str, identifier: str) -> bool:
-    """Whether a fact has it in code. In prose it is more often a product's name, such as GitHub."""
-    return identifier in text and any(
-        identifier in re.split(r"[^\w.-]+", code) or identifier in re.split(r"\W+", code)
-        for code in text.split("`")[1::2]
+    Git runs in the background until the result is called. Memory's own files are left out.
+    """
+    committed = git.start(
+        root, "log", *git.NAMES, "--max-count=50", "--ignore-missing", "HEAD", "--not", *_TRUNKS, "--"
     )
+    uncommitted = git.start_status(root)
+
+    def collect() -> list[str]:
+        paths = {*git.split(git.tolerating(committed)), *uncommitted()}
+        return sorted(path for path in paths if not layout.in_memory(path))
+
+    return collect
 
 
 def for_changes(memory: Memory, changed: Collection[str]) -> list[Fact]:
     """Current facts that cite a changed file: by its path, its name, a folder above it or the class that it holds."""
-    exact, folders = set(), set()
-    for path in changed:
-        parts = path.split("/")
-        exact |= {"/".join(parts[at:]) for at in range(len(parts))}
-        folders |= {"/".join(parts[:at]) for at in range(1, len(parts))}
-    classes = {stem for path in changed if re.search("[a-z][A-Z]", stem := path.rpartition("/")[2].partition(".")[0])}
+    files, folders, classes = _ways_to_cite(changed)
     scores = {}
-    for fact in memory.current if changed else ():
+    for fact in memory.current:
         cited = set(memory.mentions(fact).paths)
-        named = classes and classes.intersection(re.findall(r"\w+", fact.text))
-        scores[fact] = (len(cited & exact) + len(named), len(cited & folders))
-    return sorted((fact for fact in scores if any(scores[fact])), key=scores.__getitem__, reverse=True)
+        direct = len(cited & files)
+        if classes:
+            direct += len(classes.intersection(re.findall(r"\w+", fact.text)))
+        if direct or cited & folders:
+            scores[fact] = (direct, len(cited & folders))
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _ways_to_cite(paths: Collection[str]) -> tuple[set[str], set[str], set[str]]:
+    """The endings of the paths, the folders above them, and their CamelCase names."""
+    files: set[str] = set()
+    folders: set[str] = set()
+    classes = set()
+    for path in paths:
+        parts = path.split("/")
+        files.update("/".join(parts[at:]) for at in range(len(parts)))
+        folders.update("/".join(parts[:at]) for at in range(1, len(parts)))
+        name = parts[-1].partition(".")[0]
+        if re.search("[a-z][A-Z]", name):
+            classes.add(name)
+    return files, folders, classes

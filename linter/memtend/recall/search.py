@@ -1,18 +1,32 @@
-"""One ranked list over facts, threads, the archive, logs, skills and notes."""
+"""One ranked list over facts, threads, the archive, logs, skills and notes, as data and as text."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from heapq import merge
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memtend.core import layout, statements
+from memtend.core import footer, layout, statements
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
+from memtend.core.text import count, one_line
 from memtend.recall import headlines, ranking
-from memtend.recall.index import Match, SearchIndex
-from memtend.recall.passages import CUT, FACTS, KINDS, LOGS, NOTES, passages, role_of
-from memtend.recall.query import Query
+from memtend.recall.entries import Gone
+from memtend.recall.fence import defused, fenced
+from memtend.recall.index import (
+    CUT,
+    FACTS,
+    KINDS,
+    LOGS,
+    NOTES,
+    SKILLS,
+    Match,
+    SearchIndex,
+    expression,
+    passages,
+    role_of,
+)
+from memtend.recall.query import Attempt, Query
 from memtend.secrets.screening import REDACTED, WITHHELD, Screens
 
 _REPLACED_NAMED = 5
@@ -21,6 +35,8 @@ _GOOD = 0.4
 _PAST_FACTS = 2
 # The score of a fact that the query names by its id.
 NAMED = float("inf")
+
+Result = dict[str, Any]
 
 
 class Hit(NamedTuple):
@@ -35,6 +51,14 @@ class Hit(NamedTuple):
     replaces: tuple[Fact, ...] = ()
 
 
+class _Prose(NamedTuple):
+    """A match in a log, a skill or a note."""
+
+    score: float
+    path: str
+    match: Match
+
+
 def search(
     screens: Screens, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
 ) -> list[Hit]:
@@ -42,58 +66,121 @@ def search(
     memory = screens.memory
     left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
     kinds = kinds or KINDS
-    paths = _searched(memory)
+    paths = _paths_by_key(memory)
     with closing(SearchIndex(cache_root, paths, lambda key: passages(memory, paths[key]))) as index:
-        matches: list[Match] = []
-        for expression in query.attempts:
-            matches = [each for each in index.search(expression, ranking.TITLE) if paths[each.key] not in left_out]
-            if any(match.kind in kinds for match in matches):
+        texts = _fact_texts(memory, index, paths) if FACTS in kinds else {}
+        facts: dict[Fact, float] = {}
+        prose: list[_Prose] = []
+        for attempt in query.attempts:
+            prose = _matching_prose(index, paths, attempt, left_out)
+            facts = _matching_facts(decay, texts, attempt, prose, len(query.words))
+            prose = [each for each in prose if each.match.kind in kinds]
+            if facts or prose:
                 break
-        facts, prose = _facts_and_prose(memory, paths, matches)
-        if facts and FACTS in kinds:
-            logs = {path: match.score for path, match in prose if match.kind == LOGS}
-            facts = ranking.blend(facts, logs, ranking.Usage(decay), len(query.words))
-        ranked = _fact_hits(screens, facts if FACTS in kinds else {}, _named(memory, query, kinds))
-        others = _prose_hits(index, [(path, match) for path, match in prose if match.kind in kinds])
-        return _distinct(merge(ranked, others, key=lambda hit: -hit.score), limit)
+        fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
+        return _distinct(merge(fact_hits, _prose_hits(index, prose), key=lambda hit: -hit.score), limit)
 
 
 def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
     """The good matches, for a brief. What is closed or archived is history, so only the best of it is taken."""
-    best = max((hit.score for hit in hits if hit.score < NAMED), default=0)
-    facts = [
-        hit.fact for hit in hits if hit.fact and hit.score >= _GOOD * best and hit.fact.id not in memory.successors
-    ]
-    past = [fact for fact in facts if fact.is_archived or fact.is_closed]
-    return [fact for fact in facts if fact not in past[_PAST_FACTS:]]
+    bar = _GOOD * _best_score(hits)
+    facts, past = [], 0
+    for hit in hits:
+        if not hit.fact or hit.score < bar or hit.fact.id in memory.successors:
+            continue
+        if hit.fact.is_archived or hit.fact.is_closed:
+            past += 1
+            if past > _PAST_FACTS:
+                continue
+        facts.append(hit.fact)
+    return facts
 
 
-def _searched(memory: Memory) -> dict[str, str]:
-    """The path of each key. A key holds no name, since a name can be a secret; of identical files the last stands."""
-    keyed = ((role, memory.digest(path), path) for path in memory.paths if (role := role_of(path)))
-    return {f"{role} {digest}": path for role, digest, path in keyed if digest}
+def describe(screens: Screens, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone) -> list[Result]:
+    """Hits as JSON. Scores are shares of the best text match, and a fact that was asked for by id scores 2."""
+    best = _best_score(hits) or 1
+    results = []
+    for hit in hits:
+        result: Result = {
+            "id": None,
+            "kind": _result_kind(hit),
+            "path": screens[hit.path].name,
+            "line": hit.line,
+            "text": defused(headlines.snippet(hit.text, asked, titled=hit.kind == FACTS)),
+            "score": round(min(2, hit.score / best), 3),
+            "withheld": hit.text == WITHHELD,
+            "archived": hit.path.startswith(layout.ARCHIVE),
+            "checkbox": None,
+            "date": None,
+            "age": None,
+            "origin": None,
+            "agent": None,
+            "superseded": False,
+            "replaces": [screens.id(old) for old in hit.replaces],
+            "gone": gone(hit.fact) if hit.fact and hit.text != WITHHELD else [],
+        }
+        if hit.fact:
+            result.update(_fact_details(screens, decay, hit.fact, result["text"]))
+        else:
+            result.update(_prose_details(screens, hit.path))
+        results.append(result)
+    return results
 
 
-def _facts_and_prose(
-    memory: Memory, paths: dict[str, str], matches: list[Match]
-) -> tuple[dict[Fact, float], list[tuple[str, Match]]]:
-    """Their order settles ties, whatever the index's history: live facts first, and newer logs first."""
-    scores: dict[Fact, float] = {}
-    for match in matches:
-        if match.kind == FACTS:
-            fact = memory.file(paths[match.key]).facts[match.place]
-            fact = fact if memory.is_ambiguous(fact.id) else memory.by_id[fact.id]
-            scores[fact] = max(match.score, scores.get(fact, 0))
-    in_order = (fact for fact_id in memory.by_id for fact in memory.find_all(fact_id))
-    facts = {fact: scores[fact] for fact in in_order if fact in scores}
-    prose = [(paths[match.key], match) for match in matches if match.kind != FACTS]
-    return facts, sorted(prose, key=lambda each: (each[0], -each[1].place), reverse=True)
+def as_text(results: Sequence[Result]) -> str:
+    """Results as the text that an agent reads."""
+    return fenced("\n".join(f"- {_label(result)}\n  {result['text']}\n  {_place(result)}" for result in results))
+
+
+def _best_score(hits: Sequence[Hit]) -> float:
+    return max((hit.score for hit in hits if hit.score < NAMED), default=0)
+
+
+def _paths_by_key(memory: Memory) -> dict[str, str]:
+    """A key holds no name, since a name can be a secret. Of identical files, the last stands."""
+    paths = {}
+    for path in memory.paths:
+        if (role := role_of(path)) and (digest := memory.digest(path)):
+            paths[f"{role} {digest}"] = path
+    return paths
+
+
+def _fact_texts(memory: Memory, index: SearchIndex, paths: dict[str, str]) -> dict[Fact, str]:
+    """In the memory's order, which settles ties. An older copy of a fact gives way to the one that stands."""
+    indexed = {memory.file(paths[each.key]).facts[each.place]: each.text for each in index.facts()}
+    texts = {}
+    for fact_id, standing in memory.by_id.items():
+        for fact in memory.find_all(fact_id) if memory.is_ambiguous(fact_id) else [standing]:
+            if fact in indexed:
+                texts[fact] = indexed[fact]
+    return texts
+
+
+def _matching_prose(index: SearchIndex, paths: dict[str, str], attempt: Attempt, left_out: set[str]) -> list[_Prose]:
+    """The best first. Of equals the newer log comes first, whatever order they were indexed in."""
+    facts, everything = index.sizes()
+    found = []
+    for match in index.search(expression(attempt), ranking.TITLE):
+        if paths[match.key] not in left_out:
+            weight = ranking.prose_weight(match.kind == LOGS, facts, everything)
+            found.append(_Prose(match.score * weight, paths[match.key], match))
+    return sorted(found, key=lambda each: (each.score, each.path, -each.match.place), reverse=True)
+
+
+def _matching_facts(
+    decay: Decay, texts: dict[Fact, str], attempt: Attempt, prose: list[_Prose], words: int
+) -> dict[Fact, float]:
+    logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
+    scores = ranking.score_facts(attempt, texts, ranking.History(decay, logs, words))
+    return {fact: score.total for fact, score in scores.facts.items()}
 
 
 def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
     by_name = {fact_id.lower(): fact for fact_id, fact in memory.by_id.items()}
     facts = [by_name[name] for name in dict.fromkeys(query.names) if name in by_name]
-    facts += [other for fact in facts if memory.is_ambiguous(fact.id) for other in memory.find_all(fact.id)[1:]]
+    for fact in list(facts):
+        if memory.is_ambiguous(fact.id):
+            facts += memory.find_all(fact.id)[1:]
     return [fact for fact in facts if _kind(fact) in kinds]
 
 
@@ -106,41 +193,41 @@ def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -
     memory = screens.memory
     places: dict[Fact, float] = {}
     replaced: dict[Fact, dict[Fact, None]] = {}
-    heirs = _heirs(memory)
+    replacements = _replacements(memory)
     for fact in (*named, *sorted(scores, key=lambda fact: -scores[fact])):
         score = NAMED if fact in named else scores[fact]
-        if fact in named or fact.id not in heirs:
+        if fact in named or fact.id not in replacements:
             places.setdefault(fact, score)
-        for heir in heirs.get(fact.id, ()):
-            places.setdefault(heir, score)
-            replaced.setdefault(heir, {})[fact] = None
+        for new in replacements.get(fact.id, ()):
+            places.setdefault(new, score)
+            replaced.setdefault(new, {})[fact] = None
     for fact, score in places.items():
         text = headlines.vision(screens) if _kind(fact) == NOTES else screens[fact.path].wording(fact)
         yield Hit(score, _kind(fact), fact.path, fact.line, text, fact, tuple(replaced.get(fact, ()))[:_REPLACED_NAMED])
 
 
-def _heirs(memory: Memory) -> dict[str, list[Fact]]:
+def _replacements(memory: Memory) -> dict[str, list[Fact]]:
     """For each superseded id, the facts at the end of its chain. A chain may fork, loop or lead nowhere."""
     older: dict[str, list[str]] = {}
     for old, successors in memory.successors.items():
         for new in successors:
             older.setdefault(new, []).append(old)
-    heirs: dict[str, list[Fact]] = {}
-    for end in (memory.by_id[new] for new in older if new in memory.by_id and new not in memory.successors):
+    replacements: dict[str, list[Fact]] = {}
+    ends = [memory.by_id[new] for new in older if new in memory.by_id and new not in memory.successors]
+    for end in ends:
         waiting = list(older[end.id])
         while waiting:
-            if end not in heirs.setdefault(old := waiting.pop(), []):
-                heirs[old].append(end)
+            old = waiting.pop()
+            if end not in replacements.setdefault(old, []):
+                replacements[old].append(end)
                 waiting += older.get(old, ())
-    return heirs
+    return replacements
 
 
-def _prose_hits(index: SearchIndex, prose: list[tuple[str, Match]]) -> Iterator[Hit]:
-    def score(match: Match) -> float:
-        return match.score * (ranking.LOG if match.kind == LOGS else 1)
-
-    for path, match in sorted(prose, key=lambda each: -score(each[1])):
-        yield Hit(score(match), match.kind, path, match.line, WITHHELD if match.withheld else index.text(match))
+def _prose_hits(index: SearchIndex, prose: list[_Prose]) -> Iterator[Hit]:
+    for each in prose:
+        text = WITHHELD if each.match.withheld else index.text(each.match)
+        yield Hit(each.score, each.match.kind, each.path, each.match.line, text)
 
 
 def _distinct(hits: Iterator[Hit], limit: int) -> list[Hit]:
@@ -148,7 +235,7 @@ def _distinct(hits: Iterator[Hit], limit: int) -> list[Hit]:
     said: dict[str, list[Hit]] = {}
     for hit in hits:
         twins = said.setdefault(statements.essence(hit.text.removeprefix("- ")), [])
-        if not any(_repeats(hit, earlier) for earlier in twins[-1:]):
+        if not (twins and _repeats(hit, twins[-1])):
             twins.append(hit)
             kept.append(hit)
             if len(kept) == limit:
@@ -166,3 +253,53 @@ def _repeats(hit: Hit, earlier: Hit) -> bool:
     if not earlier.fact or hit.replaces or (earlier.fact.is_archived and not hit.fact.is_archived):
         return False
     return earlier.fact.checkbox == hit.fact.checkbox
+
+
+def _result_kind(hit: Hit) -> str:
+    if hit.kind == FACTS:
+        return "thread" if hit.fact and hit.fact.is_thread else "fact"
+    return {LOGS: "log", SKILLS: "skill"}.get(hit.kind, "vision" if hit.path == layout.VISION else "note")
+
+
+def _fact_details(screens: Screens, decay: Decay, fact: Fact, text: str) -> Result:
+    screen = screens[fact.path]
+    # `origin` is a part of its field, in which a secret could only be recognised whole.
+    field = fact.fields.get("origin", "")
+    has_origin = footer.is_id(fact.origin) and screen.clean(field) == field and not screen.is_suspect(*fact.span)
+    found: Result = {
+        "id": screens.id(fact),
+        "checkbox": fact.checkbox or None,
+        "age": decay.standing(fact).age,
+        "date": fact.created if footer.looks_like_date(fact.created) else None,
+        "origin": fact.origin if has_origin else None,
+    }
+    if fact.id in screens.memory.successors:
+        # In the text too, for a reader that looks at nothing else.
+        found.update(superseded=True, text=f"(superseded, no longer true) {text}")
+    return found
+
+
+def _prose_details(screens: Screens, path: str) -> Result:
+    if layout.is_log(path):
+        log = screens.memory.log(path)
+        return {"date": log.date, "origin": layout.stem(screens[path].name), "agent": screens.agent(log) or None}
+    day = layout.stem(path)[:10]
+    return {"date": day} if path.startswith(layout.IMPORTED) and footer.looks_like_date(day) else {}
+
+
+def _label(result: Result) -> str:
+    kind = ["archived" if result["archived"] else "", result["checkbox"], result["kind"]]
+    marks = [" ".join(filter(None, kind)), result["date"]]
+    if result["age"]:
+        marks.append(f"{count(result['age'], 'session')} ago")
+    if result["agent"]:
+        marks.append(f"by {result['agent']}")
+    marks += [f"replaces {old}" for old in result["replaces"]]
+    marks += [f"cited file gone: {path}" for path in result["gone"]]
+    details = one_line(", ".join(filter(None, marks)))
+    return f"{result['id']} ({details})" if result["id"] else details
+
+
+def _place(result: Result) -> str:
+    origin = f", from session {result['origin']}" if result["id"] and result["origin"] else ""
+    return f"{result['path']}:{result['line']}{origin}"

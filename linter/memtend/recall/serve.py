@@ -1,6 +1,6 @@
 """Serving a memory to an agent: the brief, search, and the facts that bear on a prompt.
 
-A prompt hook comes here, so each job imports only what it needs.
+The prompt hook comes here and must not load SQLite or read logs, so the brief and search are imported where used.
 """
 
 import os
@@ -8,16 +8,21 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
+from memtend.core import layout
 from memtend.core.errors import Unreadable, UsageError
 from memtend.core.facts import Fact
+from memtend.core.memory import Memory
+from memtend.core.snapshot import Overlay
 from memtend.recall import entries
-from memtend.recall.budget import HEADLINE, WHOLE, Sheet, lines, size
-from memtend.recall.entries import Brief, Gone
+from memtend.recall.entries import HEADLINE, WHOLE, Brief, Gone, Sheet, lines, size
 from memtend.recall.fence import fenced
+from memtend.recall.query import parse
+from memtend.recall.relevant import changed_paths, for_changes, for_prompt
 from memtend.secrets.screening import Screens
+from memtend.store import personal
 from memtend.store.workspace import Workspace
 
-__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "unsearched"]
+__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "results_as_text", "unsearched"]
 
 BUDGET = 8000
 RESULTS = 10
@@ -31,7 +36,6 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
 
     `agent` is the reader, whose hand-off notes are given in full. `proposals` counts the lessons that wait.
     """
-    from memtend.recall.branch import changed_paths
 
     collect = changed_paths(workspace.root)
     try:
@@ -44,13 +48,11 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
         changed = collect()
     steered: list[Fact] = []
     if task.strip():
-        from memtend.recall import query, search
+        from memtend.recall import search
 
-        hits = search.search(screens, decay, _cache_root(workspace), query.parse(task), ["facts"], _CANDIDATES)
+        hits = search.search(screens, decay, _cache_root(workspace), parse(task), ["facts"], _CANDIDATES)
         steered += search.for_task(memory, hits)[:_STEERED]
     if changed:
-        from memtend.recall.relevant import for_changes
-
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
     request = Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens), proposals)
     return compose(screens, decay, request)
@@ -59,9 +61,8 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
 def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
     """The best matches among these kinds, or among all of them but the built-in skills."""
     from memtend.core.decay import Decay
-    from memtend.recall import results, search
-    from memtend.recall.passages import KINDS
-    from memtend.recall.query import parse
+    from memtend.recall import search
+    from memtend.recall.index import KINDS
 
     if not query.strip():
         raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
@@ -71,12 +72,19 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
         raise UsageError("the limit must be at least 1")
     asked, screens, decay = parse(query), Screens(workspace.memory), Decay(workspace.memory)
     hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
-    return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
+    return search.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
+
+
+def results_as_text(results: Sequence[dict[str, Any]]) -> str:
+    """What `recall` returned, as the text that an agent reads."""
+    from memtend.recall.search import as_text
+
+    return as_text(results)
 
 
 def unsearched(workspace: Workspace) -> list[str]:
     """The files that a search could not read properly, so that finding nothing is not taken for proof."""
-    from memtend.recall.passages import role_of
+    from memtend.recall.index import role_of
 
     screens = Screens(workspace.memory)
     faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
@@ -87,19 +95,21 @@ def relevant(
     workspace: Workspace, prompt: str, exclude: Collection[str] = (), limit: int = 5, budget: int = 2000
 ) -> Brief:
     """Current facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
-    from memtend.recall.relevant import for_prompt
 
     screens = Screens(workspace.memory)
     # Excluded facts still set the bar, so that weaker ones do not take their place.
     facts = [fact for fact in for_prompt(workspace.memory.current, prompt) if fact.id not in exclude][:limit]
     gone = _gone(workspace, screens)
-    page = [entries.of_block(screens, fact, "", "fact", gone, ["open thread"] * fact.is_open) for fact in facts]
+    page = []
+    for fact in facts:
+        marks = ["open thread"] if fact.is_open else []
+        page.append(entries.of_block(screens, fact, "", "fact", gone, marks))
     hint = "These facts share words with the prompt. `memtend show ID` gives a whole one."
     sheet = Sheet(budget - size(fenced("")) - size(hint))
     sheet.grow(page, HEADLINE)
     sheet.grow(page, WHOLE)
     body = "\n".join(lines(page))
-    return Brief.of(body and f"{fenced(body)}\n{hint}", page)
+    return Brief.of(f"{fenced(body)}\n{hint}" if body else "", page)
 
 
 def _cache_root(workspace: Workspace) -> str | None:
@@ -121,9 +131,6 @@ def _gone(workspace: Workspace, screens: Screens) -> Gone:
 
 def _preferences(workspace: Workspace) -> list[str]:
     """A person's own preferences, screened as a memory of one file."""
-    from memtend.core.memory import Memory
-    from memtend.core.snapshot import Overlay
-    from memtend.store import personal
 
     if not os.path.exists(personal.location()):
         return []
@@ -131,6 +138,6 @@ def _preferences(workspace: Workspace) -> list[str]:
         data = personal.read().source.text.encode(errors="replace")
     except Unreadable as error:
         return [f"(not shown: the preferences file {error.message})"]
-    path = "memory/preferences.md"
+    path = layout.PREFERENCES
     screens = Screens(Memory(Overlay({path: data}), workspace.memory.memo))
     return [screens[path].wording(bullet) for bullet in screens.memory.file(path).bullets]

@@ -1,13 +1,15 @@
-"""The memory's health, and one fact with its history, as data that is safe to show."""
+"""One fact with its history, and the list of threads: as data that is safe to show, and as text."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
-from memtend.core import escapes, layout, threads, wording
+from memtend.core import escapes, footer, layout, threads, wording
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
-from memtend.core.text import printable
+from memtend.core.text import count, printable, shorten
 from memtend.secrets.screening import (
     WITHHELD,
     Screens,
@@ -21,8 +23,13 @@ from memtend.secrets.screening import (
 )
 from memtend.store.workspace import Workspace
 
+Json = dict[str, Any]
 
-def show(workspace: Workspace, fact_id: str) -> dict[str, Any]:
+_SESSIONS_SHOWN = 5
+_LATEST = 110
+
+
+def show(workspace: Workspace, fact_id: str) -> Json:
     """`same_id` holds any other facts with this id, which a merge can leave."""
     memory = workspace.memory
     fact, *others = memory.find_all(fact_id)
@@ -36,16 +43,14 @@ def show(workspace: Workspace, fact_id: str) -> dict[str, Any]:
     return sealed(details, memory)
 
 
-def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
+def describe(decay: Decay, fact: Fact) -> Json:
     """A fact as JSON. Secrets are redacted, and suspicious text is withheld."""
     memory = decay.memory
     standing = decay.standing(fact)
-    withheld = bool(suspects(memory, fact.path)) if fact.path == layout.VISION else is_suspect(memory, fact)
-    text = WITHHELD if withheld else escapes.unquoted_comments(safe_text(memory, fact))
-    fields = {} if withheld else {key: scrubbed(memory, fact.path, value) for key, value in fact.fields.items()}
+    text, fields = _screened_content(memory, fact)
     return {
         "id": fact.id,
-        "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
+        "kind": _kind(fact),
         "path": fact.path,
         "line": fact.line,
         "section": "" if fact.is_archived else _section(memory, fact),
@@ -54,7 +59,7 @@ def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
         "text": text,
         "tier": standing.tier,
         "reason": standing.reason,
-        "created": fields.get("created"),
+        **_exported(fields),
         "last_used": standing.last_used or None,
         "uses": standing.uses,
         "idle": standing.idle,
@@ -68,42 +73,147 @@ def describe(decay: Decay, fact: Fact) -> dict[str, Any]:
     }
 
 
-def _section(memory: Memory, fact: Fact) -> str:
-    title = scrubbed(memory, fact.path, fact.section)
-    return screened(title) if suspects(memory, fact.path) else title
-
-
 def log_agent(memory: Memory, log: Log) -> str:
     """A log that is known to be clean need not be read for its agent's name."""
     return Screens(memory).agent(log) if leaks(memory, log.path) or suspects(memory, log.path) else printable(log.agent)
+
+
+def list_threads(workspace: Workspace, closed: bool = False) -> list[Json]:
+    """Hand-offs, then goals, then other threads. Closed goals are always listed, to show what became of them."""
+    memory = workspace.memory
+    decay = Decay(memory)
+    rows = []
+    for fact in memory.live:
+        if not fact.is_thread or fact.id in memory.successors:
+            continue
+        if fact.is_open or closed or threads.is_blueprint(fact):
+            rows.append(_describe_thread(decay, fact))
+    rows = sealed({"threads": rows}, memory)["threads"]
+    return sorted(
+        rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
+    )
+
+
+def fact_as_text(fact: Json) -> str:
+    """What `show` returned, for a person."""
+    parts = [_one_fact_as_text(fact)]
+    for other in fact["same_id"]:
+        parts.append("Another fact has the same id; memtend lint says how to mend that.")
+        parts.append(_one_fact_as_text({"linked_from": [], "gone": [], **other}))
+    return "\n\n".join(parts)
+
+
+def threads_as_text(rows: list[Json]) -> str:
+    """What `list_threads` returned, for a person."""
+    parts = []
+    for title, group in groupby(rows, _thread_group):
+        lines = [title]
+        for row in group:
+            lines += _thread_lines(row, rows)
+        parts.append("\n".join(lines))
+    return "\n\n".join(parts) or "no open threads"
+
+
+def session_as_text(session: dict[str, str]) -> str:
+    return f"{session['name']} ({session['agent'] or 'unknown agent'})"
+
+
+def table(rows: Iterable[tuple[str, str]]) -> str:
+    """Labels beside their values. Rows with no value are left out."""
+    return "\n".join(f"{label:<14}{value}" for label, value in rows if value)
+
+
+def _screened_content(memory: Memory, fact: Fact) -> tuple[str, dict[str, str]]:
+    """A fact's text and footer fields. The vision's fact stands for its whole file."""
+    is_withheld = suspects(memory, fact.path) if fact.path == layout.VISION else is_suspect(memory, fact)
+    if is_withheld:
+        return WITHHELD, {}
+    fields = {key: scrubbed(memory, fact.path, value) for key, value in fact.fields.items()}
+    return escapes.unquoted_comments(safe_text(memory, fact)), fields
+
+
+def _exported(fields: dict[str, str]) -> Json:
+    """The footer fields whose row in the table gives them a JSON key of their own."""
+    return {field.exported_as: fields.get(key) for key, field in footer.FIELDS.items() if field.exported_as}
+
+
+def _kind(fact: Fact) -> str:
+    if fact.path == layout.VISION:
+        return "vision"
+    return "thread" if fact.is_thread else "fact"
+
+
+def _section(memory: Memory, fact: Fact) -> str:
+    title = scrubbed(memory, fact.path, fact.section)
+    return screened(title) if suspects(memory, fact.path) else title
 
 
 def _links(fact: Fact, target: str) -> bool:
     return f"[[{target}]]" in fact.text or target in wording.serves(fact.text)
 
 
-def list_threads(workspace: Workspace, closed: bool = False) -> list[dict[str, Any]]:
-    """Hand-offs, then goals, then other threads. Closed goals are always listed, to show what became of them."""
-    memory = workspace.memory
-    decay = Decay(memory)
-    rows = []
-    for fact in memory.live:
-        if (
-            fact.is_thread
-            and fact.id not in memory.successors
-            and (fact.is_open or closed or threads.is_blueprint(fact))
-        ):
-            row = describe(decay, fact)
-            row |= {
-                "headline": wording.headline(row["text"]),
-                "state": threads.state(fact),
-                "latest": threads.latest(row["text"]),
-                "blueprint": threads.is_blueprint(fact),
-                "handoff": threads.is_handoff(fact),
-                "stalled": fact in decay.stalled,
-            }
-            rows.append(row)
-    rows = sealed({"threads": rows}, memory)["threads"]
-    return sorted(
-        rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
-    )
+def _describe_thread(decay: Decay, fact: Fact) -> Json:
+    row = describe(decay, fact)
+    return row | {
+        "headline": wording.headline(row["text"]),
+        "state": threads.state(fact),
+        "latest": threads.latest(row["text"]),
+        "blueprint": threads.is_blueprint(fact),
+        "handoff": threads.is_handoff(fact),
+        "stalled": fact in decay.stalled,
+    }
+
+
+def _one_fact_as_text(fact: Json) -> str:
+    marks = []
+    if fact["tier"] == "superseded":
+        marks.append("SUPERSEDED")
+    if fact["archived"]:
+        marks.append("archived")
+    if fact["checkbox"]:
+        marks.append(fact["checkbox"])
+    text = "\n".join(f"  {line}".rstrip() for line in fact["text"].split("\n"))
+    return f"{fact['id']} ({' '.join([*marks, fact['kind']])})\n\n{text}\n\n{table(_fact_rows(fact))}"
+
+
+def _fact_rows(fact: Json) -> Iterator[tuple[str, str]]:
+    yield "where", f"{fact['path']}:{fact['line']}" + (f", under {fact['section']}" if fact["section"] else "")
+    stored = fact["footer"].get("tier", fact["tier"])
+    disagreement = f"; its footer says {stored}" if stored != fact["tier"] else ""
+    yield "tier", f"{fact['tier']}: {fact['reason']}{disagreement}"
+    yield "created", f"{fact['created'] or ''}" + (f", in session {fact['origin']}" if fact["origin"] else "")
+    for label in ("supersedes", "superseded_by", "serves", "linked_from"):
+        yield label.replace("_", " "), ", ".join(fact[label])
+    yield "cites, gone", ", ".join(fact["gone"])
+    sessions = fact["sessions"]
+    yield "used by", count(len(sessions), "session") + (", the latest:" if len(sessions) > _SESSIONS_SHOWN else "")
+    for session in sessions[::-1][:_SESSIONS_SHOWN]:
+        yield "", session_as_text(session)
+
+
+def _thread_group(row: Json) -> str:
+    if row["handoff"]:
+        return "Hand-offs"
+    return "Goals" if row["blueprint"] else "Threads"
+
+
+def _thread_lines(row: Json, rows: list[Json]) -> Iterator[str]:
+    state = f" [{row['state']}]" if row["state"] != "open" else ""
+    stalled = " [stalled]" if row["stalled"] else ""
+    yield f"  {row['id']}{state}{stalled}: {row['headline']}"
+    if row["latest"]:
+        yield f"      {shorten(row['latest'], _LATEST)}"
+    yield f"      {'; '.join(_thread_details(row, rows))}"
+
+
+def _thread_details(row: Json, rows: list[Json]) -> Iterator[str]:
+    if row["serves"]:
+        yield f"serves {', '.join(row['serves'])}"
+    served_by = [other["id"] for other in rows if row["id"] in other["serves"]]
+    if served_by:
+        yield f"served by {', '.join(served_by)}"
+    newest_first = [session["name"] for session in reversed(row["sessions"])]
+    if newest_first:
+        yield f"{count(len(newest_first), 'session')}, latest {', '.join(newest_first[:2])}"
+    else:
+        yield "no log names it"

@@ -1,20 +1,30 @@
-"""`memtend brief`, `memtend recall` and `memtend mcp`."""
+"""The commands that serve the memory: brief, recall, show and mcp."""
 
 import click
 
-from memtend.cli import stdin
-from memtend.cli.common import TEXT, example, here_document, json_option, open_workspace, root_option
-from memtend.cli.output import print_recall, say, say_json
+from memtend.cli.common import (
+    TEXT,
+    complete_id,
+    example,
+    here_document,
+    json_option,
+    open_workspace,
+    read_text,
+    root_option,
+    say,
+    say_json,
+    warn,
+)
 from memtend.core.errors import Refusal
 from memtend.learn import pending
-from memtend.recall import serve as serving
+from memtend.recall import serve, show
 
 
 @click.command(epilog=here_document("memtend brief --budget 4000 --task -", "Cap the retry delay."))
 @click.option(
     "--budget",
     type=click.IntRange(min=1),
-    default=serving.BUDGET,
+    default=serve.BUDGET,
     show_default=True,
     metavar="BYTES",
     help="The most to print.",
@@ -28,7 +38,7 @@ from memtend.recall import serve as serving
 def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -> None:
     """Print what an agent needs at the start of a session."""
     with open_workspace(root) as workspace:
-        result = serving.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root))
+        result = serve.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root))
     if as_json:
         say_json(result.as_json())
     elif result.text:
@@ -46,7 +56,7 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
     "Notes are the instructions, the vision and bullets with no footer.",
 )
 @click.option(
-    "--limit", type=click.IntRange(min=1), default=serving.RESULTS, show_default=True, metavar="N", help="Most results."
+    "--limit", type=click.IntRange(min=1), default=serve.RESULTS, show_default=True, metavar="N", help="Most results."
 )
 @json_option
 @root_option
@@ -55,9 +65,31 @@ def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
 
     A QUERY of - is read from standard input.
     """
-    query = stdin.resolve(" ".join(words))
+    query = read_text(" ".join(words))
     with open_workspace(root) as workspace:
-        print_recall(workspace, query, kinds, limit, as_json)
+        results = serve.recall(workspace, query, kinds, limit)
+        warnings = serve.unsearched(workspace)
+    warn(warnings)
+    if as_json:
+        say_json({"results": results, "warnings": warnings})
+    elif results:
+        say(serve.results_as_text(results))
+    else:
+        say("nothing in memory matches", err=True)
+
+
+@click.command("show", epilog=example("memtend show retry-backoff"))
+@click.argument("fact_id", metavar="ID", shell_complete=complete_id)
+@json_option
+@root_option
+def show_command(fact_id: str, as_json: bool, root: str | None) -> None:
+    """Show one fact with its history, and why it has its tier."""
+    with open_workspace(root) as workspace:
+        fact = show.show(workspace, fact_id)
+    if as_json:
+        say_json(fact)
+    else:
+        say(show.fact_as_text(fact))
 
 
 @click.command(epilog=example("memtend mcp --root /path/to/project"))
@@ -65,7 +97,7 @@ def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
 def mcp(root: str | None) -> None:
     """Serve the memory, read-only, to an MCP client on standard input and output."""
     try:
-        from memtend.mcp import serve
+        from memtend.mcp import serve as run_server  # an optional extra, and slow to load
     except ImportError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
@@ -74,4 +106,4 @@ def mcp(root: str | None) -> None:
             "the MCP server needs version 2 of the mcp package, which is not installed",
             f"{cure}, where PATH or URL is memtend's repository",
         ) from None
-    serve(root)
+    run_server(root)

@@ -2,13 +2,24 @@
 
 import click
 
-from memtend.cli.common import complete_id, example, json_option, paint, root_option
-from memtend.cli.output import report, say, say_json
-from memtend.cli.writing import agent_option, dry_run_option
+from memtend.cli.common import (
+    agent_option,
+    complete_id,
+    dry_run_option,
+    example,
+    json_option,
+    paint,
+    root_option,
+    say,
+    say_json,
+    say_receipt,
+    warn,
+)
 from memtend.core.text import count, printable
-from memtend.learn import accept as learning
+from memtend.learn.accept import decide, proposals
 from memtend.learn.proposal import Proposal
 from memtend.store.root import find_root
+from memtend.write.writer import Writer
 
 _AT_A_TIME = 3
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -40,20 +51,17 @@ def learn(
     They are failures with their fixes, and procedures, three at a time. Nothing enters memory until it is accepted.
     """
     root = find_root(root)
-    waiting, warnings = learning.proposals(root, transcript, dry_run)
-    for warning in warnings:
-        say(f"warning: {warning}", err=True)
+    waiting, warnings = proposals(root, transcript, dry_run)
+    warn(warnings)
     receipt = None
     if accept or dismiss or skill:
-        from memtend.write.writer import Writer
-
-        receipt = learning.decide(Writer(root, agent, dry_run), waiting, accept, dismiss, skill)
+        receipt = decide(Writer(root, agent, dry_run), waiting, accept, dismiss, skill)
         waiting = [each for each in waiting if each.key not in (*accept, *dismiss)]
     if as_json:
         shown = [each.as_json() for each in waiting[:_AT_A_TIME]]
         say_json({**(receipt.as_json() if receipt else {}), "proposals": shown, "waiting": len(waiting)})
     elif receipt:
-        report(receipt, as_json=False)
+        say_receipt(receipt, as_json=False)
         if waiting:
             say(f"{count(len(waiting), 'more proposal')} to see: memtend learn")
     else:

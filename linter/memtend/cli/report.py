@@ -1,0 +1,152 @@
+"""The commands that describe the memory as a whole: status, report, diff and export."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from memtend.cli.common import (
+    example,
+    json_option,
+    open_workspace,
+    root_option,
+    say,
+    say_json,
+    warn,
+)
+from memtend.core.errors import UsageError
+from memtend.core.text import count, shorten
+from memtend.recall import show
+from memtend.report import diff_text, survey
+from memtend.report.diff import diff
+from memtend.report.export import export
+from memtend.report.status import status
+from memtend.store.root import find_root
+
+T = TypeVar("T")
+
+
+@click.command("status", epilog=example("memtend status"))
+@json_option
+@root_option
+def status_command(as_json: bool, root: str | None) -> None:
+    """Show the memory's size and health, and what upkeep is due."""
+    with open_workspace(root) as workspace:
+        health = status(workspace)
+    if as_json:
+        say_json(health)
+    else:
+        say(show.table(_status_rows(health)))
+
+
+@click.command(epilog=example("memtend report --open", "memtend report --output public/memory.html"))
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="Where to write it, or - for standard output. By default .memtend/report.html, which git ignores.",
+)
+@click.option("--open", "launch", is_flag=True, help="Open it in your browser.")
+@json_option
+@root_option
+def report(output: str | None, launch: bool, as_json: bool, root: str | None) -> None:
+    """Write the memory as one HTML page that works offline.
+
+    It shows health, facts, threads, sessions, growth, the next review and who wrote what. Secrets are redacted.
+    """
+    from memtend.report.page import render  # its template engine would slow the other commands here
+
+    if output == "-" and (launch or as_json):
+        raise UsageError("--output - prints the page itself", "leave out --json and --open, or name a file")
+    root = find_root(root)
+    location = "" if output == "-" else survey.destination(root, output)
+    _stage("Reading the memory")
+    surveyed = survey.survey(root, _progress)
+    _stage("Writing the page")
+    page = render(surveyed, datetime.now(UTC))
+    _stage("")
+    if not location:
+        click.echo(page.html.decode(), nl=False)
+        return
+    survey.save(location, page.html)
+    if as_json:
+        concerns = [{"level": each.level, "title": each.title, "facts": each.facts} for each in page.concerns]
+        say_json({"path": location, "bytes": len(page.html), "verdict": page.verdict, "concerns": concerns})
+    else:
+        say("\n".join([page.verdict, *(f"  {each.title}" for each in page.concerns), f"wrote {location}"]))
+    if launch:
+        click.launch(Path(location).as_uri())
+
+
+@click.command("diff", epilog=example("memtend diff HEAD", "memtend diff origin/main HEAD --format markdown"))
+@click.argument("base")
+@click.argument("head", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "markdown"]),
+    help="The default is text. Markdown is a request description, with What and Why.",
+)
+@json_option
+@root_option
+def diff_command(base: str, head: str | None, form: str | None, as_json: bool, root: str | None) -> None:
+    """Show a change in terms of facts.
+
+    It runs from where HEAD left BASE. Without HEAD it runs up to the work tree.
+    """
+    if as_json and form not in (None, "json"):
+        raise UsageError(f"--json and --format {form} disagree", "give one of them")
+    with open_workspace(root) as workspace:
+        change = diff(workspace, base, head or "")
+    if as_json or form == "json":
+        say_json(change)
+    else:
+        say(diff_text.as_markdown(change) if form == "markdown" else diff_text.as_text(change))
+    warn(change["warnings"])
+
+
+@click.command("export", epilog=example("memtend export > memory.json"))
+@click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it does anyway.")
+@root_option
+def export_command(root: str | None) -> None:
+    """Print the whole memory as JSON, with secrets redacted."""
+    with open_workspace(root) as workspace:
+        data = export(workspace.memory)
+    say_json(data)
+    warn(data["warnings"])
+
+
+def _stage(label: str) -> None:
+    """On a terminal, replace the line of progress."""
+    if sys.stderr.isatty():
+        click.echo(f"\r\x1b[K{label}", err=True, nl=False)
+
+
+def _progress(commits: Sequence[T]) -> Iterator[T]:
+    for number, commit in enumerate(commits, 1):
+        _stage(f"Measuring the history: {number} of {len(commits)} commits")
+        yield commit
+
+
+def _status_rows(health: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    summary, threads, last = health["summary"], health["threads"], health["last_session"]
+    yield "project", health["project"]
+    yield "status", shorten(health["status"], 200)
+    yield "memory", f"{summary['live']} live, {summary['archived']} archived, {count(summary['sessions'], 'session')}"
+    yield "facts", ", ".join(f"{number} {tier}" for tier, number in health["tiers"].items() if number) or "none"
+    stalled = f" ({threads['stalled']} stalled)" if threads["stalled"] else ""
+    yield "threads", f"{threads['open']} open{stalled}, {threads['closed']} closed"
+    yield "last session", show.session_as_text(last) if last else "none yet"
+    yield "review", _review_state(health["review"])
+    tallies = ", ".join(count(summary[f"{level}s"], level) for level in ("error", "warning", "note"))
+    yield "lint", f"{tallies}; run: memtend lint" if summary["errors"] or summary["warnings"] else tallies
+
+
+def _review_state(review: dict[str, Any]) -> str:
+    if review["due"]:
+        return f"due: {review['reason']}, {review['archivable']} to archive; run: memtend review"
+    return f"due in {count(review['every'] - review['logs_since'], 'log')}; last: {review['last'] or 'never'}"

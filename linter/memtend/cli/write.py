@@ -1,0 +1,205 @@
+"""The commands that write: facts, logs, threads and upkeep."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from memtend.cli.common import (
+    TEXT,
+    agent_option,
+    complete_id,
+    dry_run_option,
+    example,
+    here_document,
+    json_option,
+    open_workspace,
+    root_option,
+    say,
+    say_json,
+    say_receipt,
+)
+from memtend.core.errors import UsageError
+from memtend.recall import show
+from memtend.store.root import find_root
+from memtend.write import facts, finish_log, threads
+from memtend.write.archive import archive
+from memtend.write.personal import add_personal
+from memtend.write.redact import redact
+from memtend.write.review import review
+from memtend.write.writer import Receipt, Writer
+
+_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
+
+
+def writes(command: Callable[..., Receipt]) -> Callable[..., None]:
+    """Give a command the writers' options. It takes a `Writer` first, and its receipt is printed."""
+
+    @wraps(command)
+    def run(root: str | None, agent: str | None, dry_run: bool, as_json: bool, **arguments: Any) -> None:
+        # A personal preference is the one write that needs no repository.
+        writer = Writer("" if arguments.get("personal") else find_root(root), agent, dry_run)
+        say_receipt(command(writer, **arguments), as_json)
+
+    for option in (root_option, json_option, dry_run_option, agent_option):
+        run = option(run)
+    return run
+
+
+@click.command(
+    epilog=here_document("memtend add - --id retry-backoff", "Retries use jittered backoff, capped at 30 s.")
+)
+@click.argument("text", type=TEXT)
+@click.option("--id", "fact_id", metavar="ID", help="Lower-case words joined by hyphens. By default, made from TEXT.")
+@click.option("--kind", type=click.Choice(list(facts.SECTIONS)), help="Its section. The default is decision.")
+@click.option("--personal", is_flag=True, help="Keep it as your own preference, outside the repository.")
+@writes
+def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, personal: bool) -> Receipt:
+    """Record a lasting fact.
+
+    Secrets and personal data are redacted. A TEXT of - is read from standard input.
+    """
+    if not personal:
+        return writer.write(lambda draft: facts.add(draft, text, fact_id, kind))
+    if fact_id or kind not in (None, "preference"):
+        raise UsageError("a personal preference has no id and no other kind", "leave out --id and --kind")
+    return add_personal(text, writer.agent, writer.dry_run)
+
+
+@click.command(
+    epilog=here_document("memtend supersede retry-backoff - --id retry-limit", "Retries stop after five tries.")
+)
+@click.argument("old", shell_complete=complete_id)
+@click.argument("text", type=TEXT, required=False)
+@click.option("--id", "new", metavar="NEW", help="The new fact's id; without TEXT, an existing fact that replaces OLD.")
+@writes
+def supersede(writer: Writer, old: str, text: str | None, new: str | None) -> Receipt:
+    """Replace a fact, or without TEXT mark it false."""
+    return writer.write(lambda draft: facts.supersede(draft, old, text, new))
+
+
+@click.command(epilog=example("memtend use retry-backoff"))
+@click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
+@click.option("--amend", is_flag=True, help="Declare them in the log that you have just finished.")
+@writes
+def use(writer: Writer, ids: tuple[str, ...], amend: bool) -> Receipt:
+    """Declare that facts shaped a decision.
+
+    That keeps them from fading, and brings an archived one back.
+    """
+    return writer.write(lambda draft: facts.declare_use(draft, ids, amend))
+
+
+@click.command(epilog=here_document("memtend log - --used retry-backoff", "Capped retries after the outage drill."))
+@click.argument("summary", type=TEXT)
+@click.option("--used", metavar="ID", multiple=True, shell_complete=complete_id, help="A fact that shaped the work.")
+@click.option("--status", type=TEXT, help="The project's new status, in one line.")
+@writes
+def log(writer: Writer, summary: str, used: tuple[str, ...], status: str | None) -> Receipt:
+    """Finish this session's log."""
+    return finish_log.finish_log(writer, summary, used, status)
+
+
+@click.group(epilog=example("memtend thread list"))
+def thread() -> None:
+    """Open, update, close and list work in flight and goals."""
+
+
+@thread.command("open", epilog=here_document("memtend thread open - --id outage-drill", "Run an outage drill."))
+@click.argument("text", type=TEXT)
+@click.option("--id", "thread_id", metavar="ID", help="By default, made from TEXT.")
+@click.option("--blueprint", is_flag=True, help="It is a goal: a gap between today and the vision.")
+@click.option("--serves", metavar="ID", shell_complete=complete_id, help="Its goal. A blueprint serves the vision.")
+@writes
+def open_thread(writer: Writer, text: str, thread_id: str | None, blueprint: bool, serves: str | None) -> Receipt:
+    """Start a thread, which never decays while it is open."""
+    return writer.write(lambda draft: threads.open_thread(draft, text, thread_id, blueprint, serves))
+
+
+@thread.command(epilog=here_document("memtend thread update outage-drill - --blocked", "Waiting for a staging slot."))
+@click.argument("thread_id", metavar="ID", shell_complete=complete_id)
+@click.argument("text", type=TEXT)
+@click.option("--blocked", is_flag=True, help="It cannot go on. The next update without this unblocks it.")
+@writes
+def update(writer: Writer, thread_id: str, text: str, blocked: bool) -> Receipt:
+    """Add a dated line of progress."""
+    return writer.write(lambda draft: threads.update(draft, thread_id, text, blocked))
+
+
+@thread.command(epilog=here_document("memtend thread close outage-drill -", "Passed; failover took 40 s."))
+@click.argument("thread_id", metavar="ID", shell_complete=complete_id)
+@click.argument("outcome", type=TEXT)
+@click.option("--dropped", is_flag=True, help="It was given up, not done.")
+@writes
+def close(writer: Writer, thread_id: str, outcome: str, dropped: bool) -> Receipt:
+    """Tick a thread, and record how it ended."""
+    return writer.write(lambda draft: threads.close(draft, thread_id, outcome, dropped))
+
+
+@thread.command("list", epilog=example("memtend thread list --all"))
+@click.option("--all", "closed", is_flag=True, help="List closed threads too.")
+@json_option
+@root_option
+def list_threads(closed: bool, as_json: bool, root: str | None) -> None:
+    """List hand-offs, goals and open threads, with the sessions that advanced them."""
+    with open_workspace(root) as workspace:
+        rows = show.list_threads(workspace, closed)
+    if as_json:
+        say_json({"threads": rows})
+    else:
+        say(show.threads_as_text(rows))
+
+
+@click.command(epilog=here_document("memtend note - --to Codex", "The migration is written but has not been run."))
+@click.argument("text", type=TEXT)
+@click.option("--to", type=TEXT, metavar="AGENT", help="Who it is for. By default, whoever comes next.")
+@writes
+def note(writer: Writer, text: str, to: str | None) -> Receipt:
+    """Leave a hand-off, shown first in the next brief."""
+    return writer.write(lambda draft: threads.note(draft, text, to))
+
+
+@click.command("review", epilog=example("memtend review --if-due"))
+@click.option("--if-due", is_flag=True, help="Do nothing unless a review is due.")
+@writes
+def review_command(writer: Writer, if_due: bool) -> Receipt:
+    """Recount uses, archive what has faded, and say what needs a person."""
+    return review(writer, if_due)
+
+
+@click.command("archive", epilog=example("memtend archive retry-backoff"))
+@_ids
+@writes
+def archive_command(writer: Writer, ids: tuple[str, ...]) -> Receipt:
+    """Move facts to the archive.
+
+    Core facts, open threads and facts that recent logs name are refused.
+    """
+    return writer.write(lambda draft: archive(draft, ids))
+
+
+@click.command(epilog=example("memtend reactivate retry-backoff"))
+@_ids
+@writes
+def reactivate(writer: Writer, ids: tuple[str, ...]) -> Receipt:
+    """Bring facts back from the archive."""
+    return writer.write(lambda draft: facts.reactivate(draft, ids))
+
+
+@click.command("redact", epilog=example("memtend redact --dry-run"))
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@writes
+def redact_command(writer: Writer, paths: tuple[str, ...]) -> Receipt:
+    """Replace secrets and personal data in place.
+
+    By default in all of memory/. In other files only credentials are replaced.
+    """
+    return redact(writer, paths)
+
+
+@click.command(epilog=example("memtend migrate"))
+@writes
+def migrate(writer: Writer) -> Receipt:
+    """Move threads out of continuity.md into files of their own."""
+    return writer.write(threads.migrate)
