@@ -6,11 +6,12 @@ from typing import NamedTuple
 from memtend.core import markdown
 from memtend.core.text import Source, pattern
 
+# "- some-id — summary — 2026-Q1.md", or a table row that opens with an id.
 _ENTRY = pattern(
-    r"^[ \t]*+(?:[-*+][ \t]++|(\|)[ \t]*+)[`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+(?:\([^()\n]*\))?"
+    r"^[ \t]*+(?:[-*+][ \t]++|(?P<bar>\|)[ \t]*+)[`*\[]*+(?P<id>\w++(?:[.-]\w++)*+)[`*\]]*+(?:\([^()\n]*\))?"
     r"[ \t]*+(?:[—–|:]|--?[ \t]|$).*\n?"
     # The lines that a formatter wraps an item onto.
-    r"(?(1)|(?:[ \t]++(?![-*+|][ \t])\S.*\n?)*+)",
+    r"(?(bar)|(?:[ \t]++(?![-*+|][ \t])\S.*\n?)*+)",
     re.MULTILINE,
 )
 _TABLE_RULE = pattern(r"[ \t]*\|[ \t:]*-[-|: \t]*$", re.MULTILINE)
@@ -36,17 +37,21 @@ def parse(source: Source) -> list[IndexEntry]:
     text = markdown.blanked(source.text, markdown.fences(source.text))
     entries = []
     for match in _ENTRY().finditer(text):
-        if not (match[1] and _TABLE_RULE().match(text, match.end())):
-            files = _FILE().findall(match[0])
-            file = f"{files[-1]}.md" if files else ""
-            entries.append(IndexEntry(match[2], file, source.line(match.start()), *match.span(), bool(match[1])))
+        is_row = bool(match["bar"])
+        if is_row and _TABLE_RULE().match(text, match.end()):
+            continue  # the table's header
+        files = _FILE().findall(match[0])
+        file = f"{files[-1]}.md" if files else ""
+        entries.append(IndexEntry(match["id"], file, source.line(match.start()), *match.span(), is_row))
     return entries
 
 
 def table_columns(source: Source) -> tuple[list[str], int]:
     """The header cells of the last table, in lower case, and the offset where its rows start."""
     rules = list(_TABLE_RULE().finditer(source.text))
-    if not rules or not rules[-1].start():
+    rule = rules[-1].start() if rules else 0
+    if not rule:
         return [], 0
-    header = source.text[source.line_start(rules[-1].start() - 1) : rules[-1].start()]
-    return [cell.strip().lower() for cell in header.strip().strip("|").split("|")], source.line_end(rules[-1].start())
+    header = source.text[source.line_start(rule - 1) : rule]
+    cells = header.strip().strip("|").split("|")
+    return [cell.strip().lower() for cell in cells], source.line_end(rule)

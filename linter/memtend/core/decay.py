@@ -57,33 +57,42 @@ class Decay:
     def standing(self, fact: Fact) -> Standing:
         if fact not in self._standings:
             named = self._named[fact.id.lower()]
-            # A bad date is already an error, and must not also age the fact.
-            age = (
-                len(self._logs) - bisect_right(self._dates, fact.created) if footer.looks_like_date(fact.created) else 0
-            )
+            uses, age = len(named), self._age(fact)
             idle = len(self._logs) - 1 - named[-1] if named else age
             last_used = self._dates[named[-1]] if named else ""
-            self._standings[fact] = Standing(*self._tier(fact, len(named), idle, age), len(named), last_used, idle, age)
+            fixed = self._fixed_tier(fact)
+            tier, reason = fixed or self._counted_tier(uses, idle, age)
+            self._standings[fact] = Standing(tier, reason, fixed is None, uses, last_used, idle, age)
         return self._standings[fact]
 
-    def _tier(self, fact: Fact, uses: int, idle: int, age: int) -> tuple[str, str, bool]:
-        policy = self.policy
+    def _age(self, fact: Fact) -> int:
+        if not footer.looks_like_date(fact.created):
+            return 0  # a bad date is already an error, and must not also age the fact
+        return len(self._logs) - bisect_right(self._dates, fact.created)
+
+    def _fixed_tier(self, fact: Fact) -> tuple[str, str] | None:
+        """The tier and the reason for it, if the fact does not decay."""
         if fact.id in self.memory.successors:
             successors = ", ".join(self.memory.successors[fact.id])
-            return "superseded", f"superseded by {successors}" if successors else "marked as no longer true", False
+            return "superseded", f"superseded by {successors}" if successors else "marked as no longer true"
         if fact.tier == "core" or fact.path == layout.VISION:
-            return "core", "a person made it core, so it never decays", False
+            return "core", "a person made it core, so it never decays"
         if fact.is_invariant:
-            return "core", "it is under Architectural Invariants, so it never decays", False
+            return "core", "it is under Architectural Invariants, so it never decays"
         if fact.is_open:
-            return fact.tier, "an open thread never decays", False
+            return fact.tier, "an open thread never decays"
+        return None
+
+    def _counted_tier(self, uses: int, idle: int, age: int) -> tuple[str, str]:
+        """The tier of a fact that decays, and the reason for it."""
+        policy = self.policy
         if age <= policy.working_window and uses <= 1 and idle <= policy.archive_window:
-            return "working", f"new: {count(age, 'log')} old (working_window {policy.working_window})", True
+            return "working", f"new: {count(age, 'log')} old (working_window {policy.working_window})"
         quiet = f"idle for {count(idle, 'log')}" if uses else f"no log has named it in {count(idle, 'log')}"
         if idle <= policy.active_window:
-            return "active", f"{quiet} (active_window {policy.active_window})", True
+            return "active", f"{quiet} (active_window {policy.active_window})"
         key = "archive_window" if idle > policy.archive_window else "active_window"
-        return "archive-candidate", f"{quiet}, past {key} {getattr(policy, key)}", True
+        return "archive-candidate", f"{quiet}, past {key} {getattr(policy, key)}"
 
     def is_overdue(self, fact: Fact) -> bool:
         standing = self.standing(fact)
@@ -112,7 +121,8 @@ class Decay:
     @cached_property
     def has_room_to_make(self) -> bool:
         """Whether a review could archive anything that the last one did not hold back."""
-        held = next((set(log.held_back) for log in reversed(self._logs) if log.is_review), set())
+        reviews = [log for log in self._logs if log.is_review]
+        held = set(reviews[-1].held_back) if reviews else set()
         return any(fact.id not in held or fact.id in self.memory.successors for fact in self.archivable)
 
     @cached_property
@@ -128,11 +138,11 @@ class Decay:
 
     @cached_property
     def listed_as_stalled(self) -> set[str]:
-        gate = self.upkeep_thread(STALLED_THREAD)
-        return {gate.id, *re.findall(r"\w+(?:[.-]\w+)*", gate.text)} if gate else set()
+        thread = self.upkeep_thread(STALLED_THREAD)
+        return {thread.id, *re.findall(r"\w+(?:[.-]\w+)*", thread.text)} if thread else set()
 
     def stamp(self, key: str) -> Stamp:
-        """A stamp, without what a misdated log or a wrong clock put into it: that would cover logs yet to come."""
+        """A stamp from Project State. A part that lies in the future is dropped, or it would cover later logs."""
         stamp = Stamp.parse(self.memory.state_value(key))
         if stamp.date > self.memory.horizon:
             return Stamp()
@@ -143,18 +153,17 @@ class Decay:
 
     def logs_since(self, stamp_key: str) -> list[Log]:
         stamp = self.stamp(stamp_key)
-        return self._logs[bisect_right(self._logs, False, key=lambda log: not stamp.covers(log.name)) :]
+        return [log for log in self._logs if not stamp.covers(log.name)]
 
     @cached_property
     def excesses(self) -> list[Excess]:
         live = self.memory.live
-        text = self.memory.continuity.source.text
+        lines = self.memory.continuity.source.text.split("\n")
+        closed_lines = "".join(fact.block for fact in live if fact.is_closed).split("\n")
         sizes = {
             "continuity_max_facts": sum(self.standing(fact).decays for fact in live),
-            "continuity_max_lines": text.count("\n") + (text[-1:] not in "\n"),
-            "closed_narrative_max_lines": sum(
-                bool(line.strip()) for fact in live if fact.is_closed for line in fact.block.split("\n")
-            ),
+            "continuity_max_lines": len(lines) if lines[-1] else len(lines) - 1,
+            "closed_narrative_max_lines": sum(1 for line in closed_lines if line.strip()),
         }
         excesses = [Excess(key, size, getattr(self.policy, key)) for key, size in sizes.items()]
         return [excess for excess in excesses if excess.size > excess.limit]
@@ -172,7 +181,9 @@ class Decay:
     @cached_property
     def core(self) -> list[Fact]:
         """What a person is asked to reconfirm: the core facts and the vision."""
-        facts = [*self.memory.live, *filter(None, [self.memory.vision])]
+        facts = list(self.memory.live)
+        if self.memory.vision:
+            facts.append(self.memory.vision)
         return [fact for fact in facts if self.standing(fact).tier == "core"]
 
     @property
@@ -186,11 +197,11 @@ class Decay:
         if not self.policy.enabled:
             return []
         reviews = [log.date for log in self._logs if log.is_review]
-        return [
-            fact
-            for fact in self.memory.live
-            if (standing := self.standing(fact)).tier == "active"
-            and not fact.is_thread
-            and standing.uses >= self.policy.core_min_uses
-            and sum(date >= fact.created for date in reviews) >= self.policy.core_min_reviews
-        ]
+        candidates = []
+        for fact in self.memory.live:
+            standing = self.standing(fact)
+            if fact.is_thread or standing.tier != "active" or standing.uses < self.policy.core_min_uses:
+                continue
+            if sum(date >= fact.created for date in reviews) >= self.policy.core_min_reviews:
+                candidates.append(fact)
+        return candidates

@@ -28,7 +28,7 @@ class Unreadable(Refusal):
 
 def did_you_mean(word: str, choices: list[str]) -> str:
     """A help line that names the nearest choice, or nothing when none is near."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # not at the top: every hook imports this module
 
     near = get_close_matches(word[:200], choices, n=1, cutoff=0.7)
     return f'did you mean "{near[0]}"?' if near else ""

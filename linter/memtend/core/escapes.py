@@ -16,6 +16,7 @@ GUARDED_LINE = r"(?:[#*][#* \t]*+memory re|[<>|]{7})"
 INDENTS = {" ": "&#32;", "\t": "&#9;"}
 
 # A backslash before ":" or "(" stays: it keeps imported text from reading as a goal or a tag.
+# It matches a comment's opening, an escaped punctuation mark, or one of `INDENTS`.
 _ESCAPE = pattern(r"(\\?<)(\\*+)!(?=[-–—])|\\([!-')-/;-@\[-`{-~])|&#(32|9);")
 _GUARD = pattern(rf"^([ \t]*+)\\(?=\\*+{GUARDED_LINE})", re.IGNORECASE | re.MULTILINE)
 
@@ -66,5 +67,7 @@ def _meaning(escape: re.Match[str]) -> str:
     opener, backslashes, mark, number = escape.groups()
     if not opener:
         return mark or chr(int(number))
-    is_quoted = opener != "<" or bool(backslashes)
-    return "<" + "\\" * (len(backslashes) // 2 + is_quoted) + "!"
+    kept = len(backslashes) // 2
+    if opener != "<" or backslashes:
+        kept += 1  # marks a quoted comment
+    return "<" + "\\" * kept + "!"

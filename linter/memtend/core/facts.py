@@ -3,14 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memtend.core import escapes, footer, layout, markdown, wording
 from memtend.core.markdown import Span
-from memtend.core.outline import THREAD_MARKER, Outline, outline
+from memtend.core.outline import THREAD_MARKER, BulletRow, FactRow, Fault, HeadingRow, Outline, outline
 from memtend.core.text import Source
 
 INVARIANTS = "Architectural Invariants"
+# Sections that count as such even as the level-one heading that opens a file.
+_NEVER_A_TITLE = (INVARIANTS, "Project State")
 
 
 class Section(NamedTuple):
@@ -26,13 +28,6 @@ class Section(NamedTuple):
 
     def is_titled(self, title: str) -> bool:
         return _titled(self.title, title)
-
-
-class Fault(NamedTuple):
-    line: int
-    column: int
-    fact: str
-    message: str
 
 
 class Block:
@@ -72,7 +67,8 @@ class Block:
 
     @property
     def section(self) -> str:
-        return next(iter(self.headings), "")
+        headings = self.headings
+        return headings[0] if headings else ""
 
     def is_under(self, title: str) -> bool:
         return any(_titled(heading, title) for heading in self.headings)
@@ -106,30 +102,38 @@ class Block:
 class Bullet(Block):
     """A top-level list item with no footer: prose that never decays."""
 
-    def __init__(self, file: "FactFile", row: list[Any]) -> None:
+    def __init__(self, file: "FactFile", row: BulletRow) -> None:
         self.file = file
-        (self.start, self.end), self.line, self.checkbox = row
+        self.start, self.end = row.start, row.end
+        self.line = row.line
+        self.checkbox = row.checkbox
 
     @cached_property
     def text(self) -> str:
         facts = self.file.facts
-        first, last = (bisect_right(facts, edge, key=lambda fact: fact.footer_span[0]) for edge in self.span)
+        first = bisect_right(facts, self.start, key=lambda fact: fact.footer_start)
+        last = bisect_right(facts, self.end, key=lambda fact: fact.footer_start)
         return escapes.removed(self._markup([fact.span for fact in facts[first:last]]))
 
 
 class Fact(Block):
     """One occurrence of an id. `holes` are the spans of facts nested in it, which are not part of it."""
 
-    def __init__(self, file: "FactFile", row: list[Any]) -> None:
+    def __init__(self, file: "FactFile", row: FactRow) -> None:
         self.file = file
-        self.fields: dict[str, str] = row[0]
-        self.id = self.fields["id"]
-        self.start, self.end = row[1]
-        self.holes: list[Span] = [(start, end) for start, end in row[2]]
-        self.footer_span: Span = row[3][0], row[3][1]
-        self.line, self.footer_line, self.footer_column = row[4]
-        self.checkbox = row[5] or ""
-        self.has_bullet: bool = row[5] is not None
+        self.fields = row.fields
+        self.id = row.fields["id"]
+        self.start, self.end = row.start, row.end
+        self.line = row.line
+        self.checkbox = row.checkbox
+        self.has_bullet = row.has_bullet
+        self.holes: list[Span] = [(start, end) for start, end in row.holes]
+        self.footer_start, self.footer_end = row.footer_start, row.footer_end
+        self.footer_line, self.footer_column = row.footer_line, row.footer_column
+
+    @property
+    def footer_span(self) -> Span:
+        return self.footer_start, self.footer_end
 
     @property
     def tier(self) -> str:
@@ -163,7 +167,7 @@ class Fact(Block):
 
     @property
     def footer(self) -> str:
-        return self.file.source.text[self.footer_span[0] : self.footer_span[1]]
+        return self.file.source.text[self.footer_start : self.footer_end]
 
     @property
     def block(self) -> str:
@@ -186,7 +190,8 @@ class Fact(Block):
             return (source.text[:start] + source.text[end:]).strip()
         before = source.text[source.line_start(start) : start]
         margin = None
-        if not before.strip(" \t>") and source.text[end : end + 1] in "\n":
+        is_alone_on_its_line = not before.strip(" \t>") and source.text[end : end + 1] in ("\n", "")
+        if is_alone_on_its_line:
             start, end = source.line_start(start), end + 1
             margin = None if before.strip(" ") else len(before)
         return self._markup([*self.holes, (start, end)], margin)
@@ -199,8 +204,8 @@ class FactFile:
         self.path = path
         self._outline = parsed
         self._load = load
-        self.facts = [Fact(self, row) for row in parsed["facts"]]
-        self.faults = [Fault(*row) for row in parsed["faults"]]
+        self.facts = [Fact(self, FactRow(*row)) for row in parsed.facts]
+        self.faults = [Fault(*row) for row in parsed.faults]
 
     @classmethod
     def parse(cls, path: str, source: Source) -> "FactFile":
@@ -212,13 +217,13 @@ class FactFile:
 
     @cached_property
     def bullets(self) -> list[Bullet]:
-        return [Bullet(self, row) for row in self._outline["bullets"]]
+        return [Bullet(self, BulletRow(*row)) for row in self._outline.bullets]
 
     @cached_property
     def sections(self) -> list[Section]:
         """Every heading but a level-one title that opens the file."""
-        headings = self._outline["headings"]
-        if headings and headings[0][2] == 1 and not any(_titled(headings[0][3], known) for known in _NEVER_A_TITLE):
+        headings = [HeadingRow(*row) for row in self._outline.headings]
+        if headings and _is_file_title(headings[0]):
             headings = headings[1:]
         sections: list[Section] = []
         above: list[int] = []
@@ -228,7 +233,7 @@ class FactFile:
                 sections[closed] = sections[closed]._replace(end=start)
             parents = tuple(sections[position].title for position in above)
             above.append(len(sections))
-            sections.append(Section(title, level, line, start, body, self._outline["length"], parents))
+            sections.append(Section(title, level, line, start, body, self._outline.length, parents))
         return sections
 
     def section(self, title: str) -> Section | None:
@@ -239,10 +244,15 @@ class FactFile:
         return self.sections[position - 1] if position else None
 
 
-_NEVER_A_TITLE = (INVARIANTS, "Project State")
+def _is_file_title(first: HeadingRow) -> bool:
+    return first.level == 1 and not any(_titled(first.title, section) for section in _NEVER_A_TITLE)
 
 
 @lru_cache(maxsize=4096)  # every fact asks about the same few headings
 def _titled(heading: str, title: str) -> bool:
-    found, wanted = (markdown.plain_title(each).replace(" and ", " ") + " " for each in (heading, title))
-    return found.startswith(wanted)
+    """Whether the heading opens with the words of the title."""
+    return _title_words(heading).startswith(_title_words(title))
+
+
+def _title_words(title: str) -> str:
+    return markdown.plain_title(title).replace(" and ", " ") + " "

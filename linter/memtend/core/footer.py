@@ -123,6 +123,7 @@ FIELDS = {
     )
 }
 REQUIRED = tuple(key for key, field in FIELDS.items() if field.is_required)
+DATES = tuple(key for key, field in FIELDS.items() if field.check is _A_DATE)
 
 # An editor's automatic dashes are matched too, so that they are reported rather than read as prose.
 _OPENING = pattern(rf"<![-–—]{{1,3}}\s*(?=(?:{'|'.join(REQUIRED)})[ \t]*:)", re.IGNORECASE)

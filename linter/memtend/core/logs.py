@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memtend.core import layout, markdown
 from memtend.core.markdown import Span
@@ -16,16 +16,26 @@ UNFINISHED = "Work in progress; no summary yet."
 # The summary of a log that a review opened for itself.
 ONLY_A_REVIEW = "Reviewed the memory."
 
-_HEADING = pattern(r"\n {0,3}(?:(#{1,6})[ \t]+(.*)|(\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))", re.M)
+# "## Title"; or one of our two titles in bold or underlined.
+_HEADING = pattern(
+    r"\n {0,3}(?:(?P<hashes>#{1,6})[ \t]+(?P<title>.*)"
+    r"|(?P<bare>\*\*Memory Re.*\*\*:?[ \t]*$|Memory Re.*(?=\n[-=]{3})))",
+    re.MULTILINE,
+)
+# "**Agent:** name"
 _AGENT = pattern(r"\n[ \t>*_-]{0,8}agent[*_]{0,2}:[*_]{0,2}[ \t]*(.*)", re.IGNORECASE)
 # A formatter may pull the line after the agent's up beside it.
 _NEXT_LABEL = pattern(r" \*\*\w")
 _WORD = pattern(r"\w++(?:[.-]\w++)*+")
+# "- Created:", of which either part may be missing.
 _LABEL = pattern(r"[ \t]*+(?:(?:[-*+]|\d+[.)])[ \t]++)?(?:[*_]*+([A-Za-z][^:`\[\n]{0,50}):[*_]*+)?")
-_ENTRY = pattern(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
+# The newline before a list item, a blank line or a label.
+_ENTRY_BREAK = pattern(r"\n(?=[ \t]*+(?:[-*+][ \t]|\d+[.)][ \t]|\n)|[*_]*+[A-Za-z][^:`\[\n]{0,50}:)")
 _ASIDE = pattern(r"\([^()]*\)")
 _SEPARATOR = pattern(r"[,;|+&→]|->|=>|\sand\s")
+# `word` or [[word]]
 _MARKED = pattern(r"(?:`|\[\\?\[)(\w+)(?:`|\\?\]\\?\])")
+# A word that stands alone, or before a description: "some-id", "some-id — why".
 _LISTED = pattern(r"[\s`*\[]*+(\w++(?:[.-]\w++)*+)[`*\]]*+\s*+(?:\.?\s*+$|[—–:]|-\s)")
 
 
@@ -37,24 +47,36 @@ class Reference(NamedTuple):
     line: int
 
 
+class LogRow(NamedTuple):
+    """What the cache keeps of a log. Lists of words are joined by spaces, since one string loads faster."""
+
+    agent: str
+    has_title: bool
+    has_references: bool
+    is_unfinished: bool
+    is_review: bool
+    compound_names: str
+    held_back: str
+
+
 class Log:
     """`listed` gives the log's `list_references`, which most readers never need."""
 
-    def __init__(self, path: str, parsed: list[Any], listed: Callable[[str], list[Any]]) -> None:
+    def __init__(self, path: str, row: LogRow, listed: Callable[[str], list[Reference]]) -> None:
         self.path = path
         self.name = layout.stem(path)
-        self.agent: str = parsed[0]
-        self.has_title: bool = parsed[1]
-        self.has_references: bool = parsed[2]
-        self.is_unfinished: bool = parsed[3]
-        self.is_review: bool = parsed[4]
-        self._parsed = parsed
+        self.agent = row.agent
+        self.has_title = row.has_title
+        self.has_references = row.has_references
+        self.is_unfinished = row.is_unfinished
+        self.is_review = row.is_review
+        self._row = row
         self._listed = listed
 
     @property
     def compound_names(self) -> list[str]:
         """The `names` that have a hyphen, dot or underscore, and so count wherever they stand in the section."""
-        return str(self._parsed[5]).split()
+        return self._row.compound_names.split()
 
     @property
     def names(self) -> list[str]:
@@ -63,7 +85,7 @@ class Log:
 
     @property
     def held_back(self) -> list[str]:
-        return str(self._parsed[6]).split()
+        return self._row.held_back.split()
 
     @property
     def date(self) -> str:
@@ -78,40 +100,31 @@ class Log:
         return [Reference(*row) for row in self._listed(self.path)]
 
 
-def parse(source: Source) -> list[Any]:
-    """A log as plain data for `Log`."""
+def parse(source: Source) -> LogRow:
     text = visible(source.text)
     found = _sections(text)
-    spans = found[REFERENCES]
-    names: set[str] = set()
-    for start, end in spans:
-        for word in _WORD().findall(source.text[start:end].lower()):
-            if is_compound(word):
-                bare = word.strip("_").removesuffix(".md")
-                names.update((word, bare, bare.removeprefix("thread-") if word.endswith(".md") else bare))
+    references = "\n".join(source.text[start:end] for start, end in found[REFERENCES])
     reviews = [text[start:end] for start, end in found[REVIEW]]
-    held = [
-        line.partition(":")[2]
-        for review in reviews
-        for line in review.replace("\n  ", " ").split("\n")
-        if HELD_BACK in line[:16]
-    ]
-    agent = _AGENT().search("\n" + text[:2000])
-    name = _NEXT_LABEL().split(agent[1])[0].strip()[:200] if agent else ""
-    return [
-        name,
-        text.lstrip().startswith("#"),
-        bool(spans),
-        f"\n{UNFINISHED}\n" in text,
-        bool(reviews),
-        " ".join(sorted(names)),
-        " ".join(_WORD().findall(" ".join(held))),
-    ]
+    return LogRow(
+        agent=_agent(text),
+        has_title=text.lstrip().startswith("#"),
+        has_references=bool(found[REFERENCES]),
+        is_unfinished=f"\n{UNFINISHED}\n" in text,
+        is_review=bool(reviews),
+        compound_names=" ".join(sorted(_compound_names(references))),
+        held_back=" ".join(_held_back(reviews)),
+    )
 
 
 def list_references(source: Source) -> list[Reference]:
     text = visible(source.text)
-    return [reference for span in sections(text, REFERENCES) for reference in _listed(text, span)]
+    references: list[Reference] = []
+    for start, end in sections(text, REFERENCES):
+        line = text.count("\n", 0, start) + 1
+        for entry in _ENTRY_BREAK().split(text[start:end]):
+            references += _references(entry, line)
+            line += entry.count("\n") + 1
+    return references
 
 
 def is_compound(word: str) -> bool:
@@ -128,12 +141,24 @@ def sections(text: str, title: str) -> list[Span]:
     return _sections(text)[title]
 
 
+def summary(source: Source) -> str:
+    """What the log says was done: its text without the title, the agent line and the references."""
+    shown = visible(source.text)
+    hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in sections(shown, REFERENCES)]
+    body = "\n" + markdown.blanked(source.text, hidden).strip()
+    body = re.sub(r"\A\n# .*", "", body)
+    body = _AGENT().sub(_after_agent, body, count=1)
+    body = "\n".join(line.rstrip() for line in body.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", body).strip()
+
+
 def _sections(text: str) -> dict[str, list[Span]]:
     found: dict[str, list[Span]] = {REFERENCES: [], REVIEW: []}
     current, start, level = "", 0, 0
     # The leading newline lets the pattern skip from line to line, and shifts offsets by one.
     for heading in _HEADING().finditer("\n" + text):
-        title, depth = _known_title(heading[2] or heading[3] or ""), len(heading[1] or "######")
+        title = _known_title(heading["title"] or heading["bare"] or "")
+        depth = len(heading["hashes"] or "######")
         if current and (depth <= level or title):
             found[current].append((start, heading.start()))
             current = ""
@@ -145,18 +170,17 @@ def _sections(text: str) -> dict[str, list[Span]]:
 
 
 def _known_title(heading: str) -> str:
-    words = markdown.plain_title(heading) if "memory" in heading.lower() else ""
-    return REFERENCES if words.startswith("memory reference") else REVIEW if words.startswith("memory review") else ""
+    if "memory" not in heading.lower():
+        return ""
+    words = markdown.plain_title(heading)
+    if words.startswith("memory reference"):
+        return REFERENCES
+    return REVIEW if words.startswith("memory review") else ""
 
 
-def summary(source: Source) -> str:
-    """What the log says was done: its text without the title, the agent line and the references."""
-    text = source.text
-    shown = visible(text)
-    hidden = [(shown.rfind("\n", 0, start) + 1, end) for start, end in sections(shown, REFERENCES)]
-    body = "\n" + markdown.blanked(text, hidden).strip()
-    body = _AGENT().sub(_after_agent, re.sub(r"\A\n# .*", "", body), count=1)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in body.split("\n"))).strip()
+def _agent(text: str) -> str:
+    line = _AGENT().search("\n" + text[:2000])
+    return _NEXT_LABEL().split(line[1])[0].strip()[:200] if line else ""
 
 
 def _after_agent(line: re.Match[str]) -> str:
@@ -164,23 +188,45 @@ def _after_agent(line: re.Match[str]) -> str:
     return f"\n{line[1][label.start() + 1 :]}" if label else ""
 
 
-def _listed(text: str, span: Span) -> Iterator[Reference]:
+def _compound_names(references: str) -> set[str]:
+    """Each word also counts without its emphasis, and the name of a thread's file counts as its id."""
+    names: set[str] = set()
+    for word in _WORD().findall(references.lower()):
+        if is_compound(word):
+            bare = word.strip("_").removesuffix(".md")
+            names.update((word, bare))
+            if word.endswith(".md"):
+                names.add(bare.removeprefix("thread-"))
+    return names
+
+
+def _held_back(reviews: list[str]) -> list[str]:
+    words: list[str] = []
+    for review in reviews:
+        for line in review.replace("\n  ", " ").split("\n"):
+            if HELD_BACK in line[:16]:
+                words += _WORD().findall(line.partition(":")[2])
+    return words
+
+
+def _references(entry: str, line: int) -> Iterator[Reference]:
     """Single words marked as ids, and words that make up a whole item of a list, outside parentheses."""
-    line = text.count("\n", 0, span[0]) + 1
-    for entry in _ENTRY().split(text[span[0] : span[1]]):
-        label = _LABEL().match(entry)
-        assert label
-        name, rest = (label[1] or "").strip(" *_").lower(), entry[label.end() :]
-        for marked in _MARKED().finditer(entry):
-            yield Reference("", marked[1], line)
-        for _ in range(3):
-            if "(" in rest:
-                rest = _ASIDE().sub(lambda aside: "\n" * aside[0].count("\n"), rest)
-        at = line
-        for item in _SEPARATOR().split(rest):
-            if word := _LISTED().match(item):
-                yield Reference(name, word[1], at + item.count("\n", 0, word.start(1)))
-                if word[0].endswith((":", "—", "–", "- ")):
-                    break  # a description follows, and its commas make no list
-            at += item.count("\n")
-        line += entry.count("\n") + 1
+    for marked in _MARKED().finditer(entry):
+        yield Reference("", marked[1], line)
+    opening = _LABEL().match(entry)
+    assert opening
+    label = (opening[1] or "").strip(" *_").lower()
+    for item in _SEPARATOR().split(_without_asides(entry[opening.end() :])):
+        if word := _LISTED().match(item):
+            yield Reference(label, word[1], line + item.count("\n", 0, word.start(1)))
+            if word[0].endswith((":", "—", "–", "- ")):
+                break  # a description follows, and its commas make no list
+        line += item.count("\n")
+
+
+def _without_asides(text: str) -> str:
+    """Parentheses go, up to three deep. Their newlines stay, so that line numbers hold."""
+    for _ in range(3):
+        if "(" in text:
+            text = _ASIDE().sub(lambda aside: "\n" * aside[0].count("\n"), text)
+    return text

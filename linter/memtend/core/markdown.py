@@ -53,7 +53,7 @@ class Structure(NamedTuple):
 
 
 def parse(text: str) -> Structure:
-    import pyromark
+    import pyromark  # not at the top: a hook that finds its files cached parses nothing
 
     found = Structure([], [], [], [], [], [])
     parents = [-1]
@@ -61,25 +61,16 @@ def parse(text: str) -> Structure:
     for event, where in events:
         if event == "SoftBreak" or "Text" in event:
             continue
-        span = where["start"], where["end"]
+        start, end = where["start"], where["end"]
         if event == {"End": "Item"}:
             parents.pop()
         elif event == {"Start": "Item"}:
-            start = span[0]
-            while text[start] in " \t\n":  # after a tab, the reported start can fall short of the marker
-                start += 1
-            found.items.append(Item(start, span[1], parents[-1], len(parents)))
+            found.items.append(Item(_marker_start(text, start), end, parents[-1], len(parents)))
             parents.append(len(found.items) - 1)
         elif "Code" in event:
-            found.inline_code.append(span)
-        elif "Start" in event and isinstance(tag := event["Start"], dict):
-            if "Heading" in tag and len(parents) == 1 and not text.endswith((">", "> "), 0, span[0]):
-                title = text[span[0] : span[1]].partition("\n")[0].strip(" \t#")
-                found.headings.append(Heading(*span, int(tag["Heading"]["level"][1]), title))
-            elif tag.get("CodeBlock") == "Indented":
-                found.indented_code.append(span)
-            elif "CodeBlock" in tag:
-                (found.fences if _is_closed(text[span[0] : span[1]]) else found.open_fences).append(span)
+            found.inline_code.append((start, end))
+        elif "Start" in event and isinstance(event["Start"], dict):
+            _add_block(found, text, event["Start"], (start, end), in_list=len(parents) > 1)
     return found
 
 
@@ -143,6 +134,30 @@ def _masked(text: str) -> str:
     for start, _ in comments(text):
         data[start : start + 2] = b"<!"
     return data.decode()
+
+
+def _marker_start(text: str, start: int) -> int:
+    """After a tab, the start that the parser reports can fall short of the marker."""
+    while text[start] in " \t\n":
+        start += 1
+    return start
+
+
+def _add_block(found: Structure, text: str, tag: dict[str, Any], span: Span, in_list: bool) -> None:
+    """Record a heading or a code block. A heading in a list or a quote opens no section."""
+    start, end = span
+    if "Heading" in tag:
+        if not (in_list or text.endswith((">", "> "), 0, start)):
+            title = text[start:end].partition("\n")[0].strip(" \t#")
+            level = int(tag["Heading"]["level"].removeprefix("H"))
+            found.headings.append(Heading(start, end, level, title))
+    elif "CodeBlock" in tag:
+        if tag["CodeBlock"] == "Indented":
+            found.indented_code.append(span)
+        elif _is_closed(text[start:end]):
+            found.fences.append(span)
+        else:
+            found.open_fences.append(span)
 
 
 def _is_closed(block: str) -> bool:

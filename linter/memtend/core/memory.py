@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 from memtend.core import archive_index, layout, logs, policy, skills, state, wording
 from memtend.core.errors import Refusal, Unreadable, UsageError, did_you_mean
 from memtend.core.facts import Fact, FactFile
-from memtend.core.logs import Log, Reference
-from memtend.core.outline import outline
-from memtend.core.policy import Policy, PolicyFault
+from memtend.core.logs import Log, LogRow, Reference
+from memtend.core.outline import Outline, outline
+from memtend.core.policy import Policy, PolicyFault, PolicyRow
 from memtend.core.skills import Skill
 from memtend.core.snapshot import ChangeSet, Overlay, Snapshot
 from memtend.core.state import Entry
@@ -105,7 +105,8 @@ class Memory:
 
     def file(self, path: str) -> FactFile:
         if path not in self._files:
-            self._files[path] = FactFile(path, self.derive("outline", path, outline), partial(self.source, path))
+            parsed = Outline(*self.derive("outline", path, outline))
+            self._files[path] = FactFile(path, parsed, partial(self.source, path))
         return self._files[path]
 
     @property
@@ -123,16 +124,17 @@ class Memory:
     @cached_property
     def live(self) -> list[Fact]:
         """Facts and threads in continuity, then those in thread files."""
-        return [fact for file in (self.continuity, *self.thread_files) for fact in file.facts]
+        return _facts_of([self.continuity, *self.thread_files])
 
     @cached_property
     def archived(self) -> list[Fact]:
-        return [fact for file in self.archive_files for fact in file.facts]
+        return _facts_of(self.archive_files)
 
     @property
     def vision(self) -> Fact | None:
         """The vision's footer. Its wording is the whole of that file."""
-        return next(iter(self.file(layout.VISION).facts), None)
+        facts = self.file(layout.VISION).facts
+        return facts[0] if facts else None
 
     @cached_property
     def by_id(self) -> dict[str, Fact]:
@@ -177,7 +179,7 @@ class Memory:
     @cached_property
     def successors(self) -> dict[str, list[str]]:
         """What replaced each superseded id, by a link at either end. A fact that was marked false has none."""
-        found: dict[str, dict[str, None]] = {}
+        found: dict[str, dict[str, None]] = {}  # each value is an ordered set
         for fact in (*self.live, *self.archived):
             if fact.tier == "superseded" or fact.superseded_by:
                 found.setdefault(fact.id, {}).update(dict.fromkeys(fact.superseded_by))
@@ -193,6 +195,7 @@ class Memory:
         for old, successors in self.successors.items():
             for new in successors:
                 older.setdefault(new, []).append(old)
+        # Walk back from the ids that have no successor. What is never reached is in a circle, or leads into one.
         waiting = [each for each in (*older, *self.successors) if not self.successors.get(each)]
         endless = set(self.successors).difference(waiting)
         while waiting:
@@ -210,10 +213,10 @@ class Memory:
         """What a fact's text points to, without reading that text when it is remembered."""
 
         def compute(_: Source) -> dict[str, Mentions]:
-            texts = {str(each.footer_span[0]): each.text for each in fact.file.facts}
+            texts = {str(each.footer_start): each.text for each in fact.file.facts}
             return {key: Mentions(wording.serves(text), wording.cited_paths(text)) for key, text in texts.items()}
 
-        return Mentions(*self.derive("mentions", fact.path, compute)[str(fact.footer_span[0])])
+        return Mentions(*self.derive("mentions", fact.path, compute)[str(fact.footer_start)])
 
     @cached_property
     def logs(self) -> list[Log]:
@@ -240,7 +243,7 @@ class Memory:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._now + _DAY_SECONDS))
 
     def log(self, path: str) -> Log:
-        return Log(path, self.derive("log", path, logs.parse), self._references)
+        return Log(path, LogRow(*self.derive("log", path, logs.parse)), self._references)
 
     def _references(self, path: str) -> list[Reference]:
         return self.derive("references", path, logs.list_references)
@@ -259,11 +262,14 @@ class Memory:
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy(**self.derive("policy", layout.POLICY, policy.parse)["values"])
+        return Policy(**self._policy_row().values)
 
     @property
     def policy_faults(self) -> list[PolicyFault]:
-        return [PolicyFault(*row) for row in self.derive("policy", layout.POLICY, policy.parse)["faults"]]
+        return [PolicyFault(*row) for row in self._policy_row().faults]
+
+    def _policy_row(self) -> PolicyRow:
+        return PolicyRow(*self.derive("policy", layout.POLICY, policy.parse))
 
     @cached_property
     def index(self) -> list[archive_index.IndexEntry]:
@@ -273,6 +279,13 @@ class Memory:
     def skills(self) -> list[Skill]:
         paths = [path for path in self.paths if layout.is_skill(path) and not self.fault(path)]
         return [Skill.of(path, self.derive("skill", path, skills.parse)) for path in paths]
+
+
+def _facts_of(files: list[FactFile]) -> list[Fact]:
+    facts = []
+    for file in files:
+        facts += file.facts
+    return facts
 
 
 def undecodable_line(source: Source) -> int:

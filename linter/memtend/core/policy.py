@@ -1,7 +1,7 @@
 """The numbers in decay-policy.md."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memtend.core import markdown
 from memtend.core.errors import did_you_mean
@@ -38,10 +38,12 @@ MEANINGS = {
     "core_min_reviews": "reviews that it must have lived through",
 }
 
+# "- key: value", "| key | value |", "key = value" or "key 30"
 _SETTING = (
     r"(?m)^[ \t]*+(?:(?:[-*+|]|\d+[.)])[ \t]++)?[*_`]*+([A-Za-z][\w -]{2,40}?)[*_`]*+"
     r"(?:[ \t]*+[:=|]|(?: [—–-])?(?= \d+\s*+(?:#|$)))[*_`]*+[ \t]*+(.*)"
 )
+# "20", "20 sessions", "20  # why"
 _NUMBER = r"(?i)([0-9]{1,9})[*_`\"']*(?:\s+(?:sessions?|logs?|lines?|facts?))?\.?\s*(?:$|[#(|]|[—–-]\s)"
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -53,13 +55,20 @@ class PolicyFault(NamedTuple):
     help: str
 
 
-def parse(source: Source) -> dict[str, Any]:
+class PolicyRow(NamedTuple):
+    values: dict[str, int]
+    faults: list[PolicyFault]
+
+
+def parse(source: Source) -> PolicyRow:
     """The values that the file sets, and its faults. A bad value leaves the default in force."""
     text = markdown.blanked(source.text, [*markdown.fences(source.text), *markdown.comments(source.text)])
     values: dict[str, int] = {}
     faults = []
     for match in re.finditer(_SETTING, text.replace("\xa0", " ")):
-        key, written, line = match[1].lower(), match[2].strip().lstrip("*_`\"'"), source.line(match.start())
+        key = match[1].lower()
+        written = match[2].strip().lstrip("*_`\"'")
+        line = source.line(match.start())
         value = _value(key, written)
         if key not in Policy._fields:
             if value is not None and (hint := did_you_mean(key, list(Policy._fields))):
@@ -70,7 +79,7 @@ def parse(source: Source) -> dict[str, Any]:
             faults.append(PolicyFault(line, True, f'{key} is "{shown}"', f"write {expected}"))
         elif values.setdefault(key, value) != value:
             faults.append(PolicyFault(line, True, f"{key} is set twice, to different values", "keep one line"))
-    return {"values": values, "faults": faults}
+    return PolicyRow(values, faults)
 
 
 def _value(key: str, written: str) -> int | None:

@@ -23,7 +23,7 @@ class Snapshot(Protocol):
 
 def blob_id(data: bytes) -> str:
     """Git's name for this content, so that the work tree, the index and commits share cached results."""
-    from hashlib import sha1
+    from hashlib import sha1  # not at the top: a hook that finds its files cached hashes nothing
 
     return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from memtend.core import escapes
 from memtend.core.facts import FactFile
+from memtend.core.text import one_line
 
 SECTION = "Project State"
 
+# "- **key:** ", "- **key**: " or "- key: "
 _LINE = re.compile(r"[ \t]*[-*+][ \t]+(?:[*_`]{1,3}([\w -]+?)(?::[*_`]{1,3}|[*_`]{1,3}[ \t]*:)|(\w+):)[ \t]*")
 
 
@@ -36,7 +38,9 @@ class Stamp(NamedTuple):
         return cls(date[0] if date else "", log[0] if log else "")
 
     def render(self) -> str:
-        return f"{self.date} | through {self.through}" if self.through else self.date or "(none yet)"
+        if self.through:
+            return f"{self.date} | through {self.through}"
+        return self.date or "(none yet)"
 
     def covers(self, log_name: str) -> bool:
         return log_name <= self.through if self.through else log_name[:10] <= self.date
@@ -47,10 +51,11 @@ def entries(continuity: FactFile) -> list[Entry]:
     text = continuity.source.text
     for bullet in continuity.bullets:
         section = continuity.section_at(bullet.start)
-        if section and section.is_titled(SECTION) and (line := _LINE.match(text, bullet.start, bullet.end)):
-            value = text[line.end() : bullet.end].rstrip()
-            key = re.sub(r"[ -]", "_", (line[1] or line[2]).strip().lower())
-            found.append(
-                Entry(key, " ".join(escapes.removed(value).split()), bullet.line, line.end(), line.end() + len(value))
-            )
+        if not (section and section.is_titled(SECTION)):
+            continue
+        if label := _LINE.match(text, bullet.start, bullet.end):
+            key = re.sub(r"[ -]", "_", (label[1] or label[2]).strip().lower())
+            written = text[label.end() : bullet.end].rstrip()
+            value = one_line(escapes.removed(written))
+            found.append(Entry(key, value, bullet.line, label.end(), label.end() + len(written)))
     return found

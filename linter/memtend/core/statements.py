@@ -56,4 +56,10 @@ def _unwrapped(code: re.Match[str]) -> str:
 def _simplified(prose: str) -> str:
     line = " ".join(re.sub(_OUR_ESCAPE, r"\1\2", prose).split()).translate(_TYPOGRAPHY)
     line = re.sub(_FULL_STOP, "", re.sub(_BOLD, r"\1", line))
-    return re.sub(_CAPITAL, lambda word: word[0].lower() if word[0][1:] == word[0][1:].lower() else word[0], line)
+    return re.sub(_CAPITAL, _without_capital, line)
+
+
+def _without_capital(match: re.Match[str]) -> str:
+    """A word with a capital further on, such as "GitHub", is a name and keeps its case."""
+    word = match[0]
+    return word.lower() if word[1:] == word[1:].lower() else word

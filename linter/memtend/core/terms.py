@@ -16,7 +16,9 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 def terms(text: str) -> set[str]:
     """Rough stems, for telling whether two short texts are about the same thing."""
     found = {_stem(word) for word in set(re.findall(r"[^\W_]+", text.lower())) - STOP_WORDS}
-    for word in [word for word in found if max(word) >= UNSPACED[0]]:
+    # Text without spaces is compared by pairs of characters.
+    unspaced = [word for word in found if max(word) >= UNSPACED[0]]
+    for word in unspaced:
         found.remove(word)
         found.update(word[position : position + 2] for position in range(max(1, len(word) - 1)))
     return found

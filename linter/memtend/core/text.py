@@ -65,8 +65,9 @@ class Source:
         # Each CRLF is one character in `text`, so offsets after it lag by one.
         shortened = [match.start() - count for count, match in enumerate(re.finditer("\r\n", self._saved))]
         parts, done = [self.bom], 0
-        for splice in sorted(splices, key=lambda splice: splice[:2]):
-            start, end = (offset + bisect_left(shortened, offset) for offset in (splice.start, splice.end))
+        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
+            start = splice.start + bisect_left(shortened, splice.start)
+            end = splice.end + bisect_left(shortened, splice.end)
             if start < done:
                 raise ValueError("splices overlap")
             parts += [self._saved[done:start], splice.text.replace("\n", self.newline)]

@@ -16,7 +16,8 @@ ENTRY = re.compile(rf"^[ \t]*({UPDATE}|{BLOCKED}|{CLOSED}|{DROPPED}) \d{{4}}-\d\
 
 def state(thread: Block) -> str:
     """One of "open", "blocked", "closed" and "dropped"."""
-    labels = [entry[0].lower() for entry in ENTRY.findall(thread.text)][-1:] or wording.tags(thread.text)
+    dated = [label.lower() for label, _ in ENTRY.findall(thread.text)]
+    labels = dated[-1:] or wording.tags(thread.text)
     special = "blocked" if thread.is_open else "dropped"
     return special if special in labels else thread.checkbox
 

@@ -15,6 +15,16 @@ _TABLE_RULE = pattern(r"^[ \t]*+\|[-|: ]++$", re.MULTILINE)
 # Code, in which a star is a star; then emphasis.
 _EMPHASIS = pattern(r"(`[^`]*+`)|(?<![\w*/.])\*(?=[\w(`\"])([^*]{1,1000}+)(?<![\s/])\*(?![\w*])")
 _ANY_ENTRY = pattern(r"(?<=\S)(\s++)(Update|Blocked|Closed|Dropped)\s++(\d{4}-\d\d-\d\d):\s++")
+# What follows a fact's own words: its goals, or a dated entry.
+_APPENDIX = pattern(r"(?<=.)(?:→\s+serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )")
+_LINK = pattern(r"\[([^\[\]]+)\]\([^()\s]*\)")
+_SENTENCE_END = pattern(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|。")
+# A word in backticks, brackets or stars, or one with a hyphen.
+_GOAL = r"(?:[`\[*]{1,3}\w[\w.-]*[`\]*]{1,3}|\w+(?:[.-]\w+)*-\w+(?:[.-]\w+)*)"
+# "serves: a-b, `c` and d-e", or "serves: word" at the end of a sentence.
+_SERVES = pattern(rf"\bserves:\**\s*({_GOAL}(?:(?:,|\s\+|\sand)\s+{_GOAL})*|\w+(?=[ \t]*(?:[.)]|$)))", re.MULTILINE)
+# "./src/app.py", which may go on with ":12", "#L12" or "::name".
+_PATH = pattern(r"(?:\./)?([\w.@+-]+(?:/[\w.@+ -]+)*)/?(?::\d+(?:[-:]\d+)?|#L?[\w-]+|::\S+)?")
 
 
 def of_block(block: str) -> str:
@@ -27,25 +37,21 @@ def markup(block: str, margin: int | None = None) -> str:
     first, *rest = block.strip("\n").split("\n")
     opening = len(first) - len(first.lstrip(" \t>"))
     marker = MARKER.match(first, opening)
-    if rest and ">" in first[:opening]:
-        rest = [line.lstrip(" \t").removeprefix(">") for line in rest]
-    rest = [line.expandtabs(4).rstrip() if line.startswith("\t") else line.rstrip() for line in rest]
-    hanging = hanging_lines(rest) if marker and marker[1] else 0
+    rest = _untabbed(rest, is_quoted=">" in first[:opening])
     lines = [first[marker.end() if marker else opening :].rstrip()]
-    if hanging and marker:
+    if marker and marker[1]:
+        hanging = hanging_lines(rest)
         lines += _dedented(rest[:hanging], marker.end())
-    return "\n".join([*lines, *_dedented(rest[hanging:], margin)]).strip()
+        rest = rest[hanging:]
+    return "\n".join(lines + _dedented(rest, margin)).strip()
 
 
 def hanging_lines(rest: list[str]) -> int:
     """How many of the lines after a first one continue its paragraph. prettier aligns those past a checkbox."""
-    return next((count for count, line in enumerate(rest) if _NEW_BLOCK().match(line)), len(rest))
-
-
-def _dedented(lines: list[str], most: int | None) -> list[str]:
-    indents = [len(line) - len(line.lstrip(" ")) for line in lines if line.startswith(" ")]
-    indent = min([*indents, most] if most else indents, default=0)
-    return [line.removeprefix(" " * indent) for line in lines]
+    for count, line in enumerate(rest):
+        if _NEW_BLOCK().match(line):
+            return count
+    return len(rest)
 
 
 def with_entries_apart(text: str, created: str) -> str:
@@ -56,7 +62,8 @@ def with_entries_apart(text: str, created: str) -> str:
     """
     if not _ANY_ENTRY().search(text):
         return text
-    code = sorted(span for spans in escapes.code_spans(text) for span in spans)
+    blocks, inline = escapes.code_spans(text)
+    code = sorted(blocks + inline)
     spaced = next((each.start() for each in _ANY_ENTRY().finditer(text) if each[1].count("\n") > 1), len(text))
 
     def apart(entry: re.Match[str]) -> str:
@@ -83,20 +90,6 @@ def same(first: str, second: str) -> bool:
     )
 
 
-def _inline_code(text: str) -> list[str]:
-    return [code.strip() for code in statements.code_in(text) if "\n" not in code]
-
-
-def _words(text: str) -> list[str]:
-    """Outside fenced code, a word that opens a line keeps the newline before it, and emphasis has one spelling."""
-
-    def prose(part: str) -> str:
-        part = _EMPHASIS().sub(lambda found: found[1] or f"_{found[2]}_", _TABLE_RULE().sub("|-|", part))
-        return re.sub(r"\n[ \t]++", "\n", part)
-
-    return re.findall(r"\n?\S+", escapes.rewritten(text, markdown.fences(text), prose, one_line))
-
-
 def without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
@@ -112,14 +105,9 @@ def without_comments(text: str) -> str:
 
 def headline(text: str, limit: int = 90) -> str:
     """The opening words that say what a fact is about, past any status in parentheses."""
-    opening = without_comments(text[:_LOOK_AHEAD])
-    plain = one_line(re.split(r"(?<=.)(?:→\s+serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )", opening, maxsplit=1)[0])
-    plain = re.sub(r"\[([^\[\]]+)\]\([^()\s]*\)", r"\1", plain)
-    plain = re.sub(_STARS, lambda found: found[1] or "", plain)
-    while (opening := _parenthesis(plain)) and len(rest := plain[len(opening) :].lstrip(" *_:—–-")) >= 12:
-        plain = rest
+    plain = _plain_opening(text)
     # A sentence that is too short to inform takes the next one with it.
-    ending = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|。").search(plain, min(30, limit))
+    ending = _SENTENCE_END().search(plain, min(30, limit))
     sentence = plain[: ending.end()] if ending else plain
     if len(sentence) > limit and (aside := sentence.find(" (", 30, limit)) > 0:
         whole = _parenthesis(sentence[aside + 1 :])
@@ -140,13 +128,11 @@ def tags(text: str) -> list[str]:
 
 def serves(text: str) -> list[str]:
     """The ids after `serves:`. A word counts only if it is shaped or marked like an id, or stands alone."""
-    target = r"(?:[`\[*]{1,3}\w[\w.-]*[`\]*]{1,3}|\w+(?:[.-]\w+)*-\w+(?:[.-]\w+)*)"
-    alone = r"\w+(?=[ \t]*(?:[.)]|$))"
+    if "serves:" not in text:
+        return []
     found: list[str] = []
-    if "serves:" in text:
-        pattern = rf"\bserves:\**\s*({target}(?:(?:,|\s\+|\sand)\s+{target})*|{alone})"
-        for match in re.finditer(pattern, text, re.MULTILINE):
-            found += [word for word in re.findall(r"\w+(?:[.-]\w+)*", match[1]) if word != "and"]
+    for match in _SERVES().finditer(text):
+        found += [word for word in re.findall(r"\w+(?:[.-]\w+)*", match[1]) if word != "and"]
     return list(dict.fromkeys(found))
 
 
@@ -155,16 +141,59 @@ def cited_paths(text: str) -> list[str]:
     found = []
     for code in re.findall(r"`([^`\n]{1,300})`", text):
         if "/" in code or "." in code or code.endswith("file"):
-            match = re.fullmatch(r"(?:\./)?([\w.@+-]+(?:/[\w.@+ -]+)*)/?(?::\d+(?:[-:]\d+)?|#L?[\w-]+|::\S+)?", code)
+            match = _PATH().fullmatch(code)
             if match and not {".", "..", ".git"} & set(match[1].split("/")):
                 found.append(match[1])
     return list(dict.fromkeys(found))
 
 
+def _untabbed(lines: list[str], is_quoted: bool) -> list[str]:
+    """The lines indented by spaces alone, with no quote mark and no trailing space."""
+    if is_quoted:
+        lines = [line.lstrip(" \t").removeprefix(">") for line in lines]
+    return [line.expandtabs(4).rstrip() if line.startswith("\t") else line.rstrip() for line in lines]
+
+
+def _dedented(lines: list[str], most: int | None) -> list[str]:
+    indents = [len(line) - len(line.lstrip(" ")) for line in lines if line.startswith(" ")]
+    indent = min([*indents, most] if most else indents, default=0)
+    return [line.removeprefix(" " * indent) for line in lines]
+
+
+def _inline_code(text: str) -> list[str]:
+    return [code.strip() for code in statements.code_in(text) if "\n" not in code]
+
+
+def _words(text: str) -> list[str]:
+    """Outside fenced code, a word that opens a line keeps the newline before it, and emphasis has one spelling."""
+
+    def prose(part: str) -> str:
+        part = _EMPHASIS().sub(lambda found: found[1] or f"_{found[2]}_", _TABLE_RULE().sub("|-|", part))
+        return re.sub(r"\n[ \t]++", "\n", part)
+
+    return re.findall(r"\n?\S+", escapes.rewritten(text, markdown.fences(text), prose, one_line))
+
+
+def _plain_opening(text: str) -> str:
+    """The start of a text on one line, without comments, links, bold or a leading status."""
+    opening = without_comments(text[:_LOOK_AHEAD])
+    plain = one_line(_APPENDIX().split(opening, maxsplit=1)[0])
+    plain = _LINK().sub(r"\1", plain)
+    plain = re.sub(_STARS, lambda found: found[1] or "", plain)
+    while status := _parenthesis(plain):
+        rest = plain[len(status) :].lstrip(" *_:—–-")
+        if len(rest) < 12:
+            break  # too little follows, so the parenthesis is the point
+        plain = rest
+    return plain
+
+
 def _parenthesis(text: str) -> str:
     """The balanced parenthesis that the text opens with, or ""."""
+    if not text.startswith("("):
+        return ""
     depth = 0
-    for bracket in re.finditer(r"[()]", text) if text.startswith("(") else ():
+    for bracket in re.finditer(r"[()]", text):
         depth += 1 if bracket[0] == "(" else -1
         if not depth:
             return text[: bracket.end()]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from memtend.core import footer
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
+from memtend.core.memory import Memory
 from memtend.write import edits
 from memtend.write.draft import Draft
 
@@ -24,9 +25,9 @@ def mend_future_dates(draft: Draft) -> list[str]:
     decay = Decay(memory)
     wanted = []
     for fact in memory.live:
-        dates = {key: fact.fields.get(key, "") for key in ("created", "last_used")}
+        dates = {key: fact.fields.get(key, "") for key in footer.DATES}
         ahead = [key for key, date in dates.items() if footer.looks_like_date(date) and date > memory.horizon]
-        if decay.standing(fact).tier not in ("core", "superseded"):
+        if decay.standing(fact).tier not in footer.DECIDED_TIERS:
             wanted.append((fact, dict.fromkeys(ahead, draft.today)))
     return _set(draft, wanted)
 
@@ -35,18 +36,33 @@ def complete_links(draft: Draft) -> list[str]:
     """Write each supersession at both ends. Returns the ids that changed."""
     memory = draft.memory
     wanted: dict[Fact, dict[str, str]] = {}
-    replaced: dict[Fact, list[str]] = {}
+    predecessors: dict[Fact, list[str]] = {}
     for old_id, successors in memory.successors.items():
-        if (old := memory.by_id.get(old_id)) and not memory.is_ambiguous(old_id):
-            wanted[old] = {} if old.is_archived and old.superseded_by else {"tier": "superseded"}
-            if set(successors) - set(old.superseded_by):
-                wanted[old]["superseded-by"] = ", ".join(successors)
-            for new in filter(None, map(memory.by_id.get, successors)):
-                if not (new.is_archived or old_id in new.supersedes or memory.is_ambiguous(new.id)):
-                    replaced.setdefault(new, new.supersedes).append(old_id)
-    for new, old_ids in replaced.items():
-        wanted.setdefault(new, {})["supersedes"] = ", ".join(old_ids)
+        old = _only_fact(memory, old_id)
+        if not old:
+            continue
+        wanted[old] = _retirement(old, successors)
+        for new_id in successors:
+            new = _only_fact(memory, new_id)
+            if new and not new.is_archived and old_id not in new.supersedes:
+                predecessors.setdefault(new, new.supersedes).append(old_id)
+    for successor, old_ids in predecessors.items():
+        wanted.setdefault(successor, {})["supersedes"] = footer.joined(old_ids)
     return _set(draft, list(wanted.items()))
+
+
+def _only_fact(memory: Memory, fact_id: str) -> Fact | None:
+    return None if memory.is_ambiguous(fact_id) else memory.by_id.get(fact_id)
+
+
+def _retirement(old: Fact, successors: list[str]) -> dict[str, str]:
+    """The fields that mark a fact as superseded. An archived one that names a successor keeps its tier."""
+    fields = {}
+    if not (old.is_archived and old.superseded_by):
+        fields["tier"] = "superseded"
+    if set(successors) - set(old.superseded_by):
+        fields["superseded-by"] = footer.joined(successors)
+    return fields
 
 
 def _set(draft: Draft, wanted: list[tuple[Fact, dict[str, str]]]) -> list[str]:
@@ -57,7 +73,7 @@ def _set(draft: Draft, wanted: list[tuple[Fact, dict[str, str]]]) -> list[str]:
 
 def _derived(decay: Decay, fact: Fact) -> dict[str, str]:
     standing = decay.standing(fact)
-    if standing.tier in ("core", "superseded"):
+    if standing.tier in footer.DECIDED_TIERS:
         return {}
     fields = {"uses": str(standing.uses)}
     if last_used := standing.last_used or fact.fields.get("last_used") or fact.created:
@@ -72,6 +88,9 @@ def _derived(decay: Decay, fact: Fact) -> dict[str, str]:
 def _origin(decay: Decay, fact: Fact) -> str:
     """The log that says it created the fact, else the first that names it on the day it was created."""
     naming = decay.naming(fact.id)
-    creating = (log for log in naming if any("creat" in each.label and each.id == fact.id for each in log.references))
-    log = next(creating, None) or next((log for log in naming[:1] if log.date == fact.created), None)
-    return log.name if log else ""
+    for log in naming:
+        if any("creat" in each.label and each.id == fact.id for each in log.references):
+            return log.name
+    if naming and naming[0].date == fact.created:
+        return naming[0].name
+    return ""
