@@ -32,7 +32,7 @@ from memtend.write.verify import require_readable, verify
 
 NOW = datetime(2026, 3, 9, tzinfo=UTC)
 SEPARATOR = b"\n====\n"
-PLACES = [layout.CONTINUITY, layout.POLICY, layout.INDEX, layout.VISION, "agent-skills/a/SKILL.md"]
+PLACES = [layout.CONTINUITY, layout.POLICY, layout.INDEX, layout.VISION, layout.skill_path("a")]
 PLACES += [layout.log_path("2026-03-02-100000"), layout.thread_path("a-b"), layout.archive_path("2026-01-01")]
 
 
@@ -126,7 +126,7 @@ def _ids(data: bytes) -> set[str]:
 @cache
 def _scratch() -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory()
-    Path(folder.name, "memory").mkdir()
+    Path(folder.name, layout.MEMORY).mkdir()
     Path(folder.name, layout.CONTINUITY).write_bytes(MEMORY)
     return folder
 

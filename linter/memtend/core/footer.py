@@ -139,6 +139,13 @@ class Footer(NamedTuple):
     faults: list[str]
 
 
+class Fate(NamedTuple):
+    """What someone decided about a fact: one of `DECIDED_TIERS`, or ""."""
+
+    tier: str = ""
+    successors: tuple[str, ...] = ()
+
+
 def find(text: str) -> Iterator[Footer]:
     """Everything shaped like a footer, wherever it stands."""
     for opening in _OPENING().finditer(text):
@@ -192,6 +199,13 @@ def items(fields: Mapping[str, str], key: str) -> list[str]:
     """What a field that holds a list has in it."""
     split = FIELDS[key].split
     return split(fields[key]) if split and key in fields else []
+
+
+def fate(fields: Mapping[str, str]) -> Fate:
+    successors = tuple(sorted(items(fields, "superseded-by")))
+    if successors or fields.get("tier") == "superseded":
+        return Fate("superseded", successors)
+    return Fate("core") if fields.get("tier") == "core" else Fate()
 
 
 def carried_over(kept: Mapping[str, str], dropped: Mapping[str, str]) -> dict[str, str]:

@@ -1,1 +1,6 @@
-"""The three-way merge of memory files, by fact id and field. Pure: bytes in, bytes out."""
+"""Merging memory that two branches changed: git's merge driver, and `memtend resolve`.
+
+`files.merge` merges three versions of one file. It cuts them into `pieces`, merges the `content` of each, and
+leaves `clashes` for a person; all of that is pure. `resolve.resolve` does the same for a conflicted work tree.
+Other packages use those two functions, and `clashes.as_json` and `clashes.describe` to show the result.
+"""

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from memtend.core.text import one_line, printable, shorten
-from memtend.merge.clash import FIELD, REMOVAL, STATE, SUPERSESSION, TEXT, WORDING, Clash
-from memtend.merge.footers import DERIVED, fate
+from memtend.core import footer
+from memtend.core.text import printable, shorten
+from memtend.merge.clashes import FIELD, REMOVAL, STATE, SUPERSESSION, TEXT, WORDING, Clash
 from memtend.merge.pieces import Piece
-from memtend.secrets.scanner import redact
 
 _EXCERPT = 100
 _WORDS_BEFORE = 4
@@ -22,6 +21,7 @@ _CURES = {
 
 
 def as_json(path: str, clash: Clash) -> dict[str, Any]:
+    """What clashed, and what to do. No secret's value is shown."""
     name = _safe(clash.name)
     ours, theirs = _excerpts(clash)
     is_fact = any(piece and piece.fact for piece in (clash.ours, clash.theirs))
@@ -40,34 +40,43 @@ def as_json(path: str, clash: Clash) -> dict[str, Any]:
 def describe(conflict: dict[str, Any]) -> str:
     """Lines for a person, from a record shaped like that of `as_json`."""
     rows = [f"{conflict['path']}:{conflict['line']}: conflict: {conflict['message']}"]
-    rows += [f"  {f'{side}:':8}{conflict[side]}" for side in ("ours", "theirs") if conflict[side]]
+    rows += [f"  {side + ':':8}{conflict[side]}" for side in ("ours", "theirs") if conflict[side]]
     return printable("\n".join([*rows, f"  help: {conflict['help']}"]))
 
 
 def _safe(text: str) -> str:
+    from memtend.secrets.scanner import redact  # not at the top: a clean merge shows no text
+
     return redact(text)[0]
 
 
 def _excerpts(clash: Clash) -> list[str]:
     """Each side from just before the first word that differs. Secrets go before anything is cut."""
     removed = clash.base if clash.kind == REMOVAL else None
-    sides = clash.ours, clash.theirs
-    words = [_shown(piece or removed, clash.kind).split() for piece in sides]
-    pairs = enumerate(zip(*words, strict=False))
-    alike = next((at for at, (one, other) in pairs if one != other), min(map(len, words)))
+    ours = _shown(clash.ours or removed, clash.kind).split()
+    theirs = _shown(clash.theirs or removed, clash.kind).split()
+    alike = 0
+    while alike < min(len(ours), len(theirs)) and ours[alike] == theirs[alike]:
+        alike += 1
     start = max(0, alike - _WORDS_BEFORE)
-    return [
-        ("…" if start else "") + shorten(" ".join(each[start:]), _EXCERPT) if piece and piece.text else "(removed)"
-        for piece, each in zip(sides, words, strict=True)
-    ]
+    return [_excerpt(clash.ours, ours, start), _excerpt(clash.theirs, theirs, start)]
+
+
+def _excerpt(piece: Piece | None, words: list[str], start: int) -> str:
+    if not (piece and piece.text):
+        return "(removed)"
+    text = shorten(" ".join(words[start:]), _EXCERPT)
+    return f"…{text}" if start else text
 
 
 def _shown(piece: Piece | None, kind: str) -> str:
-    if not (piece and piece.fact):
-        return _safe(piece.text) if piece else ""
+    """The part of a piece that a clash of this kind is about."""
+    if not piece:
+        return ""
     if kind == SUPERSESSION:
-        return _safe(f"superseded by {', '.join(fate(piece.fact)[1:])}" if fate(piece.fact)[1:] else "no longer true")
+        successors = footer.fate(piece.fields).successors
+        return _safe(f"superseded by {footer.joined(successors)}") if successors else "no longer true"
     if kind == FIELD:
-        fields = piece.fact.fields
-        return _safe(" | ".join(f"{key}: {fields[key]}" for key in fields if key == "tier" or key not in DERIVED))
-    return one_line(_safe(piece.text[: piece.footer[0]] + piece.text[piece.footer[1] :]))
+        keys = [key for key in piece.fields if key == "tier" or not footer.row(key).is_derived]
+        return _safe(" | ".join(f"{key}: {piece.fields[key]}" for key in keys))
+    return _safe(piece.before_footer + piece.after_footer)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memtend.core import footer, layout
-from memtend.merge import content, footers, pieces
-from memtend.merge.clash import REMOVAL, SUPERSESSION, WORDING, Clash, Disagreement
+from memtend.merge import content, pieces
+from memtend.merge.clashes import REMOVAL, SUPERSESSION, WORDING, Clash, Disagreement
 from memtend.merge.pieces import Piece
 
 
@@ -32,37 +32,43 @@ class Settler:
         self.contradictions: list[Contradiction] = []
 
     def settle(self, path: str, clash: Clash) -> str | None:
+        """The text to put in place of a clash, or None to leave it to a person."""
         if clash.kind == REMOVAL:
-            if not path.startswith(layout.ARCHIVE):
-                return self._against_archive(path, clash)
-            kept = clash.ours or clash.theirs
-            return kept.text if kept and self._keep_both else None
-        if not (self._keep_both and clash.ours and clash.theirs and clash.kind in (WORDING, SUPERSESSION)):
+            return self._removal(path, clash)
+        ours, theirs = clash.ours, clash.theirs
+        if not (self._keep_both and ours and theirs):
             return None
-        if not all(_footer(each).endswith("-->") for each in (clash.ours, clash.theirs)):
+        if not (ours.comment.endswith("-->") and theirs.comment.endswith("-->")):
             return None
         if clash.kind == SUPERSESSION:
-            return self._both_successors(clash, clash.ours, clash.theirs)
-        return self._both_wordings(path, clash.ours, clash.theirs)
+            return self._both_successors(clash, ours, theirs)
+        return self._both_wordings(path, ours, theirs) if clash.kind == WORDING else None
 
-    def _against_archive(self, path: str, clash: Clash) -> str | None:
+    def _removal(self, path: str, clash: Clash) -> str | None:
+        kept = clash.ours or clash.theirs
+        assert kept
+        if not path.startswith(layout.ARCHIVE):
+            for piece in pieces.cut(path, self._archived(clash.name)):
+                if piece.fact:
+                    return self._against_archive(path, clash, kept, piece)
+        return kept.text if self._keep_both else None
+
+    def _against_archive(self, path: str, clash: Clash, kept: Piece, copy: Piece) -> str | None:
         """Archiving is not a verdict on a fact, so work on a thread or a new mark outlives it.
 
         A reworded fact is left to a person, who may have meant it to fade.
         """
-        kept = clash.ours or clash.theirs
-        assert kept and kept.fact and clash.base
-        copy = next((piece for piece in pieces.cut(path, self._archived(clash.name)) if piece.fact), None)
-        if not copy:
-            return kept.text if self._keep_both else None
+        assert kept.fact and clash.base
         if content.is_reworded(clash.base, kept) and not (kept.fact.is_thread or self._keep_both):
             return None
         try:
             text = content.merge(clash.base, kept, copy)
         except Disagreement as found:
             text = self.settle(path, Clash(found.kind, clash.name, found.what, clash.base, kept, copy)) or ""
-        self.revived += [clash.name] if text else []
-        return text or None
+        if not text:
+            return None
+        self.revived.append(clash.name)
+        return text
 
     def _both_wordings(self, path: str, ours: Piece, theirs: Piece) -> str:
         twin_id = self._new_id(ours.name)
@@ -77,15 +83,11 @@ class Settler:
         reworded = [side for side in (ours, theirs) if not clash.base or content.is_reworded(clash.base, side)]
         if len(reworded) > 1 and content.is_reworded(ours, theirs):
             return None
-        successors = sorted({*footers.fate(ours.fact)[1:], *footers.fate(theirs.fact)[1:]})
+        successors = sorted({*footer.fate(ours.fields).successors, *footer.fate(theirs.fields).successors})
         self.contradictions.append(Contradiction(clash.name, SUPERSESSION, successors))
-        return _with_fields([*reworded, ours][0], {"tier": "superseded", "superseded-by": ", ".join(successors)})
-
-
-def _footer(piece: Piece) -> str:
-    return piece.text[piece.footer[0] : piece.footer[1]]
+        model = reworded[0] if reworded else ours
+        return _with_fields(model, {"tier": "superseded", "superseded-by": footer.joined(successors)})
 
 
 def _with_fields(piece: Piece, fields: dict[str, str]) -> str:
-    start, end = piece.footer
-    return piece.text[:start] + footer.updated(_footer(piece), fields) + piece.text[end:]
+    return piece.before_footer + footer.updated(piece.comment, fields) + piece.after_footer

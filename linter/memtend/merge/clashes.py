@@ -1,10 +1,11 @@
-"""What two sides did to one piece that only a person can settle."""
+"""What two sides did to one piece that only a person can settle, and how to tell them."""
 
 from typing import NamedTuple
 
 from memtend.merge.lines import Conflict
 from memtend.merge.pieces import Piece
 
+# The kinds of clash.
 WORDING, REMOVAL, SUPERSESSION, FIELD, STATE, TEXT = "wording", "removal", "supersession", "field", "state", "text"
 
 
