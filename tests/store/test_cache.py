@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from memtend.store.cache import code_version
 from tests.support import CONTINUITY, continuity, fact, fake_token, log, logs
 
 GOOD, BAD = continuity(fact("a-b") + fact("a-c")), continuity(fact("a-b") + fact("a-b"))
@@ -94,3 +95,15 @@ def test_it_holds_no_secret(repo, cache_file):
     repo.write({CONTINUITY: continuity(fact("a-b", note=token)), next(iter(logs(1))): log(f"- Referenced: {token}")})
     assert repo.findings() == repo.findings() == [("secret-material", None)] * 2
     assert token[4:].lower().encode() not in cache_file.read_bytes().lower()
+
+
+@pytest.mark.parametrize("package", ["core", "importer", "lint/rules", "added_later"])
+def test_a_change_in_any_package_changes_the_code_version(tmp_path, monkeypatch, package):
+    monkeypatch.setattr("memtend.__file__", str(tmp_path / "__init__.py"))
+    module = tmp_path / package / "module.py"
+    module.parent.mkdir(parents=True)
+    module.write_text("old")
+    before = code_version()
+    assert code_version() == before
+    module.write_text("newer")
+    assert code_version() != before

@@ -1,6 +1,4 @@
-"""The check that a CI job runs.
-
-Which commits a CI job should check, going by the forge's environment and what the clone holds."""
+"""Lint in a CI job: which commits to check, going by the forge's environment and what the clone holds."""
 
 import json
 from collections.abc import Mapping
@@ -12,12 +10,13 @@ from memtend.lint import run
 from memtend.lint.outcome import Outcome
 from memtend.lint.rule import LEVELS
 from memtend.lint.rules import change
-from memtend.store import files, git
+from memtend.store import files, git, history
 from memtend.store.workspace import Workspace
 
 Environment = Mapping[str, str]
 
-_SIGNS = {"github": "GITHUB_ACTIONS", "gitlab": "GITLAB_CI", "azure": "TF_BUILD"}
+# The variable that each forge sets in its jobs.
+_FORGE_VARIABLES = {"github": "GITHUB_ACTIONS", "gitlab": "GITLAB_CI", "azure": "TF_BUILD"}
 
 
 class Event(NamedTuple):
@@ -39,53 +38,40 @@ class Range(NamedTuple):
 
 
 def detect_forge(environment: Environment) -> str:
-    return next((name for name, variable in _SIGNS.items() if environment.get(variable)), "")
+    for forge, variable in _FORGE_VARIABLES.items():
+        if environment.get(variable):
+            return forge
+    return ""
 
 
-def event_of(forge: str, environment: Environment) -> Event:
-    def value(name: str) -> str:
-        return environment.get(name, "")
+def check(root: str, forge: str, environment: Environment) -> tuple[Range, Outcome]:
+    """Lint the commits of this push or request."""
+    commits = _choose_range(root, _read_event(forge, environment))
+    with Workspace(root, cache=False) as workspace:
+        if not commits.base:
+            return commits, _lint_without_base(workspace, commits.head)
+        outcome = run.lint_range(workspace, commits.base, commits.head)
+    notice = f"Checked {commits.base[:10]}..{commits.head[:10]}, from {commits.reason}."
+    return commits, outcome._replace(notices=[notice, *outcome.notices])
 
+
+def _read_event(forge: str, environment: Environment) -> Event:
     if forge == "github":
-        return _github_event(value("GITHUB_EVENT_PATH"))
+        return _github_event(environment.get("GITHUB_EVENT_PATH", ""))
     if forge == "gitlab":
-        request = value("CI_MERGE_REQUEST_DIFF_BASE_SHA"), value("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
-        return Event(value("CI_COMMIT_SHA"), *request, value("CI_COMMIT_BEFORE_SHA"), value("CI_DEFAULT_BRANCH"))
+        return Event(
+            head=environment.get("CI_COMMIT_SHA", ""),
+            target=environment.get("CI_MERGE_REQUEST_DIFF_BASE_SHA", ""),
+            target_branch=environment.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", ""),
+            before=environment.get("CI_COMMIT_BEFORE_SHA", ""),
+            default_branch=environment.get("CI_DEFAULT_BRANCH", ""),
+        )
     if forge == "azure":
-        return Event(value("SYSTEM_PULLREQUEST_SOURCECOMMITID"), "", value("SYSTEM_PULLREQUEST_TARGETBRANCH"))
+        return Event(
+            head=environment.get("SYSTEM_PULLREQUEST_SOURCECOMMITID", ""),
+            target_branch=environment.get("SYSTEM_PULLREQUEST_TARGETBRANCH", ""),
+        )
     return Event()
-
-
-def choose(root: str, event: Event) -> Range:
-    """On a new branch "before" is all zeros, and after a force push it is gone or leads elsewhere."""
-    head = _commit(root, event.head) or git.require_commit(root, "HEAD")
-    before = _commit(root, event.before)
-    is_plain_push = before and git.line(root, "merge-base", before, head) == before
-    candidates = [
-        (event.target, "the request's base"),
-        (_remote(event.target_branch), "the request's target branch"),
-        (before if is_plain_push else "", "the commit before this push"),
-        *((_remote(name), "the default branch") for name in _default_branches(event)),
-    ]
-    for revision, reason in candidates:
-        fork = (base := _commit(root, revision)) and git.line(root, "merge-base", base, head)
-        if fork and fork != head:
-            return Range(fork, head, reason)
-        if fork and reason == "the default branch":
-            break
-    return Range("", head, "")
-
-
-def _default_branches(event: Event) -> tuple[str, ...]:
-    return (event.default_branch,) if event.default_branch else ("HEAD", "main", "master")
-
-
-def _remote(branch: str) -> str:
-    return branch and f"refs/remotes/origin/{branch.removeprefix('refs/heads/')}"
-
-
-def _commit(root: str, revision: str) -> str:
-    return git.commit_id(root, revision) if revision.strip("0") else ""
 
 
 def _github_event(location: str) -> Event:
@@ -100,34 +86,69 @@ def _github_event(location: str) -> Event:
         return found if isinstance(found, str) else ""
 
     # A request's events have "before" and "after" too, which tell only of its latest push.
+    request_head = value("pull_request", "head", "sha")
     return Event(
-        value("pull_request", "head", "sha") or value("merge_group", "head_sha") or value("after"),
-        value("pull_request", "base", "sha") or value("merge_group", "base_sha"),
-        value("pull_request", "base", "ref"),
-        "" if value("pull_request", "head", "sha") else value("before"),
-        value("repository", "default_branch"),
+        head=request_head or value("merge_group", "head_sha") or value("after"),
+        target=value("pull_request", "base", "sha") or value("merge_group", "base_sha"),
+        target_branch=value("pull_request", "base", "ref"),
+        before="" if request_head else value("before"),
+        default_branch=value("repository", "default_branch"),
     )
 
 
-def check(root: str, forge: str, environment: Environment) -> tuple[Range, Outcome]:
-    span = choose(root, event_of(forge, environment))
-    with Workspace(root, cache=False) as workspace:
-        if span.base:
-            outcome = run.lint_range(workspace, span.base, span.head)
-            notices = [f"Checked {span.base[:10]}..{span.head[:10]}, from {span.reason}."]
-        else:
-            outcome, notices = _without_base(workspace, span.head)
-    return span, outcome._replace(notices=[*notices, *outcome.notices])
+def _choose_range(root: str, event: Event) -> Range:
+    """Start from the first of these that lies behind the head: the request's base, the push's, the default branch."""
+    head = _commit(root, event.head) or git.require_commit(root, "HEAD")
+    before = _commit(root, event.before)
+    if _merge_base(root, before, head) != before:
+        before = ""  # a force push
+    candidates = {
+        "the request's base": event.target,
+        "the request's target branch": _remote_branch(event.target_branch),
+        "the commit before this push": before,
+        "the default branch": _default_branch(root, event, head),
+    }
+    for reason, revision in candidates.items():
+        base = _merge_base(root, revision, head)
+        if base and base != head:
+            return Range(base, head, reason)
+    return Range("", head, "")
 
 
-def _without_base(workspace: Workspace, head: str) -> tuple[Outcome, list[str]]:
+def _default_branch(root: str, event: Event, head: str) -> str:
+    """The one that the forge names, else the first usual one that shares history with the head."""
+    if event.default_branch:
+        return _remote_branch(event.default_branch)
+    for name in ("HEAD", "main", "master"):
+        if _merge_base(root, _remote_branch(name), head):
+            return _remote_branch(name)
+    return ""
+
+
+def _remote_branch(branch: str) -> str:
+    return f"refs/remotes/origin/{branch.removeprefix('refs/heads/')}" if branch else ""
+
+
+def _commit(root: str, revision: str) -> str:
+    """The commit, or "" if the clone lacks it. A forge gives all zeros for none, as before a new branch."""
+    return git.commit_id(root, revision) if revision.strip("0") else ""
+
+
+def _merge_base(root: str, revision: str, head: str) -> str:
+    commit = _commit(root, revision)
+    return history.merge_base(root, commit, head) if commit else ""
+
+
+def _lint_without_base(workspace: Workspace, head: str) -> Outcome:
     """Every file is scanned, since any could be new. The rules about change can see only the last commit."""
-    outcome = run.lint_range(workspace, "", head, [rule for rule in run.ALL if rule not in change.RULES])
+    change_rules = [rule for rule in run.ALL if rule.check.__module__ == change.__name__]
+    outcome = run.lint_range(workspace, "", head, [rule for rule in run.ALL if rule not in change_rules])
+    findings = list(outcome.findings)
     notices = [f"No commit to start from, so every file at {head[:10]} was checked."]
     if parent := git.commit_id(workspace.root, f"{head}^"):
-        findings = [*outcome.findings, *run.lint_range(workspace, parent, head, change.RULES).findings]
-        outcome = outcome._replace(findings=sorted(findings, key=lambda found: LEVELS.index(found.level)))
+        findings += run.lint_range(workspace, parent, head, change_rules).findings
+        findings.sort(key=lambda found: LEVELS.index(found.level))
         notices.append("Lost facts and missing logs were looked for in the last commit only.")
-    elif git.line(workspace.root, "rev-parse", "--is-shallow-repository") == "true":
+    elif history.is_shallow(workspace.root):
         notices.append("This clone is shallow, so lost facts and missing logs were NOT looked for; fetch its history.")
-    return outcome, notices
+    return outcome._replace(findings=findings, notices=[*notices, *outcome.notices])

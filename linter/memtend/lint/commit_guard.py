@@ -1,16 +1,16 @@
-"""The guard's verdict on what is about to be committed."""
+"""What git's hooks check. Before a commit: secrets, and the errors that it would introduce."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.core import layout
 from memtend.lint import engine
-from memtend.lint.rule import WARNING, Finding, Subject
+from memtend.lint.rule import WARNING, Change, Finding, Subject
 from memtend.lint.rules import change, files, safety, upkeep
 from memtend.lint.run import staged_subject
 from memtend.store.workspace import Workspace
 
-_ADVICE = (
+_ADVICE_RULES = (
     change.undeclared_reference,
     change.fact_lost,
     change.log_rewritten,
@@ -20,6 +20,8 @@ _ADVICE = (
     upkeep.continuity_bloat,
     files.skill,
 )
+# A file that breaks one of these was not scanned for secrets.
+_UNSCANNED_RULES = (files.encoding, files.unreadable_file)
 
 
 class Verdict(NamedTuple):
@@ -32,27 +34,20 @@ class Verdict(NamedTuple):
 
 
 def guard(root: str) -> Verdict:
+    """The verdict on what is staged."""
     with Workspace(root) as workspace:
         subject, notices = staged_subject(workspace)
         assert subject.change
         touched = set(subject.change.paths)
-        own = _narrowed(subject, touched)
+        own = _touched_only(subject, touched)
         secrets = engine.check(own, [safety.secret_material])
         findings = engine.check(own, [safety.suspicious_instruction])
         if any(map(layout.belongs, touched)) or subject.change.incoming:
-            findings += engine.check(subject, [*engine.ERROR_RULES, *_ADVICE])
+            findings += engine.check(subject, [*engine.ERROR_RULES, *_ADVICE_RULES])
         else:
-            findings += [found for found in engine.check(subject, [files.encoding]) if found.path in touched]
-        errors = engine.introduced_errors(findings, subject.change.before)
-        for _, tip in subject.change.incoming:
-            errors = engine.introduced_errors(errors, tip)
-    # A file that could not be read was not scanned, even if it was as bad before.
-    unscanned = (files.encoding.id, files.unreadable_file.id)
-    errors += [each for each in findings if each.rule in unscanned and each.path in touched and each not in errors]
-    advice = [
-        each for each in findings if each.level == WARNING and (each.rule != files.skill.id or each.path in touched)
-    ]
-    return Verdict(secrets, errors, advice, notices)
+            findings += _in_paths(engine.check(subject, [files.encoding]), touched)
+        errors = _blocking_errors(findings, subject.change)
+    return Verdict(secrets, errors, _advice(findings, touched), notices)
 
 
 def guard_merge(root: str) -> Verdict:
@@ -61,13 +56,32 @@ def guard_merge(root: str) -> Verdict:
         subject, notices = staged_subject(workspace)
         assert subject.change
         touched = set(subject.change.paths)
-        secrets = engine.check(_narrowed(subject, touched), [safety.secret_material])
-        unscanned = engine.check(subject, [files.encoding, files.unreadable_file])
-    return Verdict(secrets, [found for found in unscanned if found.path in touched], [], notices)
+        secrets = engine.check(_touched_only(subject, touched), [safety.secret_material])
+        unscanned = _in_paths(engine.check(subject, _UNSCANNED_RULES), touched)
+    return Verdict(secrets, unscanned, [], notices)
 
 
-def _narrowed(subject: Subject, touched: set[str]) -> Subject:
+def _touched_only(subject: Subject, touched: set[str]) -> Subject:
     """Other files are not this commit's to answer for, and on a cold cache each would cost a scan."""
     own = Subject(subject.memory, configs=subject.configs)
     own.memory_paths = [path for path in subject.memory_paths if path in touched]
     return own
+
+
+def _in_paths(findings: Sequence[Finding], paths: set[str]) -> list[Finding]:
+    return [found for found in findings if found.path in paths]
+
+
+def _blocking_errors(findings: Sequence[Finding], commit: Change) -> list[Finding]:
+    """The errors that no parent had, and touched files that could not be scanned, even if they were as bad before."""
+    errors = engine.introduced_errors(findings, commit.before)
+    for side in commit.incoming:
+        errors = engine.introduced_errors(errors, side.tip)
+    touched = _in_paths(findings, set(commit.paths))
+    return errors + [found for found in touched if engine.RULES[found.rule] in _UNSCANNED_RULES and found not in errors]
+
+
+def _advice(findings: Sequence[Finding], touched: set[str]) -> list[Finding]:
+    """The warnings, but for those about skills that the commit leaves alone."""
+    warnings = [found for found in findings if found.level == WARNING]
+    return [found for found in warnings if found.rule != files.skill.id or found.path in touched]

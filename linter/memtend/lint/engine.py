@@ -1,16 +1,17 @@
-"""Running the rules."""
+"""Choosing rules and running them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memtend.core.errors import UsageError, did_you_mean
 from memtend.core.memory import Memory
-from memtend.lint.rule import ERROR, LEVELS, Finding, Rule, Subject
+from memtend.lint.rule import ERROR, LEVELS, REGISTERED, Finding, Rule, Subject
 from memtend.lint.rules import change, facts, files, safety, sessions, unseen, upkeep
 from memtend.secrets.screening import scrubbed
 
-_GROUPS = (files.RULES, unseen.RULES, facts.RULES, safety.RULES, change.RULES, sessions.RULES, upkeep.RULES)
-RULES = {rule.id: rule for group in _GROUPS for rule in group}
+# Findings are listed in this order of topics, and within a topic in the order of its file.
+_TOPICS = [module.__name__ for module in (files, unseen, facts, safety, change, sessions, upkeep)]
+RULES = {rule.id: rule for rule in sorted(REGISTERED, key=lambda rule: _TOPICS.index(rule.check.__module__))}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
 # What rules have already yielded.
 Found = Mapping[Rule, Sequence[Finding]]
@@ -23,18 +24,18 @@ def rule_named(name: str) -> Rule:
 
 
 def choose(select: Collection[str] = (), ignore: Collection[str] = ()) -> list[Rule]:
-    selected, ignored = ({rule_named(name).id for name in names} for names in (select, ignore))
-    return [rule for rule in RULES.values() if rule.id in (selected or RULES) and rule.id not in ignored]
+    """The selected rules, or all if none is, without the ignored ones."""
+    for name in (*select, *ignore):
+        rule_named(name)  # refuses one that is unknown
+    return [rule for rule in RULES.values() if rule.id in (select or RULES) and rule.id not in ignore]
 
 
 def check(subject: Subject, rules: Iterable[Rule] = RULES.values(), known: Found | None = None) -> list[Finding]:
     """Findings by level, then rule, then place. A rule in `known` is not run again."""
     findings = []
     for rule in rules:
-        for found in sorted(
-            known[rule] if known and rule in known else rule.check(subject),
-            key=lambda found: (found.path, found.line, found.column),
-        ):
+        yielded = known[rule] if known and rule in known else rule.check(subject)
+        for found in sorted(yielded, key=lambda found: (found.path, found.line, found.column)):
             complete = found._replace(rule=rule.id, level=found.level or rule.level, help=found.help or rule.help)
             findings.append(_without_secrets(subject.memory, complete))
     return sorted(findings, key=lambda found: LEVELS.index(found.level))
@@ -61,5 +62,8 @@ def _without_secrets(memory: Memory, found: Finding) -> Finding:
     """A message may quote a bad value, and that value may be a secret."""
     if found.rule == safety.secret_material.id or not memory.has(found.path):
         return found
-    message, help, fact = (scrubbed(memory, found.path, text) for text in (found.message, found.help, found.fact or ""))
-    return found._replace(message=message, help=help, fact=fact or None)
+    return found._replace(
+        message=scrubbed(memory, found.path, found.message),
+        help=scrubbed(memory, found.path, found.help),
+        fact=scrubbed(memory, found.path, found.fact or "") or None,
+    )

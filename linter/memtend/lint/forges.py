@@ -9,8 +9,12 @@ from urllib.parse import quote
 
 from memtend import __version__
 from memtend.core.text import printable
+from memtend.lint import manual
 from memtend.lint.engine import RULES
 from memtend.lint.rule import ERROR, NOTE, WARNING, Finding
+
+# In a SARIF message square brackets make a link, and braces a placeholder.
+_SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def github(findings: Sequence[Finding]) -> str:
@@ -53,8 +57,6 @@ def gitlab(findings: Sequence[Finding]) -> str:
 
 
 def sarif(findings: Sequence[Finding]) -> str:
-    from memtend.lint import manual
-
     rules = [
         {
             "id": rule.id,
@@ -68,7 +70,7 @@ def sarif(findings: Sequence[Finding]) -> str:
     run = {
         "tool": {"driver": {"name": "memtend", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(*pair) for pair in _fingerprinted(findings)],
+        "results": [_sarif_result(found, fingerprint) for found, fingerprint in _fingerprinted(findings)],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
@@ -82,7 +84,7 @@ FORMATS: dict[str, Callable[[Sequence[Finding]], str]] = {
 }
 
 
-def _result(found: Finding, fingerprint: str) -> dict[str, Any]:
+def _sarif_result(found: Finding, fingerprint: str) -> dict[str, Any]:
     region = {
         "startLine": found.line,
         "startColumn": found.column,
@@ -90,22 +92,18 @@ def _result(found: Finding, fingerprint: str) -> dict[str, Any]:
         "endColumn": found.column + 1,
     }
     location = {"artifactLocation": {"uri": quote(found.path, errors="surrogateescape")}, "region": region}
-    # In a SARIF message square brackets make a link, and braces a placeholder.
-    text = _text(found).translate({ord(old): new for old, new in zip("\\[]{}", _SARIF_ESCAPES, strict=True)})
     return {
         "ruleId": found.rule,
         "level": found.level,
-        "message": {"text": text},
+        "message": {"text": _text(found).translate(_SARIF_ESCAPES)},
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint[:16]}:1"},
     }
 
 
-_SARIF_ESCAPES = ("\\\\", "\\[", "\\]", "{{", "}}")
-
-
 def _text(found: Finding) -> str:
-    return "\n".join(filter(None, [f"{found.message} [{found.rule}]", found.detail, f"help: {found.help}"]))
+    detail = f"{found.detail}\n" if found.detail else ""
+    return f"{found.message} [{found.rule}]\n{detail}help: {found.help}"
 
 
 def _escaped(text: str, percent: str, more: dict[str, str]) -> str:

@@ -38,10 +38,18 @@ def explain(rule: Rule) -> str:
     parts = [f"## {rule.id}", f"**{rule.level.capitalize()}.** {rule.summary}.", entry.about, f"Help: `{rule.help}`"]
     if entry.fails.before:
         parts += ["Before the change:", _listing(entry.fails.before)]
-    for title, sample in (("Reported", entry.fails), ("Not reported", entry.passes)):
-        later = f"followed by {sample.logs} logs that name nothing" if sample.logs else ""
-        parts += [", ".join(filter(None, [title, sample.setting, later])) + ":", _listing(sample.files)]
+    parts += [_caption("Reported", entry.fails), _listing(entry.fails.files)]
+    parts += [_caption("Not reported", entry.passes), _listing(entry.passes.files)]
     return "\n\n".join(parts)
+
+
+def _caption(title: str, sample: Sample) -> str:
+    parts = [title]
+    if sample.setting:
+        parts.append(sample.setting)
+    if sample.logs:
+        parts.append(f"followed by {sample.logs} logs that name nothing")
+    return ", ".join(parts) + ":"
 
 
 def _sample(entry: dict[str, Any], side: str) -> Sample:

@@ -66,15 +66,15 @@ class Outcome(NamedTuple):
 def describe(findings: Sequence[Finding], fold: bool = True, paint: Paint = unpainted) -> Iterator[str]:
     """Lines for a person. A run of findings with one cure gets one help line."""
     for (level, rule, help), run in groupby(findings, lambda found: (found.level, found.rule, found.help)):
-        shown = list(run)
-        folded = len(shown) - 1 if fold and level == NOTE and len(shown) > _NOTES_SHOWN else 0
-        for found in shown[: len(shown) - folded]:
+        alike = list(run)
+        is_folded = fold and level == NOTE and len(alike) > _NOTES_SHOWN
+        for found in alike[:1] if is_folded else alike:
             place = paint(inert(f"{found.path}:{found.line}:{found.column}:"), "place")
             yield f"{place} {paint(f'{level}:', level)} {inert(found.message)} {paint(f'[{rule}]', 'aside')}"
             if found.detail:
                 yield f"  {inert(found.detail)}"
-        if folded:
-            yield f"  and {folded} more like it; --verbose lists them"
+        if is_folded:
+            yield f"  and {len(alike) - 1} more like it; --verbose lists them"
         yield paint(f"  help: {inert(help)}", "aside")
 
 

@@ -13,7 +13,7 @@ _WORTH_A_PROCESS = 40  # files
 
 
 @contextmanager
-def screening_ahead(memory: Memory) -> Iterator[None]:
+def scanning_ahead(memory: Memory) -> Iterator[None]:
     """While the block runs, a child process scans the files that have no remembered result.
 
     It is only a head start: whatever the child does not deliver is scanned here when a rule asks for it.

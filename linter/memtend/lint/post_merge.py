@@ -1,4 +1,4 @@
-"""The problems that a merge can leave between files, where no merge of one file could see them."""
+"""After a merge: the problems between files, which no merge of one file could see."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,11 @@ from memtend.core.memory import Memory
 from memtend.core.text import count
 from memtend.lint import engine
 from memtend.lint.outcome import Outcome, describe
-from memtend.lint.rule import ERROR, Change, Finding, Subject
+from memtend.lint.rule import ERROR, Change, Finding, OtherSide, Subject
 from memtend.store import git
 from memtend.store.workspace import Workspace
 
-_RULES = engine.choose(
+_CROSS_FILE_RULES = engine.choose(
     [
         "conflict-marker",
         "footer",
@@ -28,7 +28,7 @@ _RULES = engine.choose(
 
 
 def across_files(memory: Memory, change: Change | None = None) -> Outcome:
-    return Outcome(engine.check(Subject(memory, change), _RULES))
+    return Outcome(engine.check(Subject(memory, change), _CROSS_FILE_RULES))
 
 
 def after_merge(workspace: Workspace) -> list[Finding]:
@@ -36,15 +36,23 @@ def after_merge(workspace: Workspace) -> list[Finding]:
     root, memory = workspace.root, workspace.memory
     if not (start := git.commit_id(root, "ORIG_HEAD")):
         return list(across_files(memory).findings)
-    other = git.commit_id(root, "HEAD^2") if git.commit_id(root, "HEAD^") == start else ""
-    incoming = [(workspace.at(git.fork_point(root, start, other)), workspace.at(other))] if other else []
     before = workspace.at(start)
-    found = across_files(memory, Change(before, incoming=incoming)).findings
-    old = {(each.rule, each.fact, each.message) for each in across_files(before).findings} if found else set()
-    return [each for each in found if each.level == ERROR or (each.rule, each.fact, each.message) not in old]
+    findings = across_files(memory, Change(before, incoming=_merged_side(workspace, start))).findings
+    if not findings:
+        return []
+    old = {(each.rule, each.fact, each.message) for each in across_files(before).findings}
+    return [each for each in findings if each.level == ERROR or (each.rule, each.fact, each.message) not in old]
 
 
 def report(findings: Sequence[Finding]) -> list[str]:
     if not findings:
         return []
     return [f"The merged memory has {count(len(findings), 'problem')}:", *describe(findings)]
+
+
+def _merged_side(workspace: Workspace, start: str) -> list[OtherSide]:
+    """The other side, if HEAD is a merge commit on top of `start`."""
+    root = workspace.root
+    if git.commit_id(root, "HEAD^") == start and (other := git.commit_id(root, "HEAD^2")):
+        return [OtherSide(workspace.at(git.fork_point(root, start, other)), workspace.at(other))]
+    return []

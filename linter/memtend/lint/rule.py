@@ -1,6 +1,4 @@
-"""What a rule is, and what it reports.
-
-Everything that rules may look at. Facts from git are gathered beforehand, so that rules stay pure."""
+"""What a rule is, what it may look at, and what it reports."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -13,18 +11,31 @@ from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.store.ignored import Ignored
 
+LEVELS = ("error", "warning", "note")
+ERROR, WARNING, NOTE = LEVELS
+
+
+class OtherSide(NamedTuple):
+    """What a merge brings in: the memory where that side began, and at its tip."""
+
+    base: Memory
+    tip: Memory
+
 
 class Change(NamedTuple):
-    """How the memory came about. `incoming` holds, for a merge in progress, the other side's base and tip."""
+    """How the memory came about. `paths` is every file that changed; `incoming` is empty but for a merge."""
 
     before: Memory
     paths: Sequence[str] = ()
     is_range: bool = False
-    incoming: Sequence[tuple[Memory, Memory]] = ()
+    incoming: Sequence[OtherSide] = ()
 
 
 class Subject:
-    """`gone` is the cited paths that git once tracked; `configs` is other files to scan for credentials."""
+    """All that a rule may look at. Facts from git are gathered beforehand, so that rules stay pure.
+
+    `gone` is the missing paths that facts cite and git once tracked. `configs` is other files to scan for credentials.
+    """
 
     def __init__(
         self,
@@ -57,9 +68,6 @@ class Subject:
         return list(filter(layout.in_memory, self.memory.paths))
 
 
-ERROR, WARNING, NOTE = LEVELS = ("error", "warning", "note")
-
-
 class Finding(NamedTuple):
     """Where, what, and what to do. The engine fills in `rule`, and `level` and `help` where they are empty."""
 
@@ -74,7 +82,7 @@ class Finding(NamedTuple):
     rule: str = ""
 
 
-Check = Callable[["Subject"], Iterable[Finding]]
+Check = Callable[[Subject], Iterable[Finding]]
 
 
 class Rule(NamedTuple):
@@ -87,8 +95,18 @@ class Rule(NamedTuple):
     check: Check
 
 
+REGISTERED: list[Rule] = []
+
+
 def rule(rule_id: str, level: str, summary: str, help: str) -> Callable[[Check], Rule]:
-    return lambda check: Rule(rule_id, level, summary, help, check)
+    """The decorator that makes a function a rule, and registers it."""
+
+    def register(check: Check) -> Rule:
+        new = Rule(rule_id, level, summary, help, check)
+        REGISTERED.append(new)
+        return new
+
+    return register
 
 
 def about(fact: Fact, message: str, detail: str = "", help: str = "", level: str = "") -> Finding:

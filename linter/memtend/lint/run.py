@@ -1,4 +1,4 @@
-"""Gathering what the rules need from disk and git, and running them."""
+"""The ways to lint: the work tree, the index, a range or named files. Each gathers what the rules need first."""
 
 import os
 from collections.abc import Sequence
@@ -12,28 +12,29 @@ from memtend.core.snapshot import Overlay
 from memtend.core.text import Source, count
 from memtend.lint import engine
 from memtend.lint.outcome import Outcome
-from memtend.lint.parallel import screening_ahead
-from memtend.lint.rule import Change, Rule, Subject
+from memtend.lint.parallel import scanning_ahead
+from memtend.lint.rule import Change, OtherSide, Rule, Subject
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
 from memtend.store import files, git, git_tree, ignored
 from memtend.store.git_tree import Changed
-from memtend.store.work_tree import LoneWorkTree
+from memtend.store.work_tree import UncachedWorkTree
 from memtend.store.workspace import Workspace, cited
 
 ALL = tuple(engine.RULES.values())
 
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
-    memory = workspace.memory if workspace.cache else Memory(LoneWorkTree(workspace.root))
-    paths = [*memory.paths, *ignored.upcoming_paths()]
-    collect_ignored = ignored.start(workspace.root, paths) if memory_ignored in rules else list
-    with screening_ahead(memory) if secret_material in rules else nullcontext():
+    memory = workspace.memory if workspace.cache else Memory(UncachedWorkTree(workspace.root))
+    # Git and the secret scanner work in processes of their own while the other rules run.
+    paths = [*memory.paths, *ignored.upcoming_paths()] if memory_ignored in rules else []
+    collect_ignored = ignored.start(workspace.root, paths)
+    with scanning_ahead(memory) if secret_material in rules else nullcontext():
         subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
         found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
         subject.ignored = collect_ignored()
-    return outcome(subject, rules, found=found)
+    return _outcome(subject, rules, found=found)
 
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
@@ -43,13 +44,13 @@ def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     if stale_citation in rules and (paths := cited(subject.memory)):
         present = git.with_folders(git.split(git.run(workspace.root, "ls-files", "-z")))
         subject.gone = workspace.once_tracked(paths - present)
-    return outcome(subject, rules, notices)
+    return _outcome(subject, rules, notices)
 
 
 def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
     """For the commit hook. Its notices also tell of ignored memory, which the commit is about to leave behind."""
     has_memory = os.path.isdir(os.path.join(workspace.root, layout.MEMORY))
-    collect_ignored = ignored.start(workspace.root, ignored.upcoming_paths()) if has_memory else list
+    collect_ignored = ignored.start(workspace.root, ignored.upcoming_paths() if has_memory else [])
     try:
         subject, notices = _staged(workspace)
     finally:
@@ -57,30 +58,21 @@ def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
     return subject, [*notices, *warnings]
 
 
-def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
-    """What is about to be committed, set against HEAD; and notices about waived files."""
-    staged = git_tree.staged(workspace.objects)
-    memory = workspace.open("index", staged.tree)
-    commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
-    incoming = [(workspace.at(base), workspace.at(tip)) for base, tip in commits]
-    change = Change(workspace.open("commit", staged.head), [each.path for each in staged.changed], False, incoming)
-    configs, notices = _changed_configs(workspace, staged.changed)
-    return Subject(memory, change, configs=configs), notices
-
-
 def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Sequence[Rule] = ALL) -> Outcome:
     """An empty `base` means everything up to `head`."""
     root = workspace.root
     head = git.require_commit(root, head)
-    base = base and git.fork_point(root, git.require_commit(root, base), head)
+    if base:
+        base = git.fork_point(root, git.require_commit(root, base), head)
     memory = workspace.at(head)
     changed = git_tree.range_changes(root, base, head)
     configs, notices = _changed_configs(workspace, changed)
-    subject = Subject(memory, Change(workspace.at(base), [each.path for each in changed], True), configs=configs)
+    change = Change(workspace.at(base), [each.path for each in changed], is_range=True)
+    subject = Subject(memory, change, configs=configs)
     if stale_citation in rules and (paths := cited(memory)):
         present = git.with_folders(git.split(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
         subject.gone = workspace.once_tracked(paths - present, head)
-    return outcome(subject, rules, notices)
+    return _outcome(subject, rules, notices)
 
 
 def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> Outcome:
@@ -98,17 +90,32 @@ def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> 
     return Outcome(findings, notices=notices, scanned=len(configs))
 
 
-def outcome(
+def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
+    """What is about to be committed, set against HEAD; and notices about waived files."""
+    staged = git_tree.staged(workspace.objects)
+    memory = workspace.open("index", staged.index)
+    commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
+    incoming = [OtherSide(workspace.at(each.base), workspace.at(each.tip)) for each in commits]
+    before = workspace.open("commit", staged.head)
+    change = Change(before, [each.path for each in staged.changed], incoming=incoming)
+    configs, notices = _changed_configs(workspace, staged.changed)
+    return Subject(memory, change, configs=configs), notices
+
+
+def _outcome(
     subject: Subject, rules: Sequence[Rule], notices: Sequence[str] = (), found: engine.Found | None = None
 ) -> Outcome:
     memory = subject.memory
-    return Outcome(
-        engine.check(subject, rules, found), len(memory.live), len(memory.archived), len(memory.logs), notices
-    )
+    findings = engine.check(subject, rules, found)
+    return Outcome(findings, len(memory.live), len(memory.archived), len(memory.logs), notices)
 
 
 def _changed_configs(workspace: Workspace, changed: Sequence[Changed]) -> tuple[dict[str, bytes], list[str]]:
-    blobs = {path: blob for path, blob, _ in changed if blob and layout.is_config(path) and not layout.in_memory(path)}
+    """The new content of config files outside the memory, and notices about waived ones."""
+    blobs = {}
+    for each in changed:
+        if each.blob and layout.is_config(each.path) and not layout.in_memory(each.path):
+            blobs[each.path] = each.blob
     waived, notices = _waived(workspace.root, list(blobs))
     configs = {}
     for path, blob in blobs.items():
@@ -123,9 +130,17 @@ def _changed_configs(workspace: Workspace, changed: Sequence[Changed]) -> tuple[
 
 def _waived(root: str, paths: Sequence[str]) -> tuple[set[str], list[str]]:
     """The files that the ignore list covers, which are never memory's, and the notice that says so."""
-    text = Source.decode((paths and files.read_optional(root, layout.SCAN_IGNORE)) or b"").text
-    lines = (line.partition(" #")[0].strip() for line in text.split("\n"))
-    globs = [line for line in lines if line and not line.startswith("#")]
+    globs = _waiver_globs(root) if paths else []
     waived = [path for path in paths if not layout.in_memory(path) and any(fnmatchcase(path, glob) for glob in globs)]
-    notice = f"{layout.SCAN_IGNORE} waived {count(len(waived), 'file')}: {', '.join(waived)}"
-    return set(waived), [notice] if waived else []
+    if not waived:
+        return set(), []
+    return set(waived), [f"{layout.SCAN_IGNORE} waived {count(len(waived), 'file')}: {', '.join(waived)}"]
+
+
+def _waiver_globs(root: str) -> list[str]:
+    globs = []
+    for line in Source.decode(files.read_optional(root, layout.SCAN_IGNORE) or b"").text.split("\n"):
+        glob = line.partition(" #")[0].strip()
+        if glob and not glob.startswith("#"):
+            globs.append(glob)
+    return globs

@@ -13,6 +13,7 @@ from memtend.core.text import Source
 from memtend.secrets.screening import SECRETS, locate_secrets
 from memtend.store import files
 
+# Results kept for content that is no longer in the work tree, such as another branch's.
 _SPARE_ENTRIES = 300
 
 
@@ -31,14 +32,21 @@ def fingerprint(text: str) -> str:
 
 
 def code_version() -> str:
-    """Changes whenever the code does, since two installs from git can share a version number."""
-    package = os.path.dirname(memtend.__file__)
-    stamps = [memtend.__version__]
-    for folder in ("", "core", "secrets", "lint", "lint/rules", "recall", "store"):
-        with suppress(OSError), os.scandir(os.path.join(package, folder)) as entries:
-            found = ((entry.name, entry.stat()) for entry in entries if entry.name.endswith(".py"))
-            stamps += sorted(f"{name} {status.st_size} {status.st_mtime_ns}" for name, status in found)
+    """Changes whenever any of memtend's code does, since two installs from git can share a version number."""
+    stamps = sorted(_source_stamps(os.path.dirname(memtend.__file__)))
     return f"{memtend.__version__}-{crc32(' '.join(stamps).encode()):08x}"
+
+
+def _source_stamps(folder: str) -> list[str]:
+    stamps = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".py"):
+                status = entry.stat()
+                stamps.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
+            elif entry.name != "__pycache__" and entry.is_dir():
+                stamps += _source_stamps(entry.path)
+    return stamps
 
 
 class Cache(Memo):
@@ -61,7 +69,7 @@ class Cache(Memo):
             self._added[digest] = source
 
     @property
-    def has_news(self) -> bool:
+    def has_changes(self) -> bool:
         return bool(self._added) or self._loaded != (self.signatures, self.notes)
 
     def save(self, current: dict[str, str]) -> None:
@@ -69,23 +77,25 @@ class Cache(Memo):
         for digest, source in self._added.items():
             if SECRETS not in self.results[digest]:
                 self.results[digest][SECRETS] = locate_secrets(source)
-        wanted = set(current.values())
-        spare = [digest for digest in self.results if digest not in wanted]
-        dropped = set(spare[:-_SPARE_ENTRIES])
         stored = {
-            # Anything parsed from a file that holds a secret could hold a piece of it.
-            "results": {
-                digest: {SECRETS: known[SECRETS]} if known[SECRETS] else known
-                for digest, known in self.results.items()
-                if digest not in dropped
-            },
-            "signatures": {path: known for path, known in self.signatures.items() if path in current},
+            "results": self._results_to_keep(set(current.values())),
+            "signatures": {path: signature for path, signature in self.signatures.items() if path in current},
             "notes": self.notes,
         }
         body = json.dumps(stored, separators=(",", ":"), check_circular=False).encode()
         with suppress(OSError):
             os.makedirs(os.path.dirname(self._location), mode=0o700, exist_ok=True)
             files.replace(self._location, self._header(body) + b"\n" + body)
+
+    def _results_to_keep(self, in_use: set[str]) -> dict[str, dict[str, Any]]:
+        spare = [digest for digest in self.results if digest not in in_use]
+        dropped = set(spare[:-_SPARE_ENTRIES])
+        kept = {}
+        for digest, results in self.results.items():
+            if digest not in dropped:
+                # Anything parsed from a file that holds a secret could hold a piece of it.
+                kept[digest] = {SECRETS: results[SECRETS]} if results[SECRETS] else results
+        return kept
 
     def _header(self, body: bytes) -> bytes:
         return f"{self._version} {crc32(body):08x}".encode()

@@ -78,13 +78,13 @@ def write_durably(location: str, data: bytes) -> None:
 
 
 def rename(source: str, target: str) -> None:
-    _patiently(lambda: os.replace(source, target), target)
+    _retry_while_open(lambda: os.replace(source, target), target)
 
 
 def remove(location: str) -> None:
     """Delete a file, if it is there."""
     with suppress(FileNotFoundError, NotADirectoryError):
-        _patiently(lambda: os.unlink(location), location)
+        _retry_while_open(lambda: os.unlink(location), location)
 
 
 def move(source: str, target: str) -> None:
@@ -129,7 +129,7 @@ def _copy_over(source: str, target: str) -> None:
             remove(beside)
 
 
-def _patiently(change: Callable[[], None], location: str) -> None:
+def _retry_while_open(change: Callable[[], None], location: str) -> None:
     for pause in _PAUSES:
         try:
             return change()

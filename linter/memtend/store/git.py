@@ -1,8 +1,7 @@
-"""Git plumbing for the paths where start-up time matters. Longer history goes through `history`."""
+"""Running git directly, for hooks and for commands with a speed limit. Other questions go through `history`."""
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from memtend.core.errors import Refusal, UsageError
 from memtend.store import files
@@ -12,11 +11,11 @@ NAMES = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-s
 
 
 def start(root: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes]:
-    """Set git going, so that several questions are answered at once. Call the result for what it prints.
+    """Start git without waiting for it. Call the result to get what it printed; that raises `Refusal` if it failed.
 
     The environment is inherited, so that a hook sees the index that git is about to commit.
     """
-    from subprocess import PIPE, Popen
+    from subprocess import PIPE, Popen  # slow to import, and most tool hooks never run git
 
     try:
         process = Popen(command(*arguments), cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
@@ -44,6 +43,7 @@ def attempt(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
 
 
 def tolerating(output: Callable[[], bytes]) -> bytes | None:
+    """Wait for a git that `start` began; None if it failed."""
     try:
         return output()
     except Refusal:
@@ -79,6 +79,11 @@ def position(root: str) -> tuple[str, str]:
     return git_dir, head
 
 
+def prefix(root: str) -> str:
+    """The root's path from the top of the repository, with a slash at its end; "" at the top."""
+    return line(root, "rev-parse", "--show-prefix")
+
+
 def commit_id(root: str, revision: str) -> str:
     """The commit that a revision names, or ""."""
     return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
@@ -111,22 +116,16 @@ def start_status(root: str) -> Callable[[], list[str]]:
     def collect() -> list[str]:
         rows = split(tolerating(status))
         is_top = os.path.lexists(os.path.join(root, ".git"))
-        prefix = line(root, "rev-parse", "--show-prefix") if rows and not is_top else ""
-        return [row[3:].removeprefix(prefix) for row in rows]
+        folder = prefix(root) if rows and not is_top else ""
+        return [row[3:].removeprefix(folder) for row in rows]
 
     return collect
 
 
 def whole_history(root: str, revision: str) -> str:
     """The commit that a revision names if all of its history is here; "" in a shallow clone, or if there is none."""
-    git_dir = os.path.join(root, ".git")
-    # The usual case is two small files, and starting git would be a quarter of a warm run.
-    with suppress(Refusal, ValueError):
-        branch = files.read_regular(os.path.join(git_dir, "HEAD")).decode().strip().removeprefix("ref: ")
-        commit = files.read_regular(files.locate(git_dir, branch)).decode().strip()
-        is_usual = revision == "HEAD" and "GIT_DIR" not in os.environ and commit.isalnum()
-        if is_usual and not os.path.lexists(os.path.join(git_dir, "shallow")):
-            return commit
+    if revision == "HEAD" and (commit := _head_from_files(root)):
+        return commit
     commit, _, shallow = line(root, "rev-parse", revision, "--is-shallow-repository").partition("\n")
     return commit if shallow == "false" else ""
 
@@ -160,3 +159,16 @@ def range_ends(base: str, head: str = "") -> tuple[str, str]:
 def committed_paths(root: str, since: str) -> list[str]:
     """Files that this branch's commits have touched since a full timestamp."""
     return split(attempt(root, "log", *NAMES, "--first-parent", "--max-count=50", f"--since={since}"))
+
+
+def _head_from_files(root: str) -> str:
+    """HEAD of a plain, whole clone, or "". Reading two small files saves a warm lint the cost of starting git."""
+    git_dir = os.path.join(root, ".git")
+    if "GIT_DIR" in os.environ or os.path.lexists(os.path.join(git_dir, "shallow")):
+        return ""
+    try:
+        branch = files.read_regular(os.path.join(git_dir, "HEAD")).decode().strip().removeprefix("ref: ")
+        commit = files.read_regular(files.locate(git_dir, branch)).decode().strip()
+    except (Refusal, ValueError):
+        return ""
+    return commit if commit.isalnum() else ""

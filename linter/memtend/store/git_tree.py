@@ -10,9 +10,14 @@ from memtend.store import files, git
 if TYPE_CHECKING:
     from subprocess import Popen
 
-_REGULAR = ("100644", "100755")
-_ABSENT = "000000"
+_REGULAR_MODES = ("100644", "100755")
+_ABSENT_MODE = "000000"
 _DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--no-ext-diff")
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
 
 
 class Changed(NamedTuple):
@@ -20,7 +25,14 @@ class Changed(NamedTuple):
 
     path: str
     blob: str
-    old: tuple[str, str]  # mode and blob
+    old: TreeEntry
+
+
+class Incoming(NamedTuple):
+    """The commits at the two ends of what a merge, cherry-pick or rebase is bringing in."""
+
+    base: str
+    tip: str
 
 
 class Objects:
@@ -31,7 +43,7 @@ class Objects:
         self._process: Popen[bytes] | None = None
 
     def read(self, blob: str) -> bytes:
-        from subprocess import PIPE, Popen
+        from subprocess import PIPE, Popen  # slow to import, and most hooks read no blob
 
         if self._process is None:
             self._process = Popen(git.command("cat-file", "--batch"), cwd=self.root, stdin=PIPE, stdout=PIPE)
@@ -39,13 +51,14 @@ class Objects:
         assert requests and answers
         requests.write(f"{blob}\n".encode())
         requests.flush()
-        header = answers.readline().split()
+        header = answers.readline().split()  # id, kind, size
         if len(header) != 3:
             raise Refusal(f"git cannot read the object {blob}", "run git fsck, or fetch again")
-        if int(header[2]) > limits.FILE_BYTES:
-            self.close()
-            limits.check_size(int(header[2]))
-        return answers.read(int(header[2]) + 1)[:-1]
+        size = int(header[-1])
+        if size > limits.FILE_BYTES:
+            self.close()  # the unread content would be taken for the next answer
+            limits.check_size(size)
+        return answers.read(size + 1).removesuffix(b"\n")
 
     def close(self) -> None:
         if self._process:
@@ -55,8 +68,9 @@ class Objects:
 
 
 class GitTree:
-    def __init__(self, objects: Objects, entries: dict[str, tuple[str, str]]) -> None:
-        """`entries` maps each path to its mode and blob."""
+    """The snapshot of a commit or of the index."""
+
+    def __init__(self, objects: Objects, entries: dict[str, TreeEntry]) -> None:
         self._objects = objects
         self._entries = entries
         self.paths = sorted(filter(layout.belongs, entries))
@@ -66,8 +80,12 @@ class GitTree:
     def of_commit(cls, objects: Objects, commit: str) -> "GitTree":
         """An empty `commit` gives an empty snapshot, as before the first commit."""
         rows = git.split(git.run(objects.root, "ls-tree", "-r", "-z", commit, "--", *layout.SCOPE)) if commit else []
-        fields = (row.split("\t", 1) for row in rows)
-        return cls(objects, {path: (about[:6], about.rpartition(" ")[2]) for about, path in fields})
+        entries = {}
+        for row in rows:
+            fields, path = row.split("\t", 1)
+            mode, _kind, blob = fields.split()
+            entries[path] = TreeEntry(mode, blob)
+        return cls(objects, entries)
 
     def read(self, path: str) -> bytes:
         try:
@@ -76,14 +94,14 @@ class GitTree:
             raise Refusal(f"{path} {error.message}", error.help) from None
 
     def digest(self, path: str) -> str:
-        mode, blob = self._entries[path]
-        if mode not in _REGULAR:
+        entry = self._entries[path]
+        if entry.mode not in _REGULAR_MODES:
             raise files.link_fault()
-        return blob
+        return entry.blob
 
 
 class Staged(NamedTuple):
-    tree: GitTree
+    index: GitTree
     head: GitTree
     changed: list[Changed]
     git_dir: str
@@ -95,38 +113,54 @@ def staged(objects: Objects) -> Staged:
     listing = git.start(root, "ls-files", "--stage", "-z", "--", *layout.SCOPE)
     difference = git.start(root, "diff", "--cached", *_DIFF)
     git_dir, _ = git.position(root)
-    index = {}
-    for row in git.split(listing()):
-        about, path = row.split("\t", 1)
-        if not about.endswith(" 0"):
-            raise Refusal(f"{path} has an unresolved conflict", "settle it with: memtend resolve; then git add it")
-        index[path] = about[:6], about[7:-2]
-    changed = _changes(difference())
-    head = index | {each.path: each.old for each in changed}
-    head = {path: entry for path, entry in head.items() if entry[0] != _ABSENT}
+    index = _parse_index(listing())
+    changed = _parse_diff(difference())
+    head = dict(index)
+    for each in changed:
+        if each.old.mode == _ABSENT_MODE:
+            head.pop(each.path, None)
+        else:
+            head[each.path] = each.old
     return Staged(GitTree(objects, index), GitTree(objects, head), changed, git_dir)
 
 
 def range_changes(root: str, base: str, head: str) -> list[Changed]:
+    """An empty `base` stands for the empty tree, so that every file is new."""
     base = base or git.line(root, "hash-object", "-t", "tree", "--stdin")
-    return _changes(git.run(root, "diff", *_DIFF, base, head, "--"))
+    return _parse_diff(git.run(root, "diff", *_DIFF, base, head, "--"))
 
 
-def incoming_commits(root: str, git_dir: str) -> list[tuple[str, str]]:
-    """For a merge, cherry-pick or rebase in progress: what is being brought in, each as its base and its tip."""
+def incoming_commits(root: str, git_dir: str) -> list[Incoming]:
+    """What a merge, cherry-pick or rebase in progress is bringing in."""
     found = []
     for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"):
         if name == "REBASE_HEAD" and not os.path.isdir(os.path.join(git_dir, "rebase-merge")):
             continue  # git can leave this one behind
         if os.path.exists(os.path.join(git_dir, name)) and (tip := git.commit_id(root, name)):
-            merging = name == "MERGE_HEAD"
-            found.append(
-                (git.line(root, "merge-base", "HEAD", tip) if merging else git.commit_id(root, f"{tip}^"), tip)
-            )
+            if name == "MERGE_HEAD":
+                base = git.line(root, "merge-base", "HEAD", tip)
+            else:
+                base = git.commit_id(root, f"{tip}^")
+            found.append(Incoming(base, tip))
     return found
 
 
-def _changes(output: bytes) -> list[Changed]:
-    fields = git.split(output)
-    rows = zip((about.split() for about in fields[::2]), fields[1::2], strict=True)
-    return [Changed(path, about[3] if about[1] in _REGULAR else "", (about[0][1:], about[2])) for about, path in rows]
+def _parse_index(output: bytes) -> dict[str, TreeEntry]:
+    entries = {}
+    for row in git.split(output):
+        fields, path = row.split("\t", 1)
+        mode, blob, stage = fields.split()
+        if stage != "0":
+            raise Refusal(f"{path} has an unresolved conflict", "settle it with: memtend resolve; then git add it")
+        entries[path] = TreeEntry(mode, blob)
+    return entries
+
+
+def _parse_diff(output: bytes) -> list[Changed]:
+    rows = git.split(output)
+    changed = []
+    for fields, path in zip(rows[::2], rows[1::2], strict=True):
+        old_mode, new_mode, old_blob, new_blob, _status = fields.removeprefix(":").split()
+        blob = new_blob if new_mode in _REGULAR_MODES else ""
+        changed.append(Changed(path, blob, TreeEntry(old_mode, old_blob)))
+    return changed

@@ -45,7 +45,7 @@ def upcoming_paths() -> list[str]:
 
 
 def start(root: str, paths: Iterable[str]) -> Callable[[], list[Ignored]]:
-    """Ask about just these paths. Git works until the result is called."""
+    """Ask git about just these paths, without waiting for it. Call the result to get its answer."""
     if os.path.lexists(os.path.join(root, layout.MEMORY, ".git")):
         return list  # the memory is a repository of its own, which the outer one may well ignore
     request = b"".join(os.fsencode(path) + b"\0" for path in dict.fromkeys(paths) if layout.holds_memory(path))
@@ -58,15 +58,19 @@ def start(root: str, paths: Iterable[str]) -> Callable[[], list[Ignored]]:
 
 
 def _matches(fields: list[str]) -> list[Ignored]:
-    rows = (fields[at : at + 4] for at in range(0, len(fields), 4))
-    return [Ignored(path, source, int(line), pattern) for source, line, pattern, path in rows if pattern[:1] != "!"]
+    matches = []
+    for at in range(0, len(fields), 4):
+        source, line, pattern, path = fields[at : at + 4]
+        if not pattern.startswith("!"):  # such a pattern un-ignores the path
+            matches.append(Ignored(path, source, int(line), pattern))
+    return matches
 
 
 def _untracked(root: str, matches: list[Ignored]) -> list[Ignored]:
     if not matches:
         return []
     tracked = set(git.split(git.attempt(root, "ls-files", "-z", "--", layout.MEMORY)))
-    prefix = git.line(root, "rev-parse", "--show-prefix")
+    prefix = git.prefix(root)
     return [each._replace(source=_from_root(each.source, prefix)) for each in matches if each.path not in tracked]
 
 

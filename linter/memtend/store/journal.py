@@ -1,4 +1,4 @@
-"""The record of a write under way, and settling one that was interrupted. None ever blocks a later write."""
+"""The journal records a write under way, so that the next one can finish it or set it aside, and is never blocked."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from memtend.store import files, local_state
 STAGING = f"{local_state.FOLDER}/staging"
 # Interrupted writes that could not be finished yet, each in a folder of its own.
 UNFINISHED = f"{local_state.FOLDER}/unfinished"
-_NAME = "journal.json"
+_JOURNAL_FILE = "journal.json"
 
 
 class Entry(NamedTuple):
@@ -30,7 +30,7 @@ class Journal(NamedTuple):
     """`path` is the journal's own, and `staging` the folder of its staged files."""
 
     root: str
-    path: str = f"{local_state.FOLDER}/{_NAME}"
+    path: str = f"{local_state.FOLDER}/{_JOURNAL_FILE}"
     staging: str = STAGING
 
     def staged(self, name: int | str) -> str:
@@ -38,8 +38,8 @@ class Journal(NamedTuple):
 
     def publish(self, expected: Mapping[str, str], entries: Sequence[Entry]) -> None:
         content = {"expected": expected, "steps": [(entry.path, entry.digest) for entry in entries]}
-        files.write_durably(self.staged(_NAME), json.dumps(content).encode())
-        files.rename(self.staged(_NAME), files.locate(self.root, self.path))
+        files.write_durably(self.staged(_JOURNAL_FILE), json.dumps(content).encode())
+        files.rename(self.staged(_JOURNAL_FILE), files.locate(self.root, self.path))
 
     def apply(self, entry: Entry) -> None:
         target = files.locate(self.root, entry.path)
@@ -67,6 +67,7 @@ class Journal(NamedTuple):
 
 
 def digest(data: bytes | None) -> str:
+    """Names a file's content; "" for a file that is absent."""
     return "" if data is None else blob_id(data)
 
 
@@ -76,13 +77,15 @@ def is_pending(root: str) -> bool:
 
 def settle(root: str) -> str:
     """Finish what can be finished, under the write lock. Returns what to say about that, or ""."""
-    said = [_settle(journal) for journal in (*_set_aside_earlier(root), Journal(root))]
+    journals = [*_unfinished_journals(root), Journal(root)]
+    messages = [_settle(journal) for journal in journals]
     with suppress(OSError):
         os.rmdir(files.locate(root, UNFINISHED))
-    return "; ".join(filter(None, said))
+    return "; ".join(message for message in messages if message)
 
 
 def _steps_done(root: str, state: dict[str, str], entries: Sequence[Entry]) -> int | None:
+    """How many steps lead from `state` to what is on disk; None if no number of them does."""
     found = {entry.path: digest(files.read_optional(root, entry.path)) for entry in entries}
     done = 0 if state == found else None
     for entry in entries:
@@ -92,11 +95,13 @@ def _steps_done(root: str, state: dict[str, str], entries: Sequence[Entry]) -> i
     return done
 
 
-def _set_aside_earlier(root: str) -> Iterator[Journal]:
+def _unfinished_journals(root: str) -> Iterator[Journal]:
     location = files.locate(root, UNFINISHED)
-    for name in sorted(os.listdir(location)) if os.path.isdir(location) else ():
-        if os.path.isfile(os.path.join(location, name, _NAME)):
-            yield Journal(root, f"{UNFINISHED}/{name}/{_NAME}", f"{UNFINISHED}/{name}")
+    if not os.path.isdir(location):
+        return
+    for name in sorted(os.listdir(location)):
+        if os.path.isfile(os.path.join(location, name, _JOURNAL_FILE)):
+            yield Journal(root, f"{UNFINISHED}/{name}/{_JOURNAL_FILE}", f"{UNFINISHED}/{name}")
 
 
 def _settle(journal: Journal) -> str:
@@ -106,7 +111,7 @@ def _settle(journal: Journal) -> str:
     if (waiting := journal.waiting()) is not None:
         return _finish(journal, waiting)
     folder = _set_aside(journal)
-    files.rename(os.path.join(journal.root, folder, _NAME), os.path.join(journal.root, folder, "dropped.json"))
+    files.rename(os.path.join(journal.root, folder, _JOURNAL_FILE), os.path.join(journal.root, folder, "dropped.json"))
     return (
         f"dropped an interrupted write, as its files have changed since; what it had not written is in {folder}/;"
         " memtend lint --fix removes copies"
@@ -119,7 +124,7 @@ def _finish(journal: Journal, waiting: Sequence[Entry]) -> str:
         try:
             journal.apply(entry)
         except OSError as error:
-            if not _is_wiring(entry.path):  # later steps may remove the only other copy
+            if not _can_be_made_again(entry.path):  # later steps may remove the only other copy
                 return (
                     f"an interrupted write waits in {_set_aside(journal)}/, as {entry.path} cannot be written"
                     f" ({error.strerror}); mend that, and the next write will finish it"
@@ -128,12 +133,12 @@ def _finish(journal: Journal, waiting: Sequence[Entry]) -> str:
     journal.clear()
     if not skipped:
         return "finished a write that had been interrupted"
-    tops = ", ".join(dict.fromkeys("/".join(path.split("/")[:2]) for path in skipped))
-    return f"finished an interrupted write, but skipped {tops}; once that can be written, run that command again"
+    places = ", ".join(dict.fromkeys("/".join(path.split("/")[:2]) for path in skipped))
+    return f"finished an interrupted write, but skipped {places}; once that can be written, run that command again"
 
 
-def _is_wiring(path: str) -> bool:
-    """Whether the file can be made again. 0.1.0 wrote journals for those too."""
+def _can_be_made_again(path: str) -> bool:
+    """Whether `init` can write the file again, as it can a hook or a setting. 0.1.0 wrote journals for those too."""
     holds_content = path.startswith((f"{layout.MEMORY}/", f"{layout.SKILLS}/", f"{local_state.FOLDER}/"))
     return not holds_content or path in layout.PROTOCOL_DOCUMENTS
 
@@ -147,5 +152,5 @@ def _set_aside(journal: Journal) -> str:
     for location in (staging, files.locate(journal.root, UNFINISHED)):
         os.makedirs(location, exist_ok=True)
     files.rename(staging, files.locate(journal.root, folder))
-    files.rename(files.locate(journal.root, journal.path), files.locate(journal.root, f"{folder}/{_NAME}"))
+    files.rename(files.locate(journal.root, journal.path), files.locate(journal.root, f"{folder}/{_JOURNAL_FILE}"))
     return folder

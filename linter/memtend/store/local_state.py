@@ -1,8 +1,7 @@
-"""`.memtend/`: one work tree's lock, journal and other state. It ignores itself, and can be deleted at any time."""
+"""`.memtend/`: one work tree's lock, journal, backups and other state. The folder ignores itself."""
 
 import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -17,17 +16,10 @@ def is_tracked(root: str) -> bool:
     return bool(_tracked_spelling(root))
 
 
-def _tracked_spelling(root: str, meanwhile: Callable[[], object] = tuple) -> str:
-    """The folder's name in git's index, or "". On macOS and Windows, `.MEMTEND` is the same folder."""
-    listing = git.start(root, "--no-literal-pathspecs", "ls-files", "-z", "--", f":(icase){FOLDER}")
-    meanwhile()
-    return next(iter(git.split(git.tolerating(listing))), "").partition("/")[0]
-
-
-def prepare(root: str, meanwhile: Callable[[], object] = tuple) -> str:
-    """Make the folder ready for use, and return where it is. `meanwhile` runs while git is asked."""
+def prepare(root: str) -> str:
+    """Make the folder ready for use, and return where it is."""
     folder = files.locate(root, FOLDER)
-    if name := _tracked_spelling(root, meanwhile):
+    if name := _tracked_spelling(root):
         raise Refusal(f"git tracks files in {name}/, which must stay local", f"remove them with: git rm -r {name}")
     os.makedirs(folder, exist_ok=True)
     if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
@@ -47,3 +39,9 @@ def load(root: str, name: str) -> dict[str, Any]:
 def save(root: str, name: str, state: dict[str, Any]) -> None:
     """The folder must have been prepared."""
     files.replace(files.locate(root, f"{FOLDER}/{name}"), json.dumps(state).encode())
+
+
+def _tracked_spelling(root: str) -> str:
+    """The folder's name in git's index, or "". On macOS and Windows, `.MEMTEND` is the same folder."""
+    tracked = git.split(git.attempt(root, "--no-literal-pathspecs", "ls-files", "-z", "--", f":(icase){FOLDER}"))
+    return tracked[0].partition("/")[0] if tracked else ""

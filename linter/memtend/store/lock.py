@@ -30,6 +30,7 @@ def locked(location: str, seconds: int) -> Iterator[None]:
 
 
 def _try_lock(descriptor: int) -> bool:
+    # Each module exists on its own systems only.
     try:
         if sys.platform == "win32":
             import msvcrt

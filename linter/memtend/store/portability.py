@@ -1,6 +1,8 @@
-"""Links in a checkout that has none. With `core.symlinks=false`, git writes each as a file that holds its target.
+"""Paths that mean something else on another system.
 
-Names that are two on Linux and one on macOS or Windows. A clone there would keep only one of the files."""
+With `core.symlinks=false`, git checks out a link as a stand-in: a plain file that holds the link's target.
+Two names that differ only in case or Unicode form are one on macOS and Windows, where a clone would lose a file.
+"""
 
 import os
 from unicodedata import normalize
@@ -51,10 +53,6 @@ def resolve(root: str, path: str) -> str:
     return f"../{path}"  # a loop leads to nothing inside
 
 
-def _first_stand_in(root: str, path: str) -> str:
-    return next((each for each in sorted(git.with_folders([path])) if stand_in_target(root, each)), "")
-
-
 class NewPaths:
     """The paths that one write creates, each checked against the disk and against the others."""
 
@@ -76,12 +74,22 @@ class NewPaths:
             folder = f"{here}/"
 
     def _names(self, folder: str) -> dict[str, set[str]]:
+        """The spellings in a folder, by their folded form."""
         if folder not in self._folders:
             names = self._folders.setdefault(folder, {})
             location = os.path.join(self._root, folder)
-            for name in os.listdir(location) if os.path.isdir(location) else ():
-                names.setdefault(_folded(name), set()).add(name)
+            if os.path.isdir(location):
+                for name in os.listdir(location):
+                    names.setdefault(_folded(name), set()).add(name)
         return self._folders[folder]
+
+
+def _first_stand_in(root: str, path: str) -> str:
+    """The outermost of the path and its folders that is a stand-in, or ""."""
+    for each in sorted(git.with_folders([path])):
+        if stand_in_target(root, each):
+            return each
+    return ""
 
 
 def _folded(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Finding the folder that holds `memory/`."""
+"""Finding the root: the folder that holds the memory."""
 
 import os
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from memtend.core import layout
 from memtend.core.errors import UsageError
 
 _ENABLE = "run it in a repository that has one, or create one with: memtend init"
+_NAME_THE_ROOT = f"name the folder that holds {layout.MEMORY}/"
 
 
 def find_root(given: str | None = None, start: str = ".") -> str:
@@ -14,7 +15,7 @@ def find_root(given: str | None = None, start: str = ".") -> str:
     if given is not None:
         if not has_memory(_existing(given)):
             above = os.path.dirname(os.path.abspath(given))
-            cure = f"name the folder that holds memory/: --root {above}" if has_memory(above) else _ENABLE
+            cure = f"{_NAME_THE_ROOT}: --root {above}" if has_memory(above) else _ENABLE
             raise UsageError(f"no memory in {given}: {layout.CONTINUITY} is not there", cure)
         return os.path.abspath(given)
     for folder in _upwards(start):
@@ -27,8 +28,10 @@ def find_project(given: str | None = None, start: str = ".") -> str:
     """Like `find_root`, for jobs that need no memory: the top of the repository, else `start`, will do."""
     if given is not None:
         return os.path.abspath(_existing(given))
-    found = (folder for folder in _upwards(start) if has_memory(folder) or _is_top(folder))
-    return next(found, os.path.abspath(start))
+    for folder in _upwards(start):
+        if has_memory(folder) or _is_top(folder):
+            return folder
+    return os.path.abspath(start)
 
 
 def has_memory(folder: str) -> bool:
@@ -37,7 +40,7 @@ def has_memory(folder: str) -> bool:
 
 def _existing(given: str) -> str:
     if not os.path.isdir(given):
-        raise UsageError(f"--root {given} is not a folder", "name the folder that holds memory/")
+        raise UsageError(f"--root {given} is not a folder", _NAME_THE_ROOT)
     return given
 
 
@@ -48,6 +51,9 @@ def _is_top(folder: str) -> bool:
 def _upwards(start: str) -> Iterator[str]:
     """Stops at the top of a repository, so that a submodule never uses its parent's memory."""
     folder = os.path.abspath(start)
-    yield folder
-    while not _is_top(folder) and folder != (folder := os.path.dirname(folder)):
+    while True:
         yield folder
+        parent = os.path.dirname(folder)
+        if _is_top(folder) or parent == folder:
+            return
+        folder = parent

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memtend.core.errors import Refusal
 from memtend.store import files, local_state, lock, portability
 from memtend.store.journal import Entry, Journal, digest, settle
-from memtend.store.portability import NewPaths
 
 LOCK_SECONDS = 60
 _AGAIN = "mend that and run it again"
@@ -67,7 +66,7 @@ def require_unchanged(root: str, originals: Mapping[str, bytes | None]) -> None:
 
 
 def _check_targets(root: str, steps: Sequence[Step], originals: Mapping[str, bytes | None]) -> None:
-    new_paths = NewPaths(root)
+    new_paths = portability.NewPaths(root)
     for step in steps:
         portability.locate(root, step.path)
         if step.data is not None and originals.get(step.path) is None:
@@ -80,7 +79,9 @@ def _stage(journal: Journal, number: int, step: Step) -> None:
     if step.data is not None:
         files.write_durably(temporary, step.data)
         mode = os.stat(target if os.path.exists(target) else temporary).st_mode
-        files.set_mode(temporary, mode | (mode & 0o444) >> 2 if step.executable else mode)
+        if step.executable:
+            mode |= (mode & 0o444) >> 2  # whoever may read it may run it
+        files.set_mode(temporary, mode)
 
 
 def _apply(
@@ -101,13 +102,14 @@ def _apply(
 
 def _undo(journal: Journal, applied: Sequence[Step], originals: Mapping[str, bytes | None]) -> bool:
     """Go back through the same states, each of which holds every fact. If that fails, the journal still holds."""
-    held, reversals = dict(originals), []
+    held = dict(originals)
+    reversals = []
     for step in applied:
         reversals.append(Step(step.path, held.get(step.path)))
         held[step.path] = step.data
     try:
         for number, reversal in reversed(list(enumerate(reversals))):
-            _stage(journal, number, applied[number])
+            _stage(journal, number, applied[number])  # so that the journal can still be finished
             _stage(journal, _UNDOING, reversal)
             journal.apply(Entry(_UNDOING, reversal.path, digest(reversal.data)))
         journal.clear()

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memtend.store import git
+from memtend.store import git, history
 
-_STATE = (".git", ".memtend")
+_STATE_FOLDERS = (".git", ".memtend")
 # Other people's code, even where it is committed or git is not there to ask.
-_FOREIGN = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "Pods"}
-_OWN_PROJECT = (".git", "pyvenv.cfg")
+_FOREIGN_FOLDERS = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "Pods"}
+# A folder that holds one of these is a submodule or a virtual environment.
+_OTHER_PROJECT_SIGNS = (".git", "pyvenv.cfg")
 
 
 class Ignored(NamedTuple):
@@ -41,13 +42,17 @@ def walk(top: str, enters: Callable[[str], bool]) -> Iterator[tuple[str, bool]]:
         except OSError:
             yield folder.rstrip("/"), False  # for the caller to report, if it is a source's folder
             continue
-        if folder and any(entry.name in _OWN_PROJECT for entry in entries):
+        if folder and any(entry.name in _OTHER_PROJECT_SIGNS for entry in entries):
             continue
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):
                 yield folder + entry.name, entry.is_symlink()
-            elif entry.name not in _FOREIGN and entry.name.lower() not in _STATE and enters(f"{folder}{entry.name}/"):
+            elif not _is_never_entered(entry.name) and enters(f"{folder}{entry.name}/"):
                 folders.append(f"{folder}{entry.name}/")
+
+
+def _is_never_entered(name: str) -> bool:
+    return name in _FOREIGN_FOLDERS or name.lower() in _STATE_FOLDERS
 
 
 def within(root: str, location: str) -> str | None:
@@ -59,7 +64,6 @@ def within(root: str, location: str) -> str | None:
 def last_changed(root: str, location: str) -> str:
     """The date of a file's last commit, since a clone resets timestamps; or its timestamp's if it has changed since."""
     path = within(root, location)
-    is_committed = path and not git.line(root, "status", "--porcelain", "--", path)
-    if is_committed and (date := git.line(root, "log", "-1", "--no-show-signature", "--format=%as", "--", path or "")):
+    if path and (date := history.last_commit_date(root, path)):
         return date
     return datetime.fromtimestamp(os.stat(location).st_mtime, UTC).strftime("%Y-%m-%d")

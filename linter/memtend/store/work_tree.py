@@ -16,8 +16,8 @@ _SETTLED_NS = 2_500_000_000
 class WorkTree:
     """Each file is read at most once, so that the snapshot stays the same while it is used.
 
-    `signatures` maps a path to its size, timestamps and digest as of an earlier run. A file that still
-    matches is not read to learn its digest. The map is kept up to date.
+    A file whose size and timestamps are unchanged since an earlier run is not read to learn its digest.
+    `signatures` holds those, followed by the digest, for each path, and is kept up to date.
     """
 
     def __init__(self, root: str, signatures: dict[str, str] | None = None) -> None:
@@ -32,8 +32,8 @@ class WorkTree:
     def read(self, path: str) -> bytes:
         if path not in self._contents:
             self._contents[path] = files.read_regular(self._prefix + path)
-            # Its digest was taken on trust, from a signature.
-            if path in self._digests and not self._signatures[path].startswith(self._signature(path)[0]):
+            # A digest from before this read came from a signature, which must still hold.
+            if path in self._digests and not self._signatures[path].startswith(_signature(self._status(path))):
                 raise Refusal(f"{path} changed while memtend was reading it", "run the command again")
         return self._contents[path]
 
@@ -43,25 +43,23 @@ class WorkTree:
         return self._digests[path]
 
     def _digest(self, path: str) -> str:
-        signature, changed = self._signature(path)
+        status = self._status(path)
+        signature = _signature(status)
         known = self._signatures.get(path, "")
         if path in self._contents:  # read before this signature was taken, so the two may not belong together
             return blob_id(self._contents[path])
         if known.startswith(signature):
             return known[len(signature) :]
         digest = blob_id(self.read(path))
-        if changed < self._settled:
+        if max(status.st_mtime_ns, status.st_ctime_ns) < self._settled:
             self._signatures[path] = signature + digest
         return digest
 
-    def _signature(self, path: str) -> tuple[str, int]:
-        """What changes when the file does, and when it last did."""
+    def _status(self, path: str) -> os.stat_result:
         try:
-            status = os.lstat(self._prefix + path)
+            return os.lstat(self._prefix + path)
         except OSError as error:
             raise Unreadable(f"cannot be read: {error.strerror}", "check its permissions") from None
-        modified, changed = status.st_mtime_ns, status.st_ctime_ns
-        return f"{status.st_size} {modified} {changed} {status.st_ino} ", max(modified, changed)
 
     def _list(self) -> list[str]:
         files.locate(self.root, layout.MEMORY)
@@ -69,8 +67,7 @@ class WorkTree:
         for path in self._walk(layout.MEMORY):
             found.append(path)
             limits.check_count(len(found))
-        skills = [f"{layout.SKILLS}/{entry.name}" for entry in self._entries(layout.SKILLS) if not entry.is_symlink()]
-        others = [f"{folder}/SKILL.md" for folder in skills]
+        others = [layout.skill_path(entry.name) for entry in self._entries(layout.SKILLS) if not entry.is_symlink()]
         if not os.path.islink(self._prefix + os.path.dirname(layout.VERSION_STAMP)):
             others.append(layout.VERSION_STAMP)
         return found + [path for path in others if os.path.isfile(self._prefix + path)]
@@ -93,9 +90,14 @@ class WorkTree:
             return list(entries)
 
 
-class LoneWorkTree(WorkTree):
-    """For a run that keeps no results and compares with no other snapshot, so that a path can stand for its content."""
+class UncachedWorkTree(WorkTree):
+    """Uses each path as its digest, to save hashing. Only for a run with no cache and no second snapshot."""
 
     def digest(self, path: str) -> str:
         self.read(path)
         return path
+
+
+def _signature(status: os.stat_result) -> str:
+    """What changes when the file does."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} "

@@ -14,6 +14,8 @@ from memtend.store.work_tree import WorkTree
 if TYPE_CHECKING:
     from memtend.store.git_tree import Objects
 
+_WORK_TREE = "work tree"
+
 
 class Workspace:
     """Use it in a `with` block, which saves the cache and ends any git process."""
@@ -31,26 +33,25 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         if "objects" in vars(self):
             self.objects.close()
-        if self.cache and self.cache.has_news:
-            current = self._opened.get("work tree") or next(iter(self._opened.values()), None)
-            self.cache.save({path: current.digest(path) for path in current.paths} if current else {})
+        if self.cache and self.cache.has_changes:
+            self.cache.save(self._current_digests())
 
     @property
     def memory(self) -> Memory:
         """The work tree, as it was when first asked for."""
-        if "work tree" not in self._opened:
-            self.open("work tree", WorkTree(self.root, self.cache.signatures if self.cache else None))
-        return self._opened["work tree"]
+        if _WORK_TREE not in self._opened:
+            self.open(_WORK_TREE, WorkTree(self.root, self.cache.signatures if self.cache else None))
+        return self._opened[_WORK_TREE]
 
     def at(self, commit: str) -> Memory:
         """`commit` is an id from `git.require_commit`, or "" for the empty memory before the first one."""
-        from memtend.store.git_tree import GitTree
+        from memtend.store.git_tree import GitTree  # agents' hooks read only the work tree
 
         return self.open("commit", GitTree.of_commit(self.objects, commit))
 
     @cached_property
     def objects(self) -> "Objects":
-        from memtend.store.git_tree import Objects
+        from memtend.store.git_tree import Objects  # agents' hooks read only the work tree
 
         return Objects(self.root)
 
@@ -64,17 +65,29 @@ class Workspace:
         if not paths:
             return set()
         tip = git.whole_history(self.root, commit) if self.cache else ""
-        notes = self.cache.notes if self.cache and tip else {}
-        question = f"{tip} {fingerprint(chr(0).join(paths))}"
-        if notes.get("tracked", [""])[0] != question:
-            notes["tracked"] = [question, git.once_tracked(self.root, commit, paths)]
-        return set(notes["tracked"][1])
+        if not (self.cache and tip):
+            return set(git.once_tracked(self.root, commit, paths))
+        question = tip + fingerprint("\0".join(paths))
+        known_question, answer = self.cache.notes.get("tracked", ("", []))
+        if known_question != question:
+            answer = git.once_tracked(self.root, commit, paths)
+            self.cache.notes["tracked"] = [question, answer]
+        return set(answer)
 
     def open(self, name: str, snapshot: Snapshot) -> Memory:
         """A memory that shares this workspace's cache."""
         self._opened[name] = Memory(snapshot, self._memo, self._now)
         return self._opened[name]
 
+    def _current_digests(self) -> dict[str, str]:
+        """Of the work tree if it was opened, else of the first memory that was."""
+        current = self._opened.get(_WORK_TREE) or next(iter(self._opened.values()), None)
+        return {path: current.digest(path) for path in current.paths} if current else {}
+
 
 def cited(memory: Memory) -> set[str]:
-    return {path for fact in memory.current for path in memory.mentions(fact).paths}
+    """The paths that current facts cite."""
+    paths = set()
+    for fact in memory.current:
+        paths.update(memory.mentions(fact).paths)
+    return paths

@@ -1,1 +1,5 @@
-"""Each rule is a generator of issues, declared with its tag, level and help."""
+"""The rules, one module for each topic.
+
+To add one, write a generator of findings under `@rule(...)` in the module of its topic, and give it an entry in
+manual.toml. Its samples there are run as its tests.
+"""

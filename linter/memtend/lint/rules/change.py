@@ -21,12 +21,21 @@ def undeclared_reference(subject: Subject) -> Iterator[Finding]:
         return
     memory, before = subject.memory, subject.change.before
     named = {name for log in subject.changed_logs for name in log.names}
-    sides = [before, *(tip for _, tip in subject.change.incoming)]
-    for fact in (*memory.live, *filter(None, [memory.vision])):
-        if fact.id.lower() not in named and memory.digest(fact.path) != before.digest(fact.path):
-            events = [_event(side.by_id.get(fact.id), fact) for side in sides]
-            if all(events) and not (events[0] == "closed" and subject.decay.has_stalled(fact)):
-                yield about(fact, f'"{fact.id}" was {events[0]}, but no log in this change names it')
+    parents = [before, *(side.tip for side in subject.change.incoming)]
+    facts = [*memory.live, memory.vision] if memory.vision else memory.live
+    for fact in facts:
+        if fact.id.lower() in named or memory.digest(fact.path) == before.digest(fact.path):
+            continue
+        if event := _event_to_declare(subject, parents, fact):
+            yield about(fact, f'"{fact.id}" was {event}, but no log in this change names it')
+
+
+def _event_to_declare(subject: Subject, parents: list[Memory], fact: Fact) -> str:
+    """What this change itself did to the fact, or "". Closing a stalled thread is not using it."""
+    events = [_event(parent.by_id.get(fact.id), fact) for parent in parents]
+    if not all(events) or (events[0] == "closed" and subject.decay.has_stalled(fact)):
+        return ""
+    return events[0]
 
 
 def _event(old: Fact | None, new: Fact) -> str:
@@ -44,8 +53,10 @@ def fact_lost(subject: Subject) -> Iterator[Finding]:
         return
     memory = subject.memory
     expected = {} if _same_facts(subject.change.before, memory) else dict(subject.change.before.by_id)
-    for base, tip in subject.change.incoming:
-        expected |= {fact_id: fact for fact_id, fact in tip.by_id.items() if fact_id not in base.by_id}
+    for side in subject.change.incoming:
+        for fact in side.tip.by_id.values():
+            if fact.id not in side.base.by_id:
+                expected[fact.id] = fact
     for fact in expected.values():
         if fact.id not in memory.by_id:
             message = f'"{fact.id}" is neither live nor archived any more'
@@ -63,21 +74,33 @@ def log_rewritten(subject: Subject) -> Iterator[Finding]:
         return
     memory, before = subject.memory, subject.change.before
     paths = list(filter(layout.is_log, before.paths))
-    latest = max(
-        (path for path in paths if layout.log_time(layout.stem(path)) <= memory.horizon), key=layout.stem, default=""
-    )
+    latest = _latest_log(paths, memory.horizon)
     moved = {memory.digest(log.path) for log in subject.changed_logs}
     for path in paths:
         if before.digest(path) == memory.digest(path) or before.digest(path) in moved:
             continue
         if not memory.has(path):
             yield Finding(path, 1, "log was removed")
-        elif path != latest and not _awaits_its_author(before.log(path)):
-            old, new = before.source(path).text, memory.source(path).text
-            if not (_is_redaction(old, new) or before.fault(path)):
-                pairs = enumerate(zip(old.split("\n"), new.split("\n"), strict=False), 1)
-                line = next((number for number, (was, now) in pairs if was != now), old.count("\n") + 1)
-                yield Finding(path, line, "past log was changed other than by redaction")
+        elif path != latest and (line := _rewritten_line(before, memory, path)):
+            yield Finding(path, line, "past log was changed other than by redaction")
+
+
+def _latest_log(paths: list[str], horizon: str) -> str:
+    """The newest log that is not dated in the future. It may still be edited."""
+    past = [path for path in paths if layout.log_time(layout.stem(path)) <= horizon]
+    return max(past, key=layout.stem, default="")
+
+
+def _rewritten_line(before: Memory, after: Memory, path: str) -> int:
+    """The first line of a log that differs; 0 if the change is allowed."""
+    old, new = before.source(path).text, after.source(path).text
+    if _awaits_its_author(before.log(path)) or _is_redaction(old, new) or before.fault(path):
+        return 0
+    old_lines = old.split("\n")
+    for number, (was, now) in enumerate(zip(old_lines, new.split("\n"), strict=False), 1):
+        if was != now:
+            return number
+    return len(old_lines)
 
 
 def _awaits_its_author(log: Log) -> bool:
@@ -89,7 +112,8 @@ def _is_redaction(old: str, new: str) -> bool:
     """Whether `new` is `old` but for wrapping, waivers, and stretches replaced by (REDACTED) or ~."""
     if wording.same(old, new):
         return True
-    old, new = ("".join(_without_waivers(text).split()) for text in (old, new))
+    old = "".join(_without_waivers(old).split())
+    new = "".join(_without_waivers(new).split())
     first, *pieces = new.replace("(REDACTED)", "~").split("~")
     if not pieces or not old.startswith(first):
         return old == new
@@ -113,6 +137,3 @@ def missing_log(subject: Subject) -> Iterator[Finding]:
         work = [path for path in change.paths if not layout.in_memory(path)]
         if work:
             yield Finding(layout.CONTINUITY, 1, f"this range changes {count(len(work), 'file')} and adds no log")
-
-
-RULES = (undeclared_reference, fact_lost, log_rewritten, missing_log)

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from memtend.core import layout, wording
+from memtend.core.archive_index import IndexEntry
 from memtend.core.errors import did_you_mean
 from memtend.core.facts import Fact
+from memtend.core.memory import Memory
 from memtend.core.text import count
 from memtend.lint.rule import ERROR, WARNING, Finding, Subject, about, place, rule
 
@@ -76,8 +78,10 @@ def blueprint_trace(subject: Subject) -> Iterator[Finding]:
 
 @rule("stale-citation", WARNING, "A fact cites a file that is gone", "correct the path, or supersede the fact")
 def stale_citation(subject: Subject) -> Iterator[Finding]:
+    if not subject.gone:
+        return
     memory = subject.memory
-    for fact in memory.current if subject.gone else ():
+    for fact in memory.current:
         for path in memory.mentions(fact).paths:
             if path in subject.gone:
                 yield about(fact, f'"{fact.id}" cites {path}, which git once tracked and is now gone')
@@ -87,7 +91,7 @@ def stale_citation(subject: Subject) -> Iterator[Finding]:
 def archive_index(subject: Subject) -> Iterator[Finding]:
     memory = subject.memory
     if any(fault.path.startswith(layout.ARCHIVE) for fault in memory.faults):
-        return
+        return  # what is in an unreadable file would seem to be missing
     archived: dict[str, Fact] = {}
     for fact in memory.archived:
         if (first := archived.setdefault(fact.id, fact)) is not fact:
@@ -95,18 +99,10 @@ def archive_index(subject: Subject) -> Iterator[Finding]:
             yield about(fact, f'"{fact.id}" is archived twice', f"also at {place(first)}", cure)
     listed = set()
     for entry in memory.index:
-        found = Finding(layout.INDEX, entry.line, "", fact=entry.id)
         if entry.id in listed:
-            yield found._replace(message=f'"{entry.id}" is listed twice')
-        elif entry.id in archived:
-            if not entry.fits(path := archived[entry.id].path):
-                yield found._replace(message=f'"{entry.id}" is listed in {entry.file}, but is in {path}')
-        elif entry.id in memory.by_id:
-            yield found._replace(message=f'"{entry.id}" is listed as archived, but is live')
-        elif entry.file and not memory.file(layout.ARCHIVE + entry.file).bullets:
-            # Where the file has bullets without footers, the line may stand for one of those.
-            message = f'"{entry.id}" is listed in {entry.file}, but is not there'
-            yield found._replace(message=message, help="restore the fact from git, or delete this line")
+            yield _at_entry(entry, "is listed twice")
+        else:
+            yield from _wrong_entry(memory, entry, archived.get(entry.id))
         if entry.id in memory.by_id:
             listed.add(entry.id)
     for fact in archived.values():
@@ -114,13 +110,17 @@ def archive_index(subject: Subject) -> Iterator[Finding]:
             yield about(fact, f'"{fact.id}" is archived, but {layout.INDEX} does not list it')
 
 
-RULES = (
-    duplicate_id,
-    both,
-    over_archived,
-    dangling,
-    split_supersession,
-    blueprint_trace,
-    stale_citation,
-    archive_index,
-)
+def _wrong_entry(memory: Memory, entry: IndexEntry, archived: Fact | None) -> Iterator[Finding]:
+    if archived:
+        if not entry.fits(archived.path):
+            yield _at_entry(entry, f"is listed in {entry.file}, but is in {archived.path}")
+    elif entry.id in memory.by_id:
+        yield _at_entry(entry, "is listed as archived, but is live")
+    # Where the file has bullets without footers, the line may stand for one of those.
+    elif entry.file and not memory.file(layout.ARCHIVE + entry.file).bullets:
+        cure = "restore the fact from git, or delete this line"
+        yield _at_entry(entry, f"is listed in {entry.file}, but is not there", cure)
+
+
+def _at_entry(entry: IndexEntry, problem: str, help: str = "") -> Finding:
+    return Finding(layout.INDEX, entry.line, f'"{entry.id}" {problem}', fact=entry.id, help=help)

@@ -8,6 +8,16 @@ from memtend.core.memory import Memory
 from memtend.core.text import Source
 from memtend.lint.rule import ERROR, WARNING, Finding, Subject, about, rule
 
+_CONFLICT_MARKER = r"(?m)^([<>|])\1{6,}(?: |$)"
+# - **version:** 1.2.3
+_VERSION_LINE = r"(?im)^[-*+ \t]*+[*_]*+version[*_]*+:[*_`v \t]*+\d+\.\d+\.\d+"
+# By words in the fault's message.
+_FOOTER_CURES = {
+    "inside a code fence": "close the fence above it",
+    "inside another comment": "remove that comment's marks; to retire the fact: memtend supersede ID",
+}
+_GIVE_IT_A_BULLET = 'put it directly below a "- " bullet of its own, with no blank line between'
+
 
 @rule("encoding", ERROR, "A file is not UTF-8 text", "save it as UTF-8 (not UTF-16 or a code page)")
 def encoding(subject: Subject) -> Iterator[Finding]:
@@ -48,9 +58,8 @@ def _conflict_lines(source: Source) -> list[int]:
         return []
     lines = []
     is_open = False
-    for marker in re.finditer(
-        r"(?m)^([<>|])\1{6,}(?: |$)", markdown.blanked(source.text, markdown.fences(source.text))
-    ):
+    outside_fences = markdown.blanked(source.text, markdown.fences(source.text))
+    for marker in re.finditer(_CONFLICT_MARKER, outside_fences):
         if not is_open or marker[1] == "<":
             lines.append(source.line(marker.start()))
         is_open = marker[1] != ">"
@@ -62,18 +71,11 @@ def malformed_footer(subject: Subject) -> Iterator[Finding]:
     memory = subject.memory
     for file in (memory.continuity, *memory.thread_files, *memory.archive_files, memory.file(layout.VISION)):
         for fault in file.faults:
-            cure = next((cure for word, cure in _CURES.items() if word in fault.message), "")
+            cure = next((cure for words, cure in _FOOTER_CURES.items() if words in fault.message), "")
             yield Finding(file.path, fault.line, fault.message, fault.column, fault.fact or None, help=cure)
     for fact in (*memory.live, *memory.archived):
         if not fact.has_bullet:
-            yield about(fact, f'footer of "{fact.id}" belongs to no bullet', help=_ADOPT)
-
-
-_CURES = {
-    "inside a code fence": "close the fence above it",
-    "inside another comment": "remove that comment's marks; to retire the fact: memtend supersede ID",
-}
-_ADOPT = 'put it directly below a "- " bullet of its own, with no blank line between'
+            yield about(fact, f'footer of "{fact.id}" belongs to no bullet', help=_GIVE_IT_A_BULLET)
 
 
 @rule("thread-file", ERROR, "A thread file is not one checkbox with one footer", "keep one thread in each file")
@@ -113,8 +115,7 @@ def policy(subject: Subject) -> Iterator[Finding]:
 @rule("version-manifest", ERROR, "The version stamp has no version", "restore its - **version:** X.Y.Z line from git")
 def version_manifest(subject: Subject) -> Iterator[Finding]:
     memory, path = subject.memory, layout.VERSION_STAMP
-    stamp = r"(?im)^[-*+ \t]*+[*_]*+version[*_]*+:[*_`v \t]*+\d+\.\d+\.\d+"
-    if memory.has(path) and not memory.fault(path) and not re.search(stamp, memory.source(path).text):
+    if memory.has(path) and not memory.fault(path) and not re.search(_VERSION_LINE, memory.source(path).text):
         yield Finding(path, 1, "no version is given")
 
 
@@ -123,16 +124,3 @@ def skill(subject: Subject) -> Iterator[Finding]:
     for each in subject.memory.skills:
         for fault in each.faults:
             yield Finding(each.path, fault.line, f'skill "{each.name}": {fault.message}', help=fault.help)
-
-
-RULES = (
-    encoding,
-    unreadable_file,
-    conflict_marker,
-    malformed_footer,
-    thread_file,
-    duplicate_state_key,
-    policy,
-    version_manifest,
-    skill,
-)

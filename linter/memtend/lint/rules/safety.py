@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memtend.core import layout
+from memtend.core.facts import FactFile
 from memtend.core.text import Source
 from memtend.lint.rule import WARNING, Finding, Subject, rule
 from memtend.secrets import screening
@@ -37,9 +38,12 @@ def suspicious_instruction(subject: Subject) -> Iterator[Finding]:
     for path in subject.memory_paths:
         if path.endswith(".md") and path not in layout.PROTOCOL_DOCUMENTS:
             for suspect in screening.suspects(memory, path):
-                facts = (fact for fact in memory.file(path).facts if fact.start <= suspect.start < fact.end)
-                fact_id = next((fact.id for fact in facts), None)
+                fact_id = _fact_at(memory.file(path), suspect.start)
                 yield Finding(path, suspect.line, f"suspicious text: {suspect.reason}", suspect.column, fact_id)
 
 
-RULES = (secret_material, suspicious_instruction)
+def _fact_at(file: FactFile, offset: int) -> str | None:
+    for fact in file.facts:
+        if fact.start <= offset < fact.end:
+            return fact.id
+    return None

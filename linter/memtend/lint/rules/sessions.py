@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from memtend.core import layout
 from memtend.core.errors import did_you_mean
+from memtend.core.logs import Log
 from memtend.lint.rule import WARNING, Finding, Subject, rule
 from memtend.lint.rules.files import conflict_lines
 
 _RENAME = "name it YYYY-MM-DD-HHMMSS.md, in UTC"
+_TICKET_OR_FILE = r"[a-z]+-\d{3,}|.*\.[a-z]{2,4}"  # adr-0004, read-me.md
 _SUGGESTIONS = 50  # each one is compared with every id
 
 
@@ -27,13 +29,18 @@ def session_format(subject: Subject) -> Iterator[Finding]:
     for log in subject.decay.logs_since("last_review"):
         for line in conflict_lines(subject.memory, log.path):
             yield Finding(log.path, line, "log has a merge conflict marker", help="keep both sides; delete the markers")
-        for present, part, cure in (
-            (log.has_title, "title", 'start it with "# Session (TIME)"'),
-            (log.agent, "agent", 'add "**Agent:** NAME" below the title'),
-            (log.has_references, "Memory References", 'end it with "## Memory References" and the ids, or "(none)"'),
-        ):
-            if not present and not subject.memory.fault(log.path):
-                yield Finding(log.path, 1, f"log has no {part}", help=cure)
+        if not subject.memory.fault(log.path):
+            yield from _missing_parts(log)
+
+
+def _missing_parts(log: Log) -> Iterator[Finding]:
+    if not log.has_title:
+        yield Finding(log.path, 1, "log has no title", help='start it with "# Session (TIME)"')
+    if not log.agent:
+        yield Finding(log.path, 1, "log has no agent", help='add "**Agent:** NAME" below the title')
+    if not log.has_references:
+        cure = 'end it with "## Memory References" and the ids, or "(none)"'
+        yield Finding(log.path, 1, "log has no Memory References", help=cure)
 
 
 @rule("unknown-reference", WARNING, "A recent log names an id that does not exist", "correct the id, or remove it")
@@ -53,7 +60,4 @@ def unknown_reference(subject: Subject) -> Iterator[Finding]:
 
 def _is_meant_as_id(word: str) -> bool:
     """Not a plain word, a date, a file, or a ticket such as ADR-0004."""
-    return "-" in word and word[0].islower() and not re.fullmatch(r"[a-z]+-\d{3,}|.*\.[a-z]{2,4}", word)
-
-
-RULES = (date_only_session, session_format, unknown_reference)
+    return "-" in word and word[0].islower() and not re.fullmatch(_TICKET_OR_FILE, word)

@@ -13,7 +13,7 @@ from memtend.store.ignored import Ignored
 _UNIGNORE = "run: memtend init, which un-ignores what it can; or remove or narrow that pattern"
 _MOVE_FACT = f"move a fact to {layout.CONTINUITY}, a thread to {layout.thread_path('ID')}; put an example in backticks"
 _MOVE_LOG = f"move it to {layout.log_path('YYYY-MM-DD-HHMMSS')}"
-_BACKUPS = ("~", "#", ".bak", ".orig", ".rej", ".tmp")
+_BACKUP_SUFFIXES = ("~", "#", ".bak", ".orig", ".rej", ".tmp")
 _PLACES_SHOWN = 3
 
 
@@ -30,13 +30,15 @@ def ignored_warnings(ignored: Iterable[Ignored]) -> list[str]:
 def _by_pattern(ignored: Iterable[Ignored]) -> Iterator[Finding]:
     places: dict[tuple[str, int, str], set[str]] = {}
     for each in ignored:
-        places.setdefault((each.source, each.line, each.pattern), set()).add(_place(each.path))
+        places.setdefault((each.source, each.line, each.pattern), set()).add(_file_or_folder(each.path))
     for (source, line, pattern), paths in places.items():
-        shown = ", ".join(sorted(paths)[:_PLACES_SHOWN]) + (" and more" if len(paths) > _PLACES_SHOWN else "")
+        shown = ", ".join(sorted(paths)[:_PLACES_SHOWN])
+        if len(paths) > _PLACES_SHOWN:
+            shown += " and more"
         yield Finding(source, line, f'"{pattern}" at {source}:{line} keeps memory out of git: {shown}')
 
 
-def _place(path: str) -> str:
+def _file_or_folder(path: str) -> str:
     """The folder stands for a file that may not exist yet."""
     return path if path in layout.SINGLE_FILES else f"files in {path.rpartition('/')[0]}/"
 
@@ -59,7 +61,7 @@ def _only_quotes(path: str) -> bool:
 
 
 def _unread(memory: Memory, path: str) -> Iterator[Finding]:
-    is_backup = path.endswith(_BACKUPS)
+    is_backup = path.endswith(_BACKUP_SUFFIXES)
     for fact_id, line, column in memory.derive("stray footers", path, partial(_stray_footers, path)):
         if not (is_backup and fact_id in memory.by_id):
             yield Finding(path, line, f'"{fact_id}" is not in memory: no facts are read from here', column, fact_id)
@@ -69,6 +71,7 @@ def _unread(memory: Memory, path: str) -> Iterator[Finding]:
 
 
 def _stray_footers(path: str, source: Source) -> list[tuple[str, int, int]]:
+    """The id, line and column of each."""
     if "\0" in source.text or not any(footer.find(source.text)):
         return []
     facts = FactFile.parse(path, source).facts
@@ -97,6 +100,3 @@ def _looks_like_log(source: Source) -> bool:
 def future_log(subject: Subject) -> Iterator[Finding]:
     for log in subject.memory.future_logs:
         yield Finding(log.path, 1, "log is dated in the future, so it is not counted and keeps no fact in use")
-
-
-RULES = (memory_ignored, unread_memory, future_log)

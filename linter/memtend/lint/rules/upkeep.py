@@ -10,7 +10,7 @@ from memtend.lint.rule import NOTE, WARNING, Finding, Subject, about, rule
 _REVIEW = "run: memtend review"
 
 
-def _level(subject: Subject) -> str:
+def _level_for_review(subject: Subject) -> str:
     return WARNING if subject.decay.review_due else NOTE
 
 
@@ -30,7 +30,7 @@ def review_overdue(subject: Subject) -> Iterator[Finding]:
 def overdue(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
     for fact in filter(decay.is_overdue, subject.memory.live):
-        yield about(fact, f'"{fact.id}" has faded: {decay.standing(fact).reason}', level=_level(subject))
+        yield about(fact, f'"{fact.id}" has faded: {decay.standing(fact).reason}', level=_level_for_review(subject))
 
 
 @rule("stale-metadata", WARNING, "A stored tier is not the computed one", "memtend review brings footers up to date")
@@ -40,7 +40,7 @@ def stale_metadata(subject: Subject) -> Iterator[Finding]:
         if fact.tier in TIERS:  # anything else is a footer error
             standing = decay.standing(fact)
             message = f'"{fact.id}" is labelled {fact.tier} but is {standing.tier}: {standing.reason}'
-            yield about(fact, message, level=_level(subject))
+            yield about(fact, message, level=_level_for_review(subject))
 
 
 @rule(
@@ -53,10 +53,9 @@ def thread_stale(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
     for thread in decay.stalled:
         idle, window = count(decay.standing(thread).idle, "log"), decay.policy.thread_stale_window
-        level = NOTE if thread.id in decay.listed_as_stalled else _level(subject)
-        yield about(
-            thread, f'thread "{thread.id}" has been idle for {idle} (thread_stale_window {window})', level=level
-        )
+        level = NOTE if thread.id in decay.listed_as_stalled else _level_for_review(subject)
+        message = f'thread "{thread.id}" has been idle for {idle} (thread_stale_window {window})'
+        yield about(thread, message, level=level)
 
 
 @rule("continuity-bloat", WARNING, "Live memory is past a size limit", _REVIEW)
@@ -89,7 +88,4 @@ def invariants_due(subject: Subject) -> Iterator[Finding]:
     if decay.invariants_due:
         logs, every = count(len(decay.logs_since(key)), "log"), decay.policy.verify_invariants_every
         message = f"{logs} since a person checked the core facts (verify_invariants_every {every})"
-        yield Finding(layout.CONTINUITY, _state_line(subject, key), message, level=_level(subject))
-
-
-RULES = (review_overdue, overdue, stale_metadata, thread_stale, continuity_bloat, closed_thread_bloat, invariants_due)
+        yield Finding(layout.CONTINUITY, _state_line(subject, key), message, level=_level_for_review(subject))
