@@ -137,12 +137,14 @@ def incoming_commits(root: str, git_dir: str) -> list[Incoming]:
         if name == "REBASE_HEAD" and not os.path.isdir(os.path.join(git_dir, "rebase-merge")):
             continue  # git can leave this one behind
         if os.path.exists(os.path.join(git_dir, name)) and (tip := git.commit_id(root, name)):
-            if name == "MERGE_HEAD":
-                base = git.line(root, "merge-base", "HEAD", tip)
-            else:
-                base = git.commit_id(root, f"{tip}^")
-            found.append(Incoming(base, tip))
+            found.append(Incoming(_incoming_base(root, name, tip), tip))
     return found
+
+
+def _incoming_base(root: str, name: str, tip: str) -> str:
+    if name == "MERGE_HEAD":
+        return git.line(root, "merge-base", "HEAD", tip)
+    return git.commit_id(root, f"{tip}^")
 
 
 def _parse_index(output: bytes) -> dict[str, TreeEntry]:
