@@ -1,10 +1,11 @@
-"""The entry points, and the one error boundary."""
+"""The entry points, and the one error boundary. What a hook does not need is imported where it is used."""
 
 import gc
 import os
 import sys
 
 from memtend.core.errors import MemtendError
+from memtend.hooks import main as hooks
 
 
 def main(program: str = "memtend") -> None:
@@ -44,22 +45,10 @@ def _dispatch(arguments: list[str], program: str) -> int:
     """Hooks and the merge driver go round click, which is slow to import and exits 2 on bad usage."""
     if program == "memtend" and not {"-h", "--help"} & set(arguments):
         match arguments:
-            case ["hook", "pre-commit" | "pre-merge-commit" | "post-commit", *_]:
-                from memtend.hooks import commit
-
-                return commit.run(arguments[1:])
-            case ["hook", "post-merge" | "post-rewrite", *_]:
-                from memtend.hooks import post_merge
-
-                return post_merge.run(arguments[1:])
             case ["hook", *rest]:
-                from memtend.hooks import main as harness
-
-                return harness.run(rest)
+                return hooks.run(rest)
             case ["merge-file", *rest]:
-                from memtend.hooks import merge_driver
-
-                return merge_driver.run(rest)
+                return hooks.merge_file(rest)
     from memtend.cli.root import invoke
 
     return invoke(arguments, program)

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from memtend.harnesses.events import STOP, TOOL, Json, Recorder
+from memtend.harnesses.events import COMPACT, STOP, TOOL, Event, Json, Recorder
 
 UNKNOWN_AGENT = "unknown"
 # Stand-ins in a reply or a sample: for the text, the harness's name of the event, and the project's folder.
@@ -117,6 +117,10 @@ class Harness(NamedTuple):
     # Transcripts. The function reports one line to the recorder, and says whether the line is in this format.
     transcripts: str = ""
     read_transcript_line: Callable[[Json, Recorder], bool] | None = None
+
+    def takes(self, event: Event) -> bool:
+        """False for a compact event that means no compaction."""
+        return event.kind != COMPACT or not self.compacts_on or event.cause in self.compacts_on
 
     def answer(self, kind: str, text: str) -> Any:
         """What a hook prints, as JSON, so that the agent reads `text`."""

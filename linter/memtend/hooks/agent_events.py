@@ -1,16 +1,25 @@
-"""What memtend does at each event of a session. The tool event is by far the commonest, and imports the least."""
+"""What memtend does at each event of an agent's session.
 
+The tool event is by far the commonest, so what only other events need is imported where it is used.
+"""
+
+import json
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from memtend.core.errors import MemtendError, Refusal
-from memtend.harnesses.events import COMPACT, END, FAILURE, PROMPT, START, STOP, TOOL, Event
-from memtend.harnesses.harness import Harness
-from memtend.hooks import agent_session
-from memtend.hooks.agent_session import Visit
-from memtend.learn import pending, spool
+from memtend.core.errors import MemtendError, Refusal, UsageError
+from memtend.harnesses import tool_calls
+from memtend.harnesses.events import COMPACT, END, FAILURE, KINDS, PROMPT, START, STOP, TOOL, Event, Json
+from memtend.harnesses.harness import Harness, caller, with_settings
+from memtend.hooks import agent_session, surroundings
+from memtend.hooks.agent_session import AgentSession
+from memtend.learn import spool
 from memtend.store import local_trust
+from memtend.store.root import find_root
 
+INPUT_BYTES = 32 * 2**20
 # The smallest cap that a harness puts on injected text leaves this much room.
 CONTEXT_BYTES = 8000
 _NOT_ACTIVATED = "\nThis clone may lack the secret guard and the merge driver: `memtend init` has not been run in it."
@@ -18,202 +27,231 @@ _NOT_ACTIVATED = "\nThis clone may lack the secret guard and the merge driver: `
 Complain = Callable[[MemtendError], None]
 
 
-def respond(root: str, harness: Harness, settings: str, event: Event, now: float, complain: Complain) -> str:
-    """What to tell the agent, if anything. `settings` names the harness in whose settings the hook stands."""
-    beat = _Beat(root, harness, event, now, complain)
-    try:
-        if not beat.claim(settings, local_trust.captures(root)):
-            return ""
-    except (Refusal, OSError) as error:
-        # Memory can still be read. What must happen only once cannot happen, since nothing can be remembered.
-        complain(_local_fault(error))
-        beat.has_state = False
-        if event.kind not in (START, TOOL, FAILURE):
-            return ""
-    return _BEATS[event.kind](beat)
+def handle(kind: str, registered: str, given_root: str | None, complain: Complain) -> None:
+    """Read an event's payload, and print any answer. `registered` names the harness whose settings hold the hook."""
+    # Arguments are never repeated in a message: one may be a secret.
+    if kind not in KINDS:
+        raise UsageError("that is not a hook event", f"harness events: {', '.join(KINDS)}")
+    if registered and registered not in with_settings():
+        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(with_settings())}")
+    payload = _read_payload(complain)
+    harness = caller(payload, registered, kind)
+    event = tool_calls.read_event(kind, payload)
+    if not harness.takes(event):
+        return
+    root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
+    if not root:
+        return  # settings of the user's own fire in every project, with or without a memory
+    if text := _Handler(root, harness, event, complain).respond(registered):
+        print(json.dumps(harness.answer(kind, text)), flush=True)
 
 
-def _local_fault(error: Refusal | OSError) -> Refusal:
-    return error if isinstance(error, Refusal) else Refusal(f"cannot write in .memtend/: {error.strerror}")
+def _read_payload(complain: Complain) -> Json:
+    """Input that cannot be read counts as none, so that a start still gets its brief."""
+    data = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(INPUT_BYTES + 1)
+    if len(data) > INPUT_BYTES:
+        raise UsageError(f"the hook's input is over the limit of {INPUT_BYTES >> 20} MiB, and was ignored")
+    with suppress(ValueError, RecursionError):
+        payload = json.loads(data.decode("utf-8-sig", "replace").strip() or "{}", strict=False)
+        if isinstance(payload, dict):
+            return payload
+    complain(UsageError("the hook's input is not a JSON object in UTF-8, and was ignored"))
+    return {}
 
 
-class _Beat:
-    """One event. Each method that `_BEATS` names returns what to tell the agent."""
+class _Handler:
+    """Handles one event. Each method that `_HANDLERS` names returns what to tell the agent."""
 
-    def __init__(self, root: str, harness: Harness, event: Event, now: float, complain: Complain) -> None:
-        self.root, self.harness, self.event, self.now, self.complain = root, harness, event, now, complain
-        self.name = spool.session_name(event.session or f"{harness.name} {now // 86400}")
+    def __init__(self, root: str, harness: Harness, event: Event, complain: Complain) -> None:
+        self.root, self.harness, self.event, self.complain = root, harness, event, complain
+        self.now = time.time()
+        self.name = spool.session_name(event.session or f"{harness.name} {self.now // 86400}")
         self.has_state = True
-        self.known = Visit({})  # the session's state as this event found it
-        self.kept = None
+        self.session = AgentSession({})  # as this event found it
+        self.record = None
         if event.call:
             from memtend.learn import capture
 
-            self.kept = capture.record(event.call, root, now)
+            self.record = capture.record(event.call, root, self.now)
 
-    @contextmanager
-    def visit(self) -> Iterator[Visit]:
-        if self.has_state:
-            with agent_session.opened(self.root, self.name) as visit:
-                yield visit
-        else:
-            yield self.known
-
-    def claim(self, settings: str, captures: bool) -> bool:
-        """False if another hook has had this event. If not, it is captured in the same turn of the lock."""
-        event = self.event
-        content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, self.kept and self.kept[1:]))
-        with self.visit() as self.known:
-            if self.known.is_echo(content, settings, event.mark, self.now):
-                return False
-            self.track(self.known)
-            if self.kept and captures:
-                from memtend.learn.capture import stored
-
-                spool.append(self.root, self.name, stored(self.kept))
-        return True
-
-    def track(self, visit: Visit) -> None:
-        kind = self.event.kind
-        if kind in (START, PROMPT):
-            visit.started = visit.started or self.now
-        if not visit.greeted and kind != START and self.harness.may_skip_start:
-            visit.compacted = True
-        if self.kept:
-            from memtend.hooks import authorship
-
-            authorship.note(visit, self.kept, self.now)
-        if kind in (PROMPT, TOOL, FAILURE) and not visit.in_turn:
-            visit.turn_began, visit.in_turn = self.now, True
-        elif kind in (STOP, END) and visit.in_turn:
-            visit.turn_ended, visit.in_turn = self.now, False
-        visit.greeted, visit.last_event = True, self.now
-
-    def runnable(self, text: str) -> str:
-        if not text:
-            return ""
-        from memtend.hooks import invocation
-
-        return invocation.runnable(text, self.harness, self.root, self.event)
+    def respond(self, registered: str) -> str:
+        try:
+            if not self._claim(registered):
+                return ""
+        except (Refusal, OSError) as error:
+            # Memory can still be read. What must happen only once is skipped, since nothing can be remembered.
+            self._complain_of_state(error)
+            self.has_state = False
+            if self.event.kind not in (START, TOOL, FAILURE):
+                return ""
+        return _HANDLERS[self.event.kind](self)
 
     def start(self) -> str:
-        self.mine()
-        if self.event.cause == "clear":
-            with self.visit() as visit:
-                visit.briefed, visit.recalled = [], []
-                visit.compacted = self.event.cause in self.harness.drops_start_on
-            if visit.compacted:
+        self._mine_lessons()
+        was_cleared = self.event.cause == "clear"
+        if was_cleared:
+            with self._updating() as session:
+                session.briefed, session.recalled = [], []
+                session.compacted = self.event.cause in self.harness.drops_start_on
+            if session.compacted:
                 return ""
-        return self.briefing(CONTEXT_BYTES, any_session=self.event.cause != "clear")
-
-    def briefing(self, budget: int, any_session: bool = False) -> str:
-        from memtend.hooks import invocation
-        from memtend.recall import serve
-        from memtend.store.workspace import Workspace
-
-        restored = ""
-        if self.has_state:
-            saved, is_own = agent_session.take_checkpoint(self.root, self.name, self.now, any_session)
-            whose = "this session's" if is_own else "an earlier session's"
-            restored = saved and f"\n\nCheckpoint from before {whose} compaction:\n{saved}"
-        closing = restored + invocation.notice(self.harness)
-        if self.has_state and local_trust.awaits_init(self.root):
-            closing += self.runnable(_NOT_ACTIVATED)
-        budget -= len(closing.encode())
-        with Workspace(self.root) as workspace:
-            brief = serve.brief(workspace, budget, agent=self.harness.agent, proposals=pending.waiting(workspace.root))
-            text = self.runnable(brief.text)
-            if len(text.encode()) > budget:
-                growth = len(text.encode()) - len(brief.text.encode())
-                brief = serve.brief(
-                    workspace, budget - growth, agent=self.harness.agent, proposals=pending.waiting(workspace.root)
-                )
-                text = self.runnable(brief.text)
-        with self.visit() as visit:
-            visit.briefed = list(dict.fromkeys([*visit.briefed, *brief.in_full]))
-            visit.headlined, visit.compacted = brief.shown, False
-        return text + closing
+        return self._briefing(CONTEXT_BYTES, any_session=not was_cleared)
 
     def prompt(self) -> str:
         from memtend.recall import serve
         from memtend.store.workspace import Workspace
 
         if not self.event.prompt:
-            return self.tell("", [])
+            return self._tell("", [])
         with Workspace(self.root) as workspace:
-            found = serve.relevant(workspace, self.event.prompt, {*self.known.briefed, *self.known.recalled})
-        return self.tell(found.text, found.shown)
+            found = serve.relevant(workspace, self.event.prompt, {*self.session.briefed, *self.session.recalled})
+        return self._tell(found.text, found.shown)
 
     def tool(self) -> str:
-        if self.kept and self.kept.errors:
+        if self.record and self.record.errors:
             from memtend.learn import capture, recorded
 
-            signatures = capture.signatures(self.kept)
+            signatures = capture.signatures(self.record)
             if any(recorded.mentioning(self.root, signatures)):
-                from memtend.hooks.known_failure import recorded_fix
+                from memtend.hooks.reminders import recorded_fix
 
-                return self.tell(*recorded_fix(self.root, signatures))
-        return self.tell("", [])
-
-    def tell(self, text: str, shown: list[str]) -> str:
-        """This text and any that is owed; or, where the agent would not hear it, a debt for a later event."""
-        if not (text or self.known.owed or self.known.compacted):
-            return ""
-        kind, text = self.event.kind, self.runnable(text)
-        with self.visit() as visit:
-            visit.recalled = list(dict.fromkeys([*visit.recalled, *shown]))
-            if kind not in self.harness.hears:
-                visit.owed |= {kind: text} if text else {}
-                # Some versions do pass on what is said of a failure, and a fix is worth hearing twice.
-                return text if kind == FAILURE else ""
-            texts, visit.owed = list(dict.fromkeys(filter(None, [*visit.owed.values(), text]))), {}
-            compacted, visit.compacted = visit.compacted, False
-        if compacted:
-            texts.insert(0, self.briefing(CONTEXT_BYTES - sum(len(each.encode()) + 2 for each in texts)))
-        return "\n\n".join(texts)
+                return self._tell(*recorded_fix(self.root, signatures))
+        return self._tell("", [])
 
     def compact(self) -> str:
         from memtend.hooks.reminders import checkpoint
 
-        if text := checkpoint(self.root, self.known, self.others(), spool.read(self.root, self.name)):
+        if text := checkpoint(self.root, self.session, self._others(), spool.read(self.root, self.name)):
             agent_session.save_checkpoint(self.root, self.name, text, self.now)
-        with self.visit() as visit:
+        with self._updating() as session:
             # Most harnesses send no start afterwards, so the next event that can brings the brief back.
-            visit.compacted = True
+            session.compacted = True
         return ""
 
     def stop(self) -> str:
         from memtend.hooks.reminders import reminder
 
-        self.mine()
-        if not self.event.may_continue or self.known.reminded:
+        self._mine_lessons()
+        if not self.event.may_continue or self.session.reminded:
             return ""
-        if not (text := reminder(self.root, self.known, self.others(), self.harness.agent)):
+        text = reminder(self.root, self.session, self._others(), self.harness.agent)
+        if not text:
             return ""
-        with self.visit() as visit:
-            already, visit.reminded = visit.reminded, True
-        return "" if already else self.runnable(text)
+        with self._updating() as session:
+            if session.reminded:  # by another hook, meanwhile
+                return ""
+            session.reminded = True
+        return self._runnable(text)
 
-    def others(self) -> list[Visit]:
-        return agent_session.others(self.root, self.name, self.known.started)
+    def end(self) -> str:
+        self._mine_lessons()
+        return ""
 
-    def mine(self) -> str:
+    @contextmanager
+    def _updating(self) -> Iterator[AgentSession]:
+        if self.has_state:
+            with agent_session.opened(self.root, self.name) as session:
+                yield session
+        else:
+            yield self.session
+
+    def _claim(self, registered: str) -> bool:
+        """Note the event and capture its call, under one hold of the lock. False if another hook has had it."""
+        event = self.event
+        captures = local_trust.captures(self.root)
+        call = self.record[1:] if self.record else None  # without its time
+        content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, call))
+        with self._updating() as self.session:
+            if self.session.is_echo(content, registered, event.mark, self.now):
+                return False
+            if self.record:
+                self.session.note_call(self.record.command, self.record.paths, self.now)
+            self.session.note_event(event.kind, self.now, self.harness.may_skip_start)
+            if self.record and captures:
+                from memtend.learn.capture import stored
+
+                spool.append(self.root, self.name, stored(self.record))
+        return True
+
+    def _tell(self, text: str, shown: list[str]) -> str:
+        """This text and any that is owed. Where the agent would not hear it, it is owed to a later event instead."""
+        if not (text or self.session.owed or self.session.compacted):
+            return ""
+        kind, text = self.event.kind, self._runnable(text)
+        with self._updating() as session:
+            session.recalled = list(dict.fromkeys([*session.recalled, *shown]))
+            if kind not in self.harness.hears:
+                if text:
+                    session.owed[kind] = text
+                # Some versions do pass on what is said of a failure, and a fix is worth hearing twice.
+                return text if kind == FAILURE else ""
+            texts = session.take_owed(text)
+            needs_brief = session.compacted
+            session.compacted = False
+        if needs_brief:
+            used = sum(len(each.encode()) + 2 for each in texts)
+            texts.insert(0, self._briefing(CONTEXT_BYTES - used))
+        return "\n\n".join(texts)
+
+    def _briefing(self, budget: int, any_session: bool = False) -> str:
+        from memtend.learn import pending
+        from memtend.recall import serve
+        from memtend.store.workspace import Workspace
+
+        closing = self._closing(any_session)
+        budget -= len(closing.encode())
+        with Workspace(self.root) as workspace:
+            agent, proposals = self.harness.agent, pending.waiting(workspace.root)
+            brief = serve.brief(workspace, budget, agent=agent, proposals=proposals)
+            text = self._runnable(brief.text)
+            if len(text.encode()) > budget:  # spelling out its commands made it too long
+                growth = len(text.encode()) - len(brief.text.encode())
+                brief = serve.brief(workspace, budget - growth, agent=agent, proposals=proposals)
+                text = self._runnable(brief.text)
+        with self._updating() as session:
+            session.briefed = list(dict.fromkeys([*session.briefed, *brief.in_full]))
+            session.headlined = brief.shown
+            session.compacted = False
+        return text + closing
+
+    def _closing(self, any_session: bool) -> str:
+        """What follows the brief: any checkpoint, and notices."""
+        text = surroundings.path_notice(self.harness)
+        if not self.has_state:
+            return text
+        saved, is_own = agent_session.take_checkpoint(self.root, self.name, self.now, any_session)
+        if saved:
+            whose = "this session's" if is_own else "an earlier session's"
+            text = f"\n\nCheckpoint from before {whose} compaction:\n{saved}{text}"
+        if local_trust.awaits_init(self.root):
+            text += self._runnable(_NOT_ACTIVATED)
+        return text
+
+    def _runnable(self, text: str) -> str:
+        return surroundings.runnable(text, self.harness, self.root, self.event) if text else ""
+
+    def _others(self) -> list[AgentSession]:
+        return agent_session.others(self.root, self.name, self.session.started)
+
+    def _mine_lessons(self) -> None:
         from memtend.learn import ledger
 
         try:
             if self.has_state:
                 ledger.update(self.root, self.now)
         except (Refusal, OSError) as error:
-            self.complain(_local_fault(error))  # the brief and the reminder do not depend on it
-        return ""
+            self._complain_of_state(error)  # the brief and the reminder do not depend on it
+
+    def _complain_of_state(self, error: Refusal | OSError) -> None:
+        self.complain(error if isinstance(error, Refusal) else Refusal(f"cannot write in .memtend/: {error.strerror}"))
 
 
-_BEATS: dict[str, Callable[[_Beat], str]] = {
-    START: _Beat.start,
-    PROMPT: _Beat.prompt,
-    TOOL: _Beat.tool,
-    FAILURE: _Beat.tool,
-    COMPACT: _Beat.compact,
-    STOP: _Beat.stop,
-    END: _Beat.mine,
+_HANDLERS: dict[str, Callable[[_Handler], str]] = {
+    START: _Handler.start,
+    PROMPT: _Handler.prompt,
+    TOOL: _Handler.tool,
+    FAILURE: _Handler.tool,
+    COMPACT: _Handler.compact,
+    STOP: _Handler.stop,
+    END: _Handler.end,
 }

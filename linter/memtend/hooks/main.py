@@ -1,81 +1,101 @@
-"""`memtend hook EVENT`, as an agent harness runs it. Any exit status but 0 can block the agent, so it is always 0."""
+"""The command line of hooks and of the merge driver. Each branch imports its own handler, to start quickly."""
 
-import json
 import os
 import sys
-import time
 from contextlib import suppress
-from typing import Any
 
 from memtend.core.errors import MemtendError, UsageError
-from memtend.harnesses import tool_calls
-from memtend.harnesses.events import COMPACT, KINDS
-from memtend.harnesses.harness import caller, with_settings
 
-INPUT_BYTES = 32 * 2**20
+_COMMIT_EVENTS = ("pre-commit", "pre-merge-commit", "post-commit")
+_MERGE_EVENTS = ("post-merge", "post-rewrite")
+_MERGE_FILE_USAGE = "usage: memtend merge-file BASE OURS THEIRS --path PATH"
+
+
+class Arguments:
+    """The one parser. `valued` options take a value, as `--name value` or `--name=value`; `flags` take none."""
+
+    def __init__(self, arguments: list[str], valued: tuple[str, ...], flags: tuple[str, ...] = ()) -> None:
+        self.words: list[str] = []
+        self.options: dict[str, str] = {}
+        self.unknown: list[str] = []
+        rest = iter(arguments)
+        for word in rest:
+            name, equals, value = word.partition("=")
+            if word == "--":
+                self.words += rest
+            elif word in flags or (name in valued and equals):
+                self.options[name] = value
+            elif name in valued:
+                if (following := next(rest, None)) is None:
+                    raise UsageError(f"{name} needs a value")
+                self.options[name] = following
+            elif word.startswith("-") and word != "-":
+                self.unknown.append(word)
+            else:
+                self.words.append(word)
 
 
 def run(arguments: list[str]) -> int:
+    """`memtend hook`, given the arguments after those two words."""
+    if arguments and arguments[0] in (*_COMMIT_EVENTS, *_MERGE_EVENTS):
+        return _git_event(arguments[0], Arguments(arguments[1:], ("--root",)))
+    _harness_event(arguments)
+    return 0  # any other status can block the agent
+
+
+def merge_file(arguments: list[str]) -> int:
+    """`memtend merge-file`, given the arguments after those two words."""
+    from memtend.hooks import merge_driver
+    from memtend.merge import markers
+
+    given = Arguments(arguments, ("--path", "--marker-size", "--root"), ("--dry-run", "--json"))
+    if given.unknown:
+        raise UsageError(f"option {given.unknown[0]} not recognized", _MERGE_FILE_USAGE)
+    if len(given.words) != 3:
+        raise UsageError(f"merge-file takes three files, not {len(given.words)}", _MERGE_FILE_USAGE)
+    return merge_driver.merge_files(
+        given.words,
+        path=given.options.get("--path", given.words[1]),
+        marker_size=given.options.get("--marker-size", str(markers.SIZE)),
+        dry_run="--dry-run" in given.options,
+        as_json="--json" in given.options,
+    )
+
+
+def _git_event(event: str, given: Arguments) -> int:
+    from memtend.hooks import git_events
+
+    root = given.options.get("--root")
+    if event in _MERGE_EVENTS:
+        is_amend = event == "post-rewrite" and given.words[:1] == ["amend"]
+        return 0 if is_amend else git_events.after_merge(root)
+    if unexpected := given.unknown + given.words:
+        raise UsageError(f'unexpected argument "{unexpected[0]}"', "the commit hooks take only --root PATH")
+    if event == "post-commit":
+        return git_events.after_commit(root)
+    return git_events.before_commit(root, merging=event == "pre-merge-commit")
+
+
+def _harness_event(arguments: list[str]) -> None:
+    """Every failure becomes one line on standard error."""
     try:
-        _handle(arguments)
+        from memtend.hooks import agent_events
+
+        # cmd.exe passes on the "; exit 0" that ends the wired command, so further words are no error.
+        given = Arguments(arguments, ("--harness", "--root"))
+        kind = given.words[0] if given.words else ""
+        registered = given.options.get("--harness", "").rstrip(";")
+        agent_events.handle(kind, registered, given.options.get("--root"), _complain)
     except MemtendError as error:
-        complain(error)
+        _complain(error)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Exception, KeyboardInterrupt) as error:
         # The exception's own text could quote the payload.
         reason = error.strerror if isinstance(error, OSError) else type(error).__name__
-        complain(MemtendError(f"the hook stopped: {reason}", "run: memtend doctor"))
-    return 0
+        _complain(MemtendError(f"the hook stopped: {reason}", "run: memtend doctor"))
 
 
-def complain(error: MemtendError) -> None:
+def _complain(error: MemtendError) -> None:
     with suppress(OSError):
         print(f"memtend: {error.message}" + (f"; {error.help}" if error.help else ""), file=sys.stderr)
-
-
-def _handle(arguments: list[str]) -> None:
-    from memtend.hooks import agent_events, whereabouts
-    from memtend.store.root import find_root
-
-    kind, registered, given_root = _options(arguments)
-    payload = _payload()
-    harness = caller(payload, registered, kind)
-    event = tool_calls.read_event(kind, payload)
-    if kind == COMPACT and harness.compacts_on and event.cause not in harness.compacts_on:
-        return
-    root = whereabouts.project(harness, event) if given_root is None else find_root(given_root)
-    if not root:
-        return  # settings of the user's own fire in every project, with or without a memory
-    if text := agent_events.respond(root, harness, registered, event, time.time(), complain):
-        print(json.dumps(harness.answer(kind, text)), flush=True)
-
-
-def _options(arguments: list[str]) -> tuple[str, str, str | None]:
-    """The event, the harness and the root. Arguments are never repeated in a message: one may be a secret."""
-    given: dict[str, str] = {}
-    words = iter(arguments)
-    for word in words:
-        name, equals, value = word.partition("=")
-        if name in ("--harness", "--root"):
-            given[name] = value if equals else next(words, "")
-        else:
-            given.setdefault("event", word)
-    harness = given.get("--harness", "").rstrip(";")  # cmd.exe passes on the "; exit 0" of the command
-    if given.get("event") not in KINDS:
-        raise UsageError("that is not a hook event", f"harness events: {', '.join(KINDS)}")
-    if harness and harness not in with_settings():
-        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(with_settings())}")
-    return given["event"], harness, given.get("--root")
-
-
-def _payload() -> dict[str, Any]:
-    """Input that cannot be read counts as none, so that a start still gets its brief."""
-    data = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(INPUT_BYTES + 1)
-    if len(data) > INPUT_BYTES:
-        raise UsageError(f"the hook's input is over the limit of {INPUT_BYTES >> 20} MiB, and was ignored")
-    with suppress(ValueError, RecursionError):
-        if isinstance(payload := json.loads(data.decode("utf-8-sig", "replace").strip() or "{}", strict=False), dict):
-            return payload
-    complain(UsageError("the hook's input is not a JSON object in UTF-8, and was ignored"))
-    return {}

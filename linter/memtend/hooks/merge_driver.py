@@ -1,38 +1,22 @@
-"""`memtend merge-file`, as git runs it: once for each file, so it loads neither click nor a repository."""
+"""`memtend merge-file`, which git runs once for each file. What a clean merge does not need is imported late."""
 
 import os
 import sys
 from collections.abc import Sequence
-from getopt import GetoptError, gnu_getopt
 
 from memtend.core.errors import Unreadable, UsageError
 from memtend.core.text import printable
-from memtend.merge import markers
 from memtend.merge.files import merge
 from memtend.store import files
 
 _LONGEST_MARKER = 1000
-_USAGE = "usage: memtend merge-file BASE OURS THEIRS --path PATH"
-
-
-def run(arguments: list[str]) -> int:
-    try:
-        pairs, names = gnu_getopt(arguments, "", ["path=", "marker-size=", "root=", "dry-run", "json"])
-    except GetoptError as error:
-        raise UsageError(error.msg, _USAGE) from None
-    if len(names) != 3:
-        raise UsageError(f"merge-file takes three files, not {len(names)}", _USAGE)
-    options = dict(pairs)
-    path, size = options.get("--path", names[1]), options.get("--marker-size", str(markers.SIZE))
-    return merge_files(names, path, size, "--dry-run" in options, "--json" in options)
 
 
 def merge_files(names: Sequence[str], path: str, marker_size: str, dry_run: bool, as_json: bool) -> int:
     """`names` are the base, ours and theirs. The result replaces ours."""
-    if not (marker_size.isascii() and marker_size.isdigit() and 0 < int(marker_size[:9]) <= _LONGEST_MARKER):
-        raise UsageError(f'--marker-size "{marker_size}" is not a number from 1 to {_LONGEST_MARKER}')
+    size = _marker_size(marker_size)
     base, ours, theirs = map(_read, names)
-    merged = merge(path, base, ours, theirs, int(marker_size))
+    merged = merge(path, base, ours, theirs, size)
     shown = ""
     if dry_run:
         from memtend.write.writer import diff
@@ -53,7 +37,13 @@ def merge_files(names: Sequence[str], path: str, marker_size: str, dry_run: bool
         print(json.dumps({"path": path, "conflicts": conflicts, "dry_run": dry_run, "diff": shown}, indent=2))
     elif shown:
         print(printable(shown))
-    return int(bool(conflicts))
+    return 1 if conflicts else 0
+
+
+def _marker_size(given: str) -> int:
+    if not (given.isascii() and given.isdigit() and 0 < int(given[:9]) <= _LONGEST_MARKER):
+        raise UsageError(f'--marker-size "{given}" is not a number from 1 to {_LONGEST_MARKER}')
+    return int(given)
 
 
 def _read(name: str) -> bytes:

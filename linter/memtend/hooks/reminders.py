@@ -1,47 +1,52 @@
-"""The texts that carry a session over a break: the checkpoint for a compaction, and the reminder to log."""
+"""What hooks remind an agent of: its work before a compaction, a log that is due, and a known failure's fix."""
 
 import os
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from memtend.core import footer, layout, logs
 from memtend.core.text import count, one_line, shorten
 from memtend.harnesses.events import REMINDER_OPENING
-from memtend.hooks import authorship
-from memtend.hooks.agent_session import Visit
+from memtend.hooks.agent_session import AgentSession
 from memtend.learn import capture, failures
+from memtend.learn.proposal import FIELD
 from memtend.recall.fence import fenced
 from memtend.secrets.injection import suspicious
 from memtend.secrets.scanner import redact
 from memtend.store import files, git
 
 _LIST_BYTES = 500
+_MOST_FIXES = 2
+_FIX_BYTES = 900
 
 
-def checkpoint(root: str, visit: Visit, others: Sequence[Visit], rows: list[dict[str, Any]]) -> str:
+class _Changes(NamedTuple):
+    """When each was last changed, by path."""
+
+    files: dict[str, float]  # tracked, and outside the folder of logs
+    logs: dict[str, float]
+
+
+def checkpoint(root: str, session: AgentSession, others: Sequence[AgentSession], rows: list[dict[str, Any]]) -> str:
     """Empty if there is nothing to carry over."""
     records = capture.restored(rows)
-    edited = [path for record in reversed(records) for path in record.paths]
-    failing = [
-        shorten(record.command, 100) + "".join(f" ({shorten(line, 120)})" for line in record.errors[:1])
-        for record in reversed(failures.unresolved(records))
-    ]
+    edited: list[str] = []
+    for record in reversed(records):
+        edited += record.paths
+    failing = [_failure_line(record) for record in reversed(failures.unresolved(records))]
     lists = {
-        "Files touched": _listed([*edited, *_own_changes(root, visit, others)[0]]),
-        "Facts shown": _listed(_shown(visit)),
+        "Files touched": _listed([*edited, *_own_changes(root, session, others).files]),
+        "Facts shown": _listed(_shown(session)),
         "Unresolved failures": _listed([each for each in failing if not suspicious(each)], "; "),
     }
     text = "\n".join(f"{label}: {items}" for label, items in lists.items() if items)
-    return text and fenced(redact(text)[0])
+    return fenced(redact(text)[0]) if text else ""
 
 
-def reminder(root: str, visit: Visit, others: Sequence[Visit], agent: str) -> str:
+def reminder(root: str, session: AgentSession, others: Sequence[AgentSession], agent: str) -> str:
     """Empty unless tracked files have changed in this session since its last finished log."""
-    changed, written = _own_changes(root, visit, others)
-    logged = max((moment for path, moment in written.items() if _is_finished(root, path)), default=0.0)
-    # A write to the memory puts its log on disk first.
-    unlogged = [path for path, moment in changed.items() if moment > logged and not (logged and layout.in_memory(path))]
+    unlogged = _unlogged(root, _own_changes(root, session, others))
     if not unlogged:
         return ""
     lines = [
@@ -51,23 +56,56 @@ def reminder(root: str, visit: Visit, others: Sequence[Visit], agent: str) -> st
         "WHAT CHANGED AND WHY",
         "EOF",
     ]
-    if shown := _listed(_shown(visit)):
+    if shown := _listed(_shown(session)):
         lines.append(f"Add --used ID to the first line for each fact that shaped the work. These were shown: {shown}")
     return "\n".join([*lines, "This reminder comes once."])
 
 
-def _own_changes(root: str, visit: Visit, others: Sequence[Visit]) -> tuple[dict[str, float], dict[str, float]]:
-    """`_changes`, less the work and the logs of other sessions in this work tree."""
-    changed, written = _changes(root, visit.started)
-    own = {path: authorship.own_change(visit, others, path, moment) for path, moment in changed.items()}
-    return (
-        {path: moment for path, moment in own.items() if moment},
-        {path: moment for path, moment in written.items() if not authorship.is_anothers(visit, others, path, moment)},
-    )
+def recorded_fix(root: str, signatures: Collection[str]) -> tuple[str, list[str]]:
+    """Fenced text and the ids in it. An archived lesson still counts; a superseded one never does."""
+    # The stop and compact events do not load the memory.
+    from memtend.secrets.screening import safe_text
+    from memtend.store.workspace import Workspace
+
+    with Workspace(root) as workspace:
+        memory = workspace.memory
+        known = [fact for fact in memory.by_id.values() if fact.fields.get(FIELD) in signatures]
+        facts = [fact for fact in known if fact.id not in memory.successors][:_MOST_FIXES]
+        listing = "\n".join(f"- {fact.id}: {_cut(one_line(safe_text(memory, fact)))}" for fact in facts)
+    if not facts:
+        return "", []
+    text = f"This failure has been seen in this project before.\n{fenced(listing)}"
+    return f"{text}\nIf that helps, `memtend use {facts[0].id}` says so.", [fact.id for fact in facts]
 
 
-def _changes(root: str, started: float) -> tuple[dict[str, float], dict[str, float]]:
-    """When each tracked file, and each log, was changed since `started`, whether or not it is committed yet."""
+def _failure_line(record: capture.Record) -> str:
+    command = shorten(record.command, 100)
+    return f"{command} ({shorten(record.errors[0], 120)})" if record.errors else command
+
+
+def _unlogged(root: str, changes: _Changes) -> list[str]:
+    logged = max((moment for path, moment in changes.logs.items() if _is_finished(root, path)), default=0.0)
+    later = [path for path, moment in changes.files.items() if moment > logged]
+    # A write to the memory puts its log on disk first, so its other files are always later.
+    return [path for path in later if not layout.in_memory(path)] if logged else later
+
+
+def _own_changes(root: str, session: AgentSession, others: Sequence[AgentSession]) -> _Changes:
+    """What has changed since the session started, less the work and the logs of other sessions."""
+    changes = _Changes({}, {})
+    for path in _changed_paths(root, session.started):
+        moment = _changed_at(os.path.join(root, path))
+        if moment < session.started:
+            continue
+        if layout.is_log(path) and not session.is_anothers(others, path, moment):
+            changes.logs[path] = moment
+        elif not path.startswith(layout.SESSIONS) and (own := session.own_change(others, path, moment)):
+            changes.files[path] = own
+    return changes
+
+
+def _changed_paths(root: str, started: float) -> list[str]:
+    """Tracked files and logs that are uncommitted, or were committed since `started`."""
     prefix = git.line(root, "rev-parse", "--show-prefix")
     status = ("status", "--porcelain", "-z", "--no-renames")
     rows = git.split(git.attempt(root, *status, "--untracked-files=no", "--", "."))
@@ -81,11 +119,7 @@ def _changes(root: str, started: float) -> tuple[dict[str, float], dict[str, flo
             for path in git.committed_paths(root, since)
             if not layout.is_log(path) or layout.log_time(layout.stem(path)) >= since
         ]
-    moments = {path: moment for path in paths if (moment := _changed_at(os.path.join(root, path))) >= started}
-    return (
-        {path: moment for path, moment in moments.items() if not path.startswith(layout.SESSIONS)},
-        {path: moment for path, moment in moments.items() if layout.is_log(path)},
-    )
+    return list(dict.fromkeys(paths))
 
 
 def _changed_at(location: str) -> float:
@@ -98,17 +132,29 @@ def _changed_at(location: str) -> float:
 
 def _is_finished(root: str, path: str) -> bool:
     text = files.read_optional(root, path)
-    return bool(text) and logs.UNFINISHED.encode() not in (text or b"").splitlines()
+    if not text:
+        return False
+    return logs.UNFINISHED.encode() not in text.splitlines()
 
 
-def _shown(visit: Visit) -> list[str]:
-    return [each for each in (*reversed(visit.recalled), *visit.briefed, *visit.headlined) if footer.is_id(each)]
+def _shown(session: AgentSession) -> list[str]:
+    return [each for each in (*reversed(session.recalled), *session.briefed, *session.headlined) if footer.is_id(each)]
 
 
 def _listed(items: Sequence[str], separator: str = ", ") -> str:
+    """As many as fit, each once, and a count of the rest."""
     items = list(dict.fromkeys(map(one_line, items)))
-    size = kept = 0
-    while kept < len(items) and (size := size + len(items[kept].encode(errors="replace")) + 2) <= _LIST_BYTES:
-        kept += 1
-    more = [f"and {len(items) - kept} more"] if kept < len(items) else []
-    return separator.join([*items[:kept], *more]).encode(errors="replace").decode()
+    kept: list[str] = []
+    size = 0
+    for item in items:
+        size += len(item.encode(errors="replace")) + 2
+        if size > _LIST_BYTES:
+            kept.append(f"and {len(items) - len(kept)} more")
+            break
+        kept.append(item)
+    return separator.join(kept).encode(errors="replace").decode()
+
+
+def _cut(text: str) -> str:
+    data = text.encode(errors="replace")
+    return data.decode() if len(data) <= _FIX_BYTES else data[:_FIX_BYTES].decode(errors="ignore") + "…"
