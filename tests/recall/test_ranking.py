@@ -29,7 +29,7 @@ def ranked(words, facts, files=None, kinds=("facts",)):
 
 
 def prompted(prompt, facts):
-    return [each.id for each in for_prompt(memory(facts).current, prompt)]
+    return [each.id for each in for_prompt(lambda: memory(facts).current, prompt)]
 
 
 def test_a_word_in_the_opening_counts_for_more():
@@ -96,7 +96,8 @@ def test_a_log_counts_for_less_than_a_note():
 
 
 def test_many_logs_do_not_lift_prose_above_a_fact():
-    files = {**logs(400), "memory/instructions.md": "Otter dives deep.\n"}
+    files = {path: log(summary=f"Lorem {path}") for path in logs(400)}
+    files["memory/instructions.md"] = "Otter dives deep.\n"
     assert ranked("otter", fact("a-fact", "Otter swims."), files, kinds=()) == ["a-fact", "notes"]
 
 

@@ -1,6 +1,7 @@
 """Words as search sees them, and a typed query as the terms to look for. Nothing in a query is an operator."""
 
 import re
+from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 from unicodedata import normalize
@@ -65,7 +66,7 @@ def parse(text: str) -> Query:
 def searchable(text: str) -> str:
     """A text as its folded words, then the parts of its identifiers, with one space between words."""
     pieces = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).decode().split()
-    words = [piece if piece.isascii() else " ".join(_words(_spaced(piece))) for piece in pieces]
+    words = [piece if piece.isascii() else _folded_words(piece) for piece in pieces]
     for piece in filter(_HUMPED.search, filterfalse(str.islower, pieces)):
         words.append(folded(" ".join(_humps(piece))))
     return " ".join(filter(None, words)).lower()
@@ -141,6 +142,11 @@ def _names(text: str) -> list[str]:
 
 def _words(text: str) -> list[str]:
     return WORD.findall(folded(text))
+
+
+@lru_cache(maxsize=1024)  # most of these are the same few dashes and arrows
+def _folded_words(piece: str) -> str:
+    return " ".join(_words(_spaced(piece)))
 
 
 def _humps(word: str) -> list[str]:

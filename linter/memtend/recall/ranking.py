@@ -1,6 +1,5 @@
 """The one scoring of facts, which search and the prompt hook share. Every weight is a named signal below."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import log
@@ -38,10 +37,9 @@ _FEWEST_FACTS = 20
 _VOTERS = 10
 # A few words look something up, and history has little say. This many describe a task, and it has its full weight.
 _TASK_WORDS = 20
-_SHORTEST_STEM = 2
 _ENDINGS = ("", "e", "s", "es", "ed", "ing")
-# As in "logged" and "running".
-_DOUBLED = r"..([bdgmnprt])\1(?:ed|ing)$"
+# Letters that are doubled before an ending, as in "logged" and "running".
+_DOUBLED = ("bb", "dd", "gg", "mm", "nn", "pp", "rr", "tt")
 
 
 class Score(NamedTuple):
@@ -155,13 +153,14 @@ class _TermCounter:
 
     def count(self, text: str) -> dict[Term, float]:
         words = text.split()
+        opening = words[:_TITLE_WORDS]
         counts: dict[Term, float] = {}
-        for weight, part in ((1.0, words), (TITLE, words[:_TITLE_WORDS])):
+        for weight, part in ((1.0, words), (TITLE, opening)):
             for word in filter(self._by_spelling.__contains__, part):
                 term = self._by_spelling[word]
                 counts[term] = counts.get(term, 0) + weight
         if self._by_substring:
-            whole, title = f" {text} ", f" {' '.join(words[:_TITLE_WORDS])} "
+            whole, title = f" {text} ", f" {' '.join(opening)} "
             for substring, term in self._by_substring.items():
                 if substring in whole:
                     counts[term] = whole.count(substring) + TITLE * title.count(substring)
@@ -170,16 +169,15 @@ class _TermCounter:
 
 def _inflections(word: str) -> set[str]:
     """The word, and the spellings that have its stem: "retry", "retries", "retried" and "retrying"."""
-    spellings = {word}
-    for stem in terms(word) if word.isascii() else ():
-        if len(stem) < _SHORTEST_STEM:
-            continue
-        if re.search(_DOUBLED, word):
-            spellings.update(stem[:-1] + ending for ending in ("", "s"))
-        spellings.update(stem + ending for ending in _ENDINGS)
-        spellings.update(stem + stem[-1] + ending for ending in ("ed", "ing"))
-        if stem.endswith("y"):
-            spellings.update(stem[:-1] + ending for ending in ("ies", "ied"))
-        if word == f"{stem}e":  # "plane" is no form of "plan"
-            spellings -= {stem, f"{stem}s"}
+    stems = terms(word)
+    if not (stems and word.isascii() and len(word) > 1):
+        return {word}
+    stem = stems.pop()
+    spellings = {stem + ending for ending in _ENDINGS} | {f"{stem}{stem[-1]}ed", f"{stem}{stem[-1]}ing"}
+    if stem.endswith(_DOUBLED) and word.endswith(("ed", "ing")):
+        spellings |= {stem[:-1], f"{stem[:-1]}s"}
+    if stem.endswith("y"):
+        spellings |= {f"{stem[:-1]}ies", f"{stem[:-1]}ied"}
+    if word == f"{stem}e":  # "plane" is no form of "plan"
+        spellings -= {stem, f"{stem}s"}
     return {word} | (spellings - STOP_WORDS)

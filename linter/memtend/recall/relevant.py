@@ -43,14 +43,21 @@ _NEAR_BEST = 0.6
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
 
 
-def for_prompt(facts: Sequence[Fact], prompt: str) -> list[Fact]:
-    """The facts that a prompt names, then those that search would rank first and that clear the bar."""
+def for_prompt(current: Callable[[], Sequence[Fact]], prompt: str) -> list[Fact]:
+    """The facts that a prompt names, then those that search would rank first and that clear the bar.
+
+    `current` gives the facts. Small talk does not call it, and so costs no reading.
+    """
     asked = query.parse(prompt[: query.LIMIT])
     names = set(asked.names) - _COMMON
-    named = [fact for fact in facts if fact.id.lower() in names]
     wanted = asked.attempts[0].terms if asked.attempts else []
     common = set(filter(_is_common, wanted))
-    if common.issuperset(wanted):
+    is_small_talk = common.issuperset(wanted)
+    if is_small_talk and not names:
+        return []
+    facts = current()
+    named = [fact for fact in facts if fact.id.lower() in names]
+    if is_small_talk:
         return named
     texts = {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts}
     scores = ranking.score_facts(asked.attempts[0], texts)

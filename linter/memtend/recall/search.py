@@ -232,14 +232,17 @@ def _prose_hits(index: SearchIndex, prose: list[_Prose]) -> Iterator[Hit]:
 
 def _distinct(hits: Iterator[Hit], limit: int) -> list[Hit]:
     kept: list[Hit] = []
-    said: dict[str, list[Hit]] = {}
+    by_letters: dict[str, list[Hit]] = {}
     for hit in hits:
-        twins = said.setdefault(statements.essence(hit.text.removeprefix("- ")), [])
-        if not (twins and _repeats(hit, twins[-1])):
-            twins.append(hit)
-            kept.append(hit)
-            if len(kept) == limit:
-                break
+        # Only texts with the same letters can read the same, and that is far quicker to tell.
+        alike = by_letters.setdefault("".join(filter(str.isalpha, hit.text.casefold())), [])
+        twins = [each for each in alike if statements.same(each.text.removeprefix("- "), hit.text.removeprefix("- "))]
+        if twins and _repeats(hit, twins[-1]):
+            continue
+        alike.append(hit)
+        kept.append(hit)
+        if len(kept) == limit:
+            break
     return kept
 
 

@@ -96,9 +96,11 @@ def relevant(
 ) -> Brief:
     """Current facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
 
-    screens = Screens(workspace.memory)
     # Excluded facts still set the bar, so that weaker ones do not take their place.
-    facts = [fact for fact in for_prompt(workspace.memory.current, prompt) if fact.id not in exclude][:limit]
+    facts = [fact for fact in for_prompt(lambda: workspace.memory.current, prompt) if fact.id not in exclude][:limit]
+    if not facts:
+        return Brief.of("", [])
+    screens = Screens(workspace.memory)
     gone = _gone(workspace, screens)
     page = []
     for fact in facts:
