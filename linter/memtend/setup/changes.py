@@ -18,6 +18,7 @@ class Changes:
 
     def __init__(self, root: str) -> None:
         self.root = root
+        # What each file held when it was first read, and what each changed one is to hold. None is no file.
         self.before: dict[str, bytes | None] = {}
         self.after: dict[str, bytes | None] = {}
         self.executable: set[str] = set()
@@ -53,27 +54,31 @@ class Changes:
 
     def is_linked(self, path: str) -> bool:
         """Whether the path is a link, or lies beyond one."""
-        with suppress(Refusal):
-            return not portability.locate(self.root, path)
-        return True
+        try:
+            portability.locate(self.root, path)
+        except Refusal:
+            return True
+        return False
 
     def is_executable(self, path: str) -> bool:
         return os.access(os.path.join(self.root, path), os.X_OK)
 
     def names(self, folder: str) -> list[str]:
         """What is or will be in a folder, or for "" at the top. One that is reached through a link counts as empty."""
-        prefix = folder and f"{folder}/"
+        prefix = f"{folder}/" if folder else ""
         found = {path.removeprefix(prefix).partition("/")[0] for path in self.after if path.startswith(prefix)}
         with suppress(Refusal, OSError):
             found.update(os.listdir(files.locate(self.root, folder) if folder else self.root))
         return sorted(found)
 
     def put(self, path: str, data: bytes | None, executable: bool = False) -> None:
+        """Plan a file's new content, or with None its deletion."""
         self.read(path)
         self.after[path] = data
         if executable:
             self.executable.add(path)
-        if data == self.before[path] and not (executable and not self.is_executable(path)):
+        changes_mode = executable and not self.is_executable(path)
+        if data == self.before[path] and not changes_mode:
             del self.after[path]
 
     def move(self, old: str, new: str) -> None:
@@ -97,7 +102,8 @@ class Changes:
             yield
         except Refusal as error:
             task = f"{error.message}; {error.help}" if error.help else error.message
-            self.todo += [task] if task not in self.todo else []
+            if task not in self.todo:
+                self.todo.append(task)
 
     @property
     def paths(self) -> list[str]:
@@ -119,7 +125,9 @@ class Changes:
 
     def write(self, path: str) -> None:
         """Write one planned file now, or note why not. Only what did change stays in `after`."""
-        if reason := self.skipped.get(self._copies.get(path, "")) or self._attempt(path):
+        copy = self._copies.get(path, "")
+        reason = self.skipped.get(copy) or self._attempt(path)
+        if reason:
             self.skipped[path] = reason
             del self.after[path]
         elif self.after[path] is None:
@@ -131,7 +139,8 @@ class Changes:
         """A task for each folder that was skipped. `command` finishes the job."""
         groups: dict[tuple[str, str], list[str]] = {}
         for path, reason in sorted(self.skipped.items()):
-            groups.setdefault(("/".join(path.split("/")[:2]), reason), []).append(path)
+            folder = "/".join(path.split("/")[:2])
+            groups.setdefault((folder, reason), []).append(path)
         for (folder, reason), paths in groups.items():
             what = paths[0] if len(paths) == 1 else f"{count(len(paths), 'file')} in {folder}/"
             self.todo.append(f"skipped {what} ({reason}); once that can be written, run: {command}")
@@ -140,7 +149,7 @@ class Changes:
         return writer.Step(path, self.after[path], path in self.executable)
 
     def _attempt(self, path: str) -> str:
-        """Why the file could not be written, or ""."""
+        """Write one file. Returns why that failed, or ""."""
         try:
             if self.before[path] is None and self.after[path] is not None:
                 NewPaths(self.root).claim(path)

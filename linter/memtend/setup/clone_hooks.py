@@ -10,7 +10,10 @@ from memtend.store import files
 
 
 class CloneHooks(Changes):
-    """Hooks here are the user's own, so one may be a link: it is read through, and moved as a link."""
+    """Changes to this clone's hooks folder. It lies in .git, where no transaction writes.
+
+    Hooks here are the user's own, so one may be a link: it is read through, and moved as a link.
+    """
 
     def __init__(self, folder: str, work_tree: Changes) -> None:
         super().__init__(folder)
@@ -30,7 +33,7 @@ class CloneHooks(Changes):
 
     def move(self, old: str, new: str) -> None:
         self.moves.append((old, new))
-        self.before |= {old: None, new: b""}
+        self.before.update({old: None, new: b""})
 
     def shown(self, path: str) -> str:
         location = os.path.join(self.root, path)
@@ -39,7 +42,7 @@ class CloneHooks(Changes):
 
     @property
     def paths(self) -> list[str]:
-        return sorted({*self.after, *(path for move in self.moves for path in move)})
+        return sorted(set(self.after).union(*self.moves))
 
     def commit(self) -> None:
         for old, new in self.moves:

@@ -1,12 +1,10 @@
-"""Moving facts into the archive and back. Their wording never changes on the way.
-
-Keeping archive/INDEX.md in step with the archive, in the form that it already has."""
+"""Moving facts into the archive and back, with their wording unchanged, and keeping its index in step."""
 
 import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memtend.core import archive_index, escapes, layout, markdown, wording
+from memtend.core import archive_index, escapes, layout, wording
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal
 from memtend.core.facts import INVARIANTS, Fact
@@ -16,60 +14,20 @@ from memtend.secrets.screening import safe_text
 from memtend.write import edits, footers, quoting, session_log
 from memtend.write.draft import Draft
 
-_HEADER = "# Archive Index\n\n> One line for each archived fact: id, headline, reason and file.\n"
-# What a table's column holds, by a word in its header; the first match wins.
-_COLUMNS = (("reason|why|status", "reason"), ("file|quarter|where|location", "file"), (r"date|archived|\bon\b", "date"))
-
-
-class Listing(NamedTuple):
-    fact: Fact
-    reason: str
-    path: str
-
-
-def add_to_index(draft: Draft, listings: Sequence[Listing]) -> None:
-    if not listings:
-        return
-    drop_from_index(draft, {listing.fact.id for listing in listings})
-    if not draft.memory.source(layout.INDEX).text.strip():
-        edits.append(draft, layout.INDEX, _HEADER)
-    text = draft.memory.source(layout.INDEX).text
-    draft.splice(layout.INDEX, [Splice(*match.span()) for match in markdown.PLACEHOLDER().finditer(text)])
-
-    source = draft.memory.source(layout.INDEX)
-    columns, at = archive_index.table_columns(source)
-    if entries := draft.memory.index:
-        at, columns = entries[-1].end, columns if entries[-1].is_row else []
-    lines = "".join(_line(draft, listing, columns) for listing in listings)
-    if at:
-        draft.splice(layout.INDEX, [Splice(at, at, lines if source.text[at - 1] == "\n" else f"\n{lines}")])
-    else:
-        edits.append(draft, layout.INDEX, lines)
-
-
-def drop_from_index(draft: Draft, fact_ids: Collection[str]) -> None:
-    draft.splice(layout.INDEX, [Splice(entry.start, entry.end) for entry in draft.memory.index if entry.id in fact_ids])
-
-
-def _line(draft: Draft, listing: Listing, columns: Sequence[str]) -> str:
-    fact = listing.fact
-    text = safe_text(draft.before, draft.before.by_id.get(fact.id, fact))
-    cells = {
-        "headline": quoting.item_text(escapes.unquoted_comments(wording.headline(text)) or fact.id),
-        "reason": listing.reason,
-        "file": listing.path.removeprefix(layout.ARCHIVE),
-    }
-    if not columns:
-        return f"- {' — '.join([fact.id, *cells.values()])}\n"
-    cells["date"] = draft.today
-    kinds = [next((kind for words, kind in _COLUMNS if re.search(words, title)), "headline") for title in columns[1:]]
-    row = [cells.pop(kind, "").replace("|", "\\|") for kind in kinds]
-    return f"| {' | '.join([fact.id, *row])} |\n"
-
-
+_INDEX_HEADER = "# Archive Index\n\n> One line for each archived fact: id, headline, reason and file.\n"
+# What a column of an index table holds, by a word in its title. The first match wins.
+_COLUMN_WORDS = {"reason": "reason|why|status", "file": "file|quarter|where|location", "date": r"date|archived|\bon\b"}
 # A sub-heading in the archive names the section that the facts below it came from, so they can go back there.
 _FROM = "From "
 _DEFAULT_SECTION = "Key Decisions"
+
+
+class Listing(NamedTuple):
+    """One line of the index. `path` is the archive file that holds the fact."""
+
+    fact: Fact
+    reason: str
+    path: str
 
 
 def archive(draft: Draft, fact_ids: Sequence[str]) -> None:
@@ -83,24 +41,8 @@ def archive(draft: Draft, fact_ids: Sequence[str]) -> None:
     session_log.mention(draft, f"archived {', '.join(draft.result['archived'])}")
 
 
-def _require_archivable(decay: Decay, fact: Fact) -> None:
-    standing = decay.standing(fact)
-    retire = f"if it is no longer true: memtend supersede {fact.id}"
-    if fact.path == layout.VISION:
-        raise Refusal("the vision is core, and is set by a person", f"edit {layout.VISION}")
-    if fact.is_archived:
-        raise Refusal(f'"{fact.id}" is already archived, in {fact.path}')
-    if fact.is_open and standing.tier != "superseded":
-        raise Refusal(f'"{fact.id}" is an open thread', f"close it first: memtend thread close {fact.id} OUTCOME")
-    if standing.tier == "core":
-        raise Refusal(f'"{fact.id}" is core: {standing.reason}', retire)
-    if decay.is_in_use(fact):
-        ago, window = count(standing.idle, "log"), decay.policy.archive_window
-        raise Refusal(f'"{fact.id}" is in use: it was named {ago} ago, within archive_window {window}', retire)
-
-
 def put_away(draft: Draft, facts: Sequence[Fact], occasion: str) -> None:
-    """The facts must come from `draft.memory` as it is now."""
+    """Move facts to this quarter's archive file. They must come from `draft.memory` as it is now."""
     if not facts:
         return
     path = layout.archive_path(draft.today)
@@ -111,21 +53,15 @@ def put_away(draft: Draft, facts: Sequence[Fact], occasion: str) -> None:
         groups.setdefault(title, []).append(edits.portable(fact))
     edits.remove(draft, facts)
 
-    if not (existing := draft.memory.source(path).text).strip():
+    if not draft.memory.source(path).text.strip():
         edits.append(draft, path, f"# Archive {layout.stem(path)}\n")
     elif not draft.memory.file(path).facts:
-        draft.splice(path, [Splice(*match.span()) for match in markdown.PLACEHOLDER().finditer(existing)])
+        edits.remove_placeholders(draft, path)
     parts = [f"## {draft.today} — archived {occasion} ({draft.agent})\n"]
     for title, blocks in groups.items():
         parts += [f"### {_FROM}{title}\n", edits.listed(blocks)]
     edits.append(draft, path, "\n".join(parts))
     add_to_index(draft, listings)
-
-
-def reason(memory: Memory, fact: Fact) -> str:
-    if (successors := memory.successors.get(fact.id)) is not None:
-        return f"superseded by {', '.join(successors)}" if successors else "invalidated"
-    return "closed thread" if fact.is_closed else "faded"
 
 
 def bring_back(draft: Draft, fact_ids: Sequence[str]) -> None:
@@ -152,3 +88,75 @@ def home_section(memory: Memory, fact: Fact) -> str:
         title = next((each.removeprefix(_FROM) for each in fact.headings if each.startswith(_FROM)), "")
     section = memory.continuity.section(title) if title else None
     return title if section and not section.is_titled(INVARIANTS) else _DEFAULT_SECTION
+
+
+def reason(memory: Memory, fact: Fact) -> str:
+    """Why a fact is in the archive, as the index gives it."""
+    successors = memory.successors.get(fact.id)
+    if successors is not None:
+        return f"superseded by {', '.join(successors)}" if successors else "invalidated"
+    return "closed thread" if fact.is_closed else "faded"
+
+
+def add_to_index(draft: Draft, listings: Sequence[Listing]) -> None:
+    """The new lines take the form that the index already has: bullets, or the rows of a table."""
+    if not listings:
+        return
+    drop_from_index(draft, {listing.fact.id for listing in listings})
+    if not draft.memory.source(layout.INDEX).text.strip():
+        edits.append(draft, layout.INDEX, _INDEX_HEADER)
+    edits.remove_placeholders(draft, layout.INDEX)
+
+    source = draft.memory.source(layout.INDEX)
+    columns, at = archive_index.table_columns(source)
+    if entries := draft.memory.index:
+        at = entries[-1].end
+        if not entries[-1].is_row:
+            columns = []
+    lines = "".join(_index_line(draft, listing, columns) for listing in listings)
+    if at:
+        draft.splice(layout.INDEX, [Splice(at, at, lines if source.text[at - 1] == "\n" else f"\n{lines}")])
+    else:
+        edits.append(draft, layout.INDEX, lines)
+
+
+def drop_from_index(draft: Draft, fact_ids: Collection[str]) -> None:
+    draft.splice(layout.INDEX, [Splice(entry.start, entry.end) for entry in draft.memory.index if entry.id in fact_ids])
+
+
+def _require_archivable(decay: Decay, fact: Fact) -> None:
+    standing = decay.standing(fact)
+    retire = f"if it is no longer true: memtend supersede {fact.id}"
+    if fact.path == layout.VISION:
+        raise Refusal("the vision is core, and is set by a person", f"edit {layout.VISION}")
+    if fact.is_archived:
+        raise Refusal(f'"{fact.id}" is already archived, in {fact.path}')
+    if fact.is_open and standing.tier != "superseded":
+        raise Refusal(f'"{fact.id}" is an open thread', f"close it first: memtend thread close {fact.id} OUTCOME")
+    if standing.tier == "core":
+        raise Refusal(f'"{fact.id}" is core: {standing.reason}', retire)
+    if decay.is_in_use(fact):
+        ago, window = count(standing.idle, "log"), decay.policy.archive_window
+        raise Refusal(f'"{fact.id}" is in use: it was named {ago} ago, within archive_window {window}', retire)
+
+
+def _index_line(draft: Draft, listing: Listing, columns: Sequence[str]) -> str:
+    fact = listing.fact
+    text = safe_text(draft.before, draft.before.by_id.get(fact.id, fact))
+    cells = {
+        "headline": quoting.item_text(escapes.unquoted_comments(wording.headline(text)) or fact.id),
+        "reason": listing.reason,
+        "file": listing.path.removeprefix(layout.ARCHIVE),
+    }
+    if not columns:
+        return f"- {' — '.join([fact.id, *cells.values()])}\n"
+    cells["date"] = draft.today
+    row = [cells.pop(_column_kind(title), "").replace("|", "\\|") for title in columns[1:]]
+    return f"| {' | '.join([fact.id, *row])} |\n"
+
+
+def _column_kind(title: str) -> str:
+    for kind, words in _COLUMN_WORDS.items():
+        if re.search(words, title):
+            return kind
+    return "headline"

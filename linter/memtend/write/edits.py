@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
 from zlib import crc32
 
 from memtend.core import footer, layout, state, wording
@@ -13,12 +12,15 @@ from memtend.core.markdown import PLACEHOLDER, Span
 from memtend.core.text import Source, Splice
 from memtend.write.draft import Draft
 
+# The end of the line before a block's closing footer, unless that line is blank.
+_BEFORE_FOOTER = r"(?<=[^\n])(?=\n  <!-- id:.*\n\Z)"
+
 
 def set_fields(draft: Draft, updates: Iterable[tuple[Fact, Mapping[str, str | None]]]) -> None:
-    """The facts must come from `draft.memory` as it is now."""
+    """Set footer fields, or remove them for None. The facts must come from `draft.memory` as it is now."""
     splices: dict[str, list[Splice]] = {}
     for fact, fields in updates:
-        if not (fact.footer.startswith("<!--") and fact.footer.endswith("-->")):
+        if not footer.is_closed(fact.footer):
             raise Refusal(f"{fact.path}:{fact.footer_line}: the footer is malformed", f"write it as {footer.SHAPE}")
         splices.setdefault(fact.path, []).append(Splice(*fact.footer_span, footer.updated(fact.footer, fields)))
     for path, edits in splices.items():
@@ -26,6 +28,7 @@ def set_fields(draft: Draft, updates: Iterable[tuple[Fact, Mapping[str, str | No
 
 
 def set_state(draft: Draft, key: str, value: str) -> None:
+    """Set one line of the project's state, which is added if need be."""
     if entry := draft.memory.state_entry(key):
         gap = "" if draft.memory.continuity.source.text[entry.start - 1] in " \t" else " "
         draft.splice(layout.CONTINUITY, [Splice(entry.start, entry.end, gap + value)])
@@ -46,62 +49,13 @@ def place(draft: Draft, title: str, block: str, fact_id: str = "") -> None:
     line, and a forge can merge them as text.
     """
     file = draft.memory.continuity
-    text = file.source.text
-    block = _spaced(block) if "\n\n" in block else block
-    if not (section := file.section(title)):
-        following = file.sections[0] if title == state.SECTION and file.sections else file.section("Open Threads")
-        at = following.start if following else len(text)
-        addition = f"{_blank_line_after(text[:at])}## {title}\n\n{block}" + ("\n" if following else "")
-        draft.splice(file.path, [Splice(at, at, addition)])
-        return
-    start, end = body = _own_body(file, section)
-    blocks = _blocks(file, body)
-    has_facts = any(isinstance(each, Fact) for each in blocks)
-    placeholders = () if has_facts else PLACEHOLDER().finditer(text, *body)
-    if placeholder := next((each for each in placeholders if all(one.span == each.span() for one in blocks)), None):
-        draft.splice(file.path, [Splice(*placeholder.span(), block)])
-    elif blocks:
-        draft.splice(file.path, [_between(text, blocks, block, fact_id)])
-    else:
-        at = file.source.line_end(len(text[:end].rstrip()) - 1)
-        addition = _blank_line_after(text[:at]) + block + ("\n" if text[at : at + 1] not in "\n" else "")
-        draft.splice(file.path, [Splice(max(at, start), max(at, start), addition)])
-
-
-def _own_body(file: FactFile, section: Section) -> Span:
-    """What stands under a heading, before any sub-heading."""
-    return section.body, next((each.start for each in file.sections if each.start > section.start), section.end)
-
-
-def _blocks(file: FactFile, body: Span) -> list[Block]:
-    blocks: list[Block] = [*file.facts, *file.bullets]
-    return sorted((each for each in blocks if body[0] <= each.start < body[1]), key=lambda each: each.start)
-
-
-def _between(text: str, blocks: Sequence[Block], block: str, fact_id: str) -> Splice:
-    # Before an indented or numbered item, a new bullet would adopt it or restart the count.
-    starts = [each.start for each in blocks if text[each.start] in "-*+"]
-    spaced = sum(text[start - 2 : start] == "\n\n" for start in starts[1:]) * 2 >= len(starts) > 1
-    gap = "\n" if spaced else ""
-    slot = crc32(fact_id.encode()) % (len(starts) + 1) if fact_id else len(starts)
-    # mdformat spaces every part of a list that has one blank line, and prettier sets a spaced item apart.
-    if any(isinstance(each, Fact) and _has_spaced_footer(each) for each in blocks):
+    if "\n\n" in block:
         block = _spaced(block)
-    if slot < len(starts):
-        return Splice(starts[slot], starts[slot], block + ("\n" if "\n\n" in block else gap))
-    last = max(blocks, key=lambda each: each.end)
-    end = last.end
-    gap = "\n" if "\n\n" in text[last.start : end] else gap
-    return Splice(end, end, ("" if text[end - 1] == "\n" else "\n") + gap + block)
-
-
-def _has_spaced_footer(fact: Fact) -> bool:
-    return fact.file.source.text.endswith("\n\n  ", 0, fact.footer_span[0])
-
-
-def _spaced(block: str) -> str:
-    """With a blank line before the footer that ends it, unless it is a thread, which has a shape of its own."""
-    return re.sub(r"(?<=[^\n])(?=\n  <!-- id:.*\n\Z)", "\n", block) if not block.startswith("- [") else block
+    if section := file.section(title):
+        edit = _into_section(file, section, block, fact_id)
+    else:
+        edit = _new_section(file, title, block)
+    draft.splice(file.path, [edit])
 
 
 def listed(blocks: Sequence[str]) -> str:
@@ -109,10 +63,6 @@ def listed(blocks: Sequence[str]) -> str:
     if all(block.startswith("- ") and "\n\n" not in block for block in blocks):
         return "".join(blocks)
     return "\n".join(map(_spaced, blocks))
-
-
-def _blank_line_after(text: str) -> str:
-    return "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
 
 
 def lay_out_thread(draft: Draft, thread_id: str) -> None:
@@ -133,17 +83,112 @@ def portable(fact: Fact) -> str:
     if _fills_its_file(fact):
         return fact.file.source.text.strip("\n") + "\n"
     margin = _margin(fact.file.source, fact.start)
-    return "".join(line.removeprefix(margin) for line in fact.block.splitlines(keepends=True)) if margin else fact.block
+    return "".join(line.removeprefix(margin) for line in fact.block.splitlines(keepends=True))
 
 
 def remove(draft: Draft, facts: Iterable[Fact]) -> None:
     """Take facts out of their files. Those nested in them stay, and move up a level."""
-    for path, group in groupby(sorted(facts, key=lambda fact: fact.path), lambda fact: fact.path):
-        leaving = list(group)
+    by_path: dict[str, list[Fact]] = {}
+    for fact in facts:
+        by_path.setdefault(fact.path, []).append(fact)
+    for path, leaving in sorted(by_path.items()):
         if _fills_its_file(leaving[0]):
             draft.put(path, None)
         else:
-            draft.splice(path, _removals(leaving))
+            draft.splice(path, _removals(leaving[0].file.source, leaving))
+
+
+def remove_placeholders(draft: Draft, path: str) -> None:
+    """Take out lines such as "(none yet)", from a file that is getting its first entry."""
+    text = draft.memory.source(path).text
+    draft.splice(path, [Splice(*match.span()) for match in PLACEHOLDER().finditer(text)])
+
+
+def _new_section(file: FactFile, title: str, block: str) -> Splice:
+    """The state goes first. Any other section goes before the open threads, or last."""
+    text = file.source.text
+    following = file.sections[0] if title == state.SECTION and file.sections else file.section("Open Threads")
+    at = following.start if following else len(text)
+    after = "\n" if following else ""
+    return Splice(at, at, f"{_blank_line_after(text[:at])}## {title}\n\n{block}{after}")
+
+
+def _into_section(file: FactFile, section: Section, block: str, fact_id: str) -> Splice:
+    text = file.source.text
+    start, end = _own_body(file, section)
+    blocks = _blocks(file, start, end)
+    if placeholder := _placeholder(text, start, end, blocks):
+        return Splice(*placeholder, block)
+    if blocks:
+        return _among(text, blocks, block, fact_id)
+    after_prose = file.source.line_end(len(text[:end].rstrip()) - 1)
+    after = "" if text[after_prose : after_prose + 1] in ("", "\n") else "\n"
+    at = max(after_prose, start)
+    return Splice(at, at, _blank_line_after(text[:after_prose]) + block + after)
+
+
+def _own_body(file: FactFile, section: Section) -> Span:
+    """What stands under a heading, before any sub-heading."""
+    for later in file.sections:
+        if later.start > section.start:
+            return section.body, later.start
+    return section.body, section.end
+
+
+def _blocks(file: FactFile, start: int, end: int) -> list[Block]:
+    blocks: list[Block] = [*file.facts, *file.bullets]
+    return sorted((each for each in blocks if start <= each.start < end), key=lambda each: each.start)
+
+
+def _placeholder(text: str, start: int, end: int, blocks: Sequence[Block]) -> Span | None:
+    """A line such as "(none yet)", if the section has no fact and no other bullet."""
+    if any(isinstance(each, Fact) for each in blocks):
+        return None
+    for match in PLACEHOLDER().finditer(text, start, end):
+        if all(each.span == match.span() for each in blocks):
+            return match.span()
+    return None
+
+
+def _among(text: str, blocks: Sequence[Block], block: str, fact_id: str) -> Splice:
+    """Insert a block into a list, at the place that its id picks, and spaced as the list is."""
+    # Before an indented or numbered item, a new bullet would adopt it or restart the count.
+    starts = [each.start for each in blocks if text[each.start] in "-*+"]
+    gap = "\n" if _is_spaced_list(text, starts) else ""
+    slot = crc32(fact_id.encode()) % (len(starts) + 1) if fact_id else len(starts)
+    # mdformat spaces every part of a list that has one blank line, and prettier sets a spaced item apart.
+    if any(map(_has_spaced_footer, blocks)):
+        block = _spaced(block)
+    if slot < len(starts):
+        return Splice(starts[slot], starts[slot], block + ("\n" if "\n\n" in block else gap))
+    last = max(blocks, key=lambda each: each.end)
+    if "\n\n" in text[last.start : last.end]:
+        gap = "\n"
+    if text[last.end - 1] != "\n":
+        gap += "\n"
+    return Splice(last.end, last.end, gap + block)
+
+
+def _is_spaced_list(text: str, starts: Sequence[int]) -> bool:
+    """Whether at least half of its items follow a blank line."""
+    spaced = sum(text[start - 2 : start] == "\n\n" for start in starts[1:])
+    return len(starts) > 1 and 2 * spaced >= len(starts)
+
+
+def _has_spaced_footer(block: Block) -> bool:
+    return isinstance(block, Fact) and block.file.source.text.endswith("\n\n  ", 0, block.footer_span[0])
+
+
+def _spaced(block: str) -> str:
+    """With a blank line before the footer that ends it, unless it is a thread, which has a shape of its own."""
+    return block if block.startswith("- [") else re.sub(_BEFORE_FOOTER, "\n", block)
+
+
+def _blank_line_after(text: str) -> str:
+    """The newlines that the text needs, to end in a blank line."""
+    if not text or text.endswith("\n\n"):
+        return ""
+    return "\n" if text.endswith("\n") else "\n\n"
 
 
 def _fills_its_file(fact: Fact) -> bool:
@@ -155,28 +200,44 @@ def _margin(source: Source, start: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t>"))]
 
 
-def _removals(facts: Sequence[Fact]) -> list[Splice]:
-    file = facts[0].file
-    source, text = file.source, file.source.text
-
-    def lines(start: int, end: int) -> list[int]:
-        return [start, *(match.end() + start for match in re.finditer("\n", text[start : end - 1]))]
-
+def _removals(source: Source, facts: Sequence[Fact]) -> list[Splice]:
+    # Both are keyed by the offset at which a line starts.
     replaced: dict[int, str] = {}
-    outdent: Counter[int] = Counter()
+    outdents: Counter[int] = Counter()
     for fact in facts:
-        kept = {line for hole in fact.holes for line in lines(*hole)}
-        replaced |= {line: "" for line in lines(*fact.span) if line not in kept}
-        for hole in fact.holes:
-            deeper = len(_margin(source, hole[0])) - len(_margin(source, fact.start))
-            outdent.update(dict.fromkeys(lines(*hole), max(0, deeper)))
-        if text[fact.start] == "1" and text[fact.end : fact.end + 1].isdigit() and text[fact.start - 2] != "\n":
-            replaced[fact.start] = "\n"  # only a list that starts at 1 may follow a paragraph directly
-        elif not fact.holes and text[fact.start - 2 : fact.start] == "\n\n" and text[fact.end : fact.end + 1] == "\n":
-            replaced[fact.end] = ""
+        nested = _nested_outdents(source, fact)
+        outdents.update(nested)
+        for line in _line_starts(source.text, fact.start, fact.end):
+            if line not in nested:
+                replaced[line] = ""
+        replaced.update(_spacing_after_removal(source.text, fact))
     splices = [Splice(line, source.line_end(line), new) for line, new in replaced.items()]
-    for line, width in outdent.items():
+    for line, width in outdents.items():
         if line not in replaced:
-            opening = text[line : line + width]
+            opening = source.text[line : line + width]
             splices.append(Splice(line, line + len(opening) - len(opening.lstrip(" \t"))))
     return splices
+
+
+def _nested_outdents(source: Source, fact: Fact) -> dict[int, int]:
+    """For each line of the facts nested in this one, how far left it moves."""
+    outdents = {}
+    for start, end in fact.holes:
+        deeper = len(_margin(source, start)) - len(_margin(source, fact.start))
+        for line in _line_starts(source.text, start, end):
+            outdents[line] = max(0, deeper)
+    return outdents
+
+
+def _spacing_after_removal(text: str, fact: Fact) -> dict[int, str]:
+    """Lines to replace, so that the neighbours of a removed fact keep their meaning and spacing."""
+    following = text[fact.end : fact.end + 1]
+    if text[fact.start] == "1" and following.isdigit() and text[fact.start - 2] != "\n":
+        return {fact.start: "\n"}  # only a list that starts at 1 may follow a paragraph directly
+    if not fact.holes and text[fact.start - 2 : fact.start] == "\n\n" and following == "\n":
+        return {fact.end: ""}  # one of the two blank lines around it
+    return {}
+
+
+def _line_starts(text: str, start: int, end: int) -> list[int]:
+    return [start, *(start + match.end() for match in re.finditer("\n", text[start : end - 1]))]

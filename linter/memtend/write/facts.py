@@ -41,11 +41,13 @@ def create(
 ) -> None:
     """Write admitted, quoted text as a new fact, or with no section as an open thread in a file of its own."""
     tier = "core" if section == INVARIANTS else "working"
-    values = {"id": fact_id, "created": draft.today, "last_used": draft.today, "uses": "1", "tier": tier, **fields}
     if logged:
-        values["origin"] = session_log.begin(draft)
+        fields = {**fields, "origin": session_log.begin(draft)}
+    values = footer.new_fields(fact_id, draft.today, tier, fields)
+    if logged:
         session_log.declare(draft, session_log.CREATED, [f"{fact_id} (tier: {values['tier']})"])
-    block = f"- {'' if section else '[ ] '}{quoting.indented(text)}\n  {footer.render(values)}\n"
+    checkbox = "" if section else "[ ] "
+    block = f"- {checkbox}{quoting.indented(text)}\n  {footer.render(values)}\n"
     draft.named.add(fact_id)
     if section:
         edits.place(draft, section, block, fact_id)
@@ -58,31 +60,19 @@ def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | 
     """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
     old = require_current(draft, old_id)
     if text is not None:
-        quote = quoting.thread_text if old.is_thread else quoting.item_text
-        new_id = _create_successor(draft, old, quote(draft.admit(text)), new_id)
+        new_id = _create_successor(draft, old, text, new_id)
     elif new_id is not None:
-        if new_id == old_id:
-            raise UsageError("a fact cannot supersede itself", "give the new wording as TEXT")
-        use(draft, [require_current(draft, new_id).id])
-        new = draft.memory.by_id[new_id]
-        edits.set_fields(draft, [(new, {"supersedes": ", ".join([*new.supersedes, old_id])})])
+        _link_successor(draft, old_id, new_id)
     edits.set_fields(draft, [(draft.memory.by_id[old_id], {"tier": "superseded", "superseded-by": new_id})])
-    session_log.declare(
-        draft, session_log.SUPERSEDED, [f"{old_id} → {new_id}" if new_id else f"{old_id} (invalidated)"]
-    )
-    draft.result |= {"id": new_id, "superseded": old_id}
-    draft.messages.append(f"{new_id} supersedes {old_id}" if new_id else f"marked {old_id} as no longer true")
+    if new_id:
+        session_log.declare(draft, session_log.SUPERSEDED, [f"{old_id} → {new_id}"])
+        draft.messages.append(f"{new_id} supersedes {old_id}")
+    else:
+        session_log.declare(draft, session_log.SUPERSEDED, [f"{old_id} (invalidated)"])
+        draft.messages.append(f"marked {old_id} as no longer true")
+    draft.result.update(id=new_id, superseded=old_id)
     if old.tier == "core" or old.is_invariant:
         draft.messages.append(f"{old_id} was core, so a person should have agreed to this")
-
-
-def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) -> str:
-    duplicates.refuse_duplicate(draft.memory, text)
-    new_id = ids.choose(draft.memory, text, new_id)
-    section = None if old.is_thread else INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
-    create(draft, new_id, text, section, {"supersedes": old.id})
-    duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
-    return new_id
 
 
 def require_current(draft: Draft, fact_id: str) -> Fact:
@@ -99,26 +89,24 @@ def require_current(draft: Draft, fact_id: str) -> Fact:
 
 
 def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
-    """Declare uses. An archived fact comes back, unless it is superseded."""
+    """Record uses in the log. An archived fact comes back, unless it is superseded."""
     memory = draft.memory
     facts = [memory.find(fact_id) for fact_id in dict.fromkeys(fact_ids)]
-    revived = [fact for fact in facts if fact.is_archived and fact.id not in memory.successors]
-    session_log.declare(draft, session_log.REACTIVATED, [fact.id for fact in revived], amend)
+    revived = [fact.id for fact in facts if fact.is_archived and fact.id not in memory.successors]
+    session_log.declare(draft, session_log.REACTIVATED, revived, amend)
     used = [fact.id for fact in facts if not was_closed_as_stalled(draft, fact.id)]
     session_log.declare(draft, session_log.REFERENCED, used, amend)
-    archive.bring_back(draft, [fact.id for fact in revived])
-    draft.messages += [f"brought {fact.id} back from the archive" for fact in revived]
-    draft.result["reactivated"] = [fact.id for fact in revived]
+    archive.bring_back(draft, revived)
+    draft.messages += [f"brought {fact_id} back from the archive" for fact_id in revived]
+    draft.result["reactivated"] = revived
     for fact in facts:
-        if (successors := memory.successors.get(fact.id)) is not None:
-            fate = f"superseded by {', '.join(successors)}" if successors else "marked as no longer true"
-            draft.warnings.append(f'"{fact.id}" is {fate}; do not rely on it')
+        _warn_if_superseded(draft, fact.id)
 
 
 def declare_closing(draft: Draft, thread: Fact) -> None:
-    """Closing a thread is a use of it, unless it had stalled: the next review may then archive it.
+    """Log that a thread was closed. That is a use of it, unless it had stalled: the next review may then archive it.
 
-    Any id under Memory References is a use, for the reference's scripts too, so the log tells of that one elsewhere.
+    Any id under Memory References counts as a use, so a stalled thread is named in the log's text instead.
     """
     if not thread.is_archived and Decay(draft.memory).has_stalled(thread):
         session_log.narrate(draft, _CLOSED_AS_STALLED.format(thread.id))
@@ -128,12 +116,13 @@ def declare_closing(draft: Draft, thread: Fact) -> None:
 
 
 def was_closed_as_stalled(draft: Draft, fact_id: str) -> bool:
-    """Whether this sitting did so. Agents declare what they close, which would make a use of it after all."""
+    """Whether this session closed it as stalled. Agents declare what they close, and that must not count as a use."""
     log = session_log.own_log(draft)
     return log is not None and _CLOSED_AS_STALLED.format(fact_id) in draft.memory.source(log.path).text
 
 
 def declare_use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
+    """The planner of `memtend use`."""
     use(draft, fact_ids, amend)
     draft.result["ids"] = list(dict.fromkeys(fact_ids))
     draft.messages.append(f"declared {', '.join(draft.result['ids'])}")
@@ -144,3 +133,33 @@ def reactivate(draft: Draft, fact_ids: Sequence[str]) -> None:
         if not require_current(draft, fact_id).is_archived:
             raise Refusal(f'"{fact_id}" is not archived', f"to keep it from fading: memtend use {fact_id}")
     use(draft, fact_ids)
+
+
+def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) -> str:
+    """The successor is of the same kind as the old fact, and stands in the same section."""
+    text = draft.admit(text)
+    if old.is_thread:
+        text, section = quoting.thread_text(text), None
+    else:
+        text = quoting.item_text(text)
+        section = INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
+    duplicates.refuse_duplicate(draft.memory, text)
+    new_id = ids.choose(draft.memory, text, new_id)
+    create(draft, new_id, text, section, {"supersedes": old.id})
+    duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
+    return new_id
+
+
+def _link_successor(draft: Draft, old_id: str, new_id: str) -> None:
+    if new_id == old_id:
+        raise UsageError("a fact cannot supersede itself", "give the new wording as TEXT")
+    use(draft, [require_current(draft, new_id).id])
+    new = draft.memory.by_id[new_id]
+    edits.set_fields(draft, [(new, {"supersedes": footer.joined([*new.supersedes, old_id])})])
+
+
+def _warn_if_superseded(draft: Draft, fact_id: str) -> None:
+    successors = draft.memory.successors.get(fact_id)
+    if successors is not None:
+        fate = f"superseded by {', '.join(successors)}" if successors else "marked as no longer true"
+        draft.warnings.append(f'"{fact_id}" is {fate}; do not rely on it')

@@ -1,6 +1,7 @@
 """Mending the findings that need no judgement, and redacting files in place."""
 
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from memtend.core import footer, layout, threads, wording
 from memtend.core.decay import Decay
@@ -12,7 +13,15 @@ from memtend.write import archive, edits, footers, session_log
 from memtend.write.draft import Draft
 
 
+class _Copy(NamedTuple):
+    """Two occurrences of one fact, of which the spare says nothing more."""
+
+    kept: Fact
+    spare: Fact
+
+
 def fix(draft: Draft, rules: Collection[str]) -> None:
+    """Mend the findings of these lint rules, for those that have a fix."""
     draft.result["fixed"] = []
     for rule, mend in FIXES.items():
         if rule in rules and (mended := mend(draft)):
@@ -29,35 +38,49 @@ def _is_copy(kept: Fact, other: Fact) -> bool:
 
 
 def _weight(fact: Fact) -> tuple[int, ...]:
-    """The copy to keep: the one with more entries, then one that is marked, then the one in its proper place."""
-    entries = len(threads.ENTRY.findall(fact.text))
-    marked = fact.tier == "superseded", fact.tier == "core" or fact.is_invariant
-    return entries, *marked, not fact.is_archived, fact.path == layout.thread_path(fact.id)
+    """The heaviest copy is kept: the one with more entries, then one that is marked, then one in its proper place."""
+    return (
+        len(threads.ENTRY.findall(fact.text)),
+        fact.tier == "superseded",
+        fact.tier == "core" or fact.is_invariant,
+        not fact.is_archived,
+        fact.path == layout.thread_path(fact.id),
+    )
 
 
-def _copies(facts: Iterable[Fact]) -> list[tuple[Fact, Fact]]:
-    """Each needless copy, after the occurrence that stays."""
+def _copies(facts: Iterable[Fact]) -> list[_Copy]:
     kept: dict[str, Fact] = {}
-    pairs = [(kept.setdefault(fact.id, fact), fact) for fact in sorted(facts, key=_weight, reverse=True)]
-    return [(first, fact) for first, fact in pairs if first is not fact and _is_copy(first, fact)]
+    copies = []
+    for fact in sorted(facts, key=_weight, reverse=True):
+        if fact.id not in kept:
+            kept[fact.id] = fact
+        elif _is_copy(kept[fact.id], fact):
+            copies.append(_Copy(kept[fact.id], fact))
+    return copies
 
 
 def _drop_copies(draft: Draft, among: Callable[[Memory], Iterable[Fact]]) -> list[str]:
-    """What only a copy's footer records, a link or a person's mark, goes over to the one that stays."""
-    inherited: dict[Fact, dict[str, str]] = {}
-    for first, fact in _copies(among(draft.memory)):
-        fields = inherited.setdefault(first, {})
-        for key in ("supersedes", "superseded-by"):
-            own = footer.linked_ids((first.fields | fields).get(key, ""))
-            if more := [each for each in footer.linked_ids(fact.fields.get(key, "")) if each not in own]:
-                fields[key] = ", ".join([*own, *more])
-        if fact.tier in ("superseded", "core") and fields.get("tier", first.tier) not in ("superseded", fact.tier):
-            fields["tier"] = fact.tier
-    edits.set_fields(draft, [(fact, fields) for fact, fields in inherited.items() if fields])
-    copies = [fact for _, fact in _copies(among(draft.memory))]
-    draft.named.update(fact.id for fact in copies)
-    edits.remove(draft, copies)
-    return list(dict.fromkeys(fact.id for fact in copies))
+    """`among` picks the facts to compare. It is asked again after footers change, since that moves their offsets."""
+    _carry_fields_over(draft, _copies(among(draft.memory)))
+    spares = [copy.spare for copy in _copies(among(draft.memory))]
+    draft.named.update(fact.id for fact in spares)
+    edits.remove(draft, spares)
+    return list(dict.fromkeys(fact.id for fact in spares))
+
+
+def _carry_fields_over(draft: Draft, copies: Iterable[_Copy]) -> None:
+    """Give each kept fact what only a spare copy's footer records, such as a link or a tier that a person set."""
+    updates: dict[Fact, dict[str, str]] = {}
+    for kept, spare in copies:
+        fields = updates.setdefault(kept, {})
+        fields.update(footer.carried_over(kept.fields | fields, spare.fields))
+        if spare.tier in footer.DECIDED_TIERS and fields.get("tier", kept.tier) not in ("superseded", spare.tier):
+            fields["tier"] = spare.tier
+    edits.set_fields(draft, [(fact, fields) for fact, fields in updates.items() if fields])
+
+
+def _live_copies(draft: Draft) -> list[str]:
+    return _drop_copies(draft, lambda memory: memory.live)
 
 
 def _live_and_archived(draft: Draft) -> list[str]:
@@ -121,9 +144,9 @@ def _tiers(draft: Draft) -> list[str]:
     return linked + footers.refresh(draft, {fact.id for fact in draft.memory.live if decay.is_mislabelled(fact)})
 
 
-# By rule, in an order in which none undoes an earlier one.
+# Each returns the names of what it mended. By rule, in an order in which none undoes an earlier one.
 FIXES: dict[str, Callable[[Draft], list[str]]] = {
-    "duplicate-id": lambda draft: _drop_copies(draft, lambda memory: memory.live),
+    "duplicate-id": _live_copies,
     "both": _live_and_archived,
     "thread-file": _thread_file_names,
     "duplicate-state-key": _state_keys,

@@ -6,86 +6,112 @@ from functools import partial
 
 from memtend.core import layout, logs
 from memtend.core.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
+from memtend.core.facts import Fact
 from memtend.core.state import Stamp
 from memtend.core.text import count
-from memtend.store.history import Activity
+from memtend.store import history
 from memtend.write import archive, edits, facts, footers, ids, repairs, session_log, threads
 from memtend.write.draft import Draft
 from memtend.write.writer import Receipt, Writer
 
 # Takes a timestamp and cited paths, and gives those that commits have touched since.
-WorkedOn = Callable[[str, Collection[str]], Activity]
+WorkedOn = Callable[[str, Collection[str]], history.Activity]
 
+# A review counts and moves everything, so it must not work from a misread memory.
+_BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both")
 _MENDED_FIRST = ("duplicate-id", "both", "archive-index")
+
+
+def review(writer: Writer, if_due: bool = False) -> Receipt:
+    worked_on = partial(history.worked_on, writer.root)
+    return writer.write(lambda draft: plan(draft, worked_on, if_due), clean_of=_BLOCKING_RULES)
 
 
 def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     decay = Decay(draft.memory)
-    result = draft.result
-    result |= {"reviewed": False, "archived": [], "reactivated": [], "refreshed": [], "held_back": {}, "opened": []}
-    result["for_a_person"] = []
+    draft.result.update(
+        reviewed=False, archived=[], reactivated=[], refreshed=[], held_back={}, opened=[], for_a_person=[]
+    )
     if if_due and not decay.review_due:
         draft.messages.append("no review is due")
         return
     # The review's own log makes every fact one log more idle, so it has to be there before anything is counted.
     has_new_logs = bool(decay.logs_since("last_review"))
     opens_log = has_new_logs and not session_log.is_open(draft)
-    if has_new_logs:
+    if opens_log:
         session_log.begin(draft)
+    _recount(draft)
+    _archive_faded(draft, worked_on)
+    if has_new_logs or draft.changes:
+        _record(draft)
+    else:
+        draft.messages.append("nothing to do: no log follows the last review, and nothing moves")
+    if opens_log:
+        session_log.finish(draft, logs.ONLY_A_REVIEW)
+    if questions := _questions(draft):
+        draft.result["for_a_person"] = questions
+        draft.messages += ["For a person:", *(f"  {question}" for question in questions)]
+
+
+def _recount(draft: Draft) -> None:
+    """Mend what would be miscounted, bring back what is in use, and refresh every footer."""
     for rule in _MENDED_FIRST:
         repairs.FIXES[rule](draft)
     linked = footers.complete_links(draft)
-    result["reactivated"] = repairs.FIXES["over-archived"](draft)
-    # Before the recount, since opening or extending these threads is a use of them.
+    draft.result["reactivated"] = repairs.FIXES["over-archived"](draft)
+    # Before the refresh, since opening or extending these threads is a use of them.
     _ask_about_invariants(draft)
     _ask_about_stalled(draft)
-    result["refreshed"] = list(dict.fromkeys([*linked, *footers.mend_future_dates(draft), *footers.refresh(draft)]))
-    _archive(draft, worked_on)
+    redated = footers.mend_future_dates(draft)
+    recounted = footers.refresh(draft)
+    draft.result["refreshed"] = list(dict.fromkeys([*linked, *redated, *recounted]))
 
-    if has_new_logs or draft.changes:
-        result["reviewed"] = True
-        edits.set_state(draft, "last_review", _stamp(draft))
-        draft.messages.append(f"reviewed: {_tally(draft)}")
-        draft.messages += _moves(draft)
-        if session_log.is_open(draft):
-            lines = [f"Tally: {_tally(draft)}", *_moves(draft)]
-            session_log.narrate(
-                draft, f"## {logs.REVIEW} ({_stamp(draft)})\n\n" + "\n".join(f"- {line}" for line in lines)
-            )
-        if opens_log:
-            session_log.finish(draft, logs.ONLY_A_REVIEW)
-    else:
-        draft.messages.append("nothing to do: no log follows the last review, and nothing moves")
-    result["for_a_person"] = _questions(draft)
-    if result["for_a_person"]:
-        draft.messages += ["For a person:", *(f"  {question}" for question in result["for_a_person"])]
+
+def _archive_faded(draft: Draft, worked_on: WorkedOn) -> None:
+    memory = draft.memory
+    faded = Decay(memory).archivable
+    current = set(memory.current)
+    citing = [fact for fact in faded if fact in current and memory.mentions(fact).paths]
+    if citing:
+        _hold_back(draft, citing, worked_on)
+    leaving = [fact for fact in faded if fact.id not in draft.result["held_back"]]
+    archive.put_away(draft, leaving, "by a review")
+    draft.result["archived"] = [fact.id for fact in leaving]
+
+
+def _hold_back(draft: Draft, faded: Sequence[Fact], worked_on: WorkedOn) -> None:
+    """Keep the faded facts whose files are being worked on, since agents forget to declare uses."""
+    memory = draft.memory
+    cited = {fact.id: memory.mentions(fact).paths for fact in faded}
+    window = memory.counted_logs[-1 - Decay(memory).policy.archive_window :]
+    activity = worked_on(layout.log_time(window[0].name), set().union(*cited.values()))
+    untouched = []
+    for fact_id, paths in cited.items():
+        if touched := [path for path in paths if path in activity.paths]:
+            draft.result["held_back"][fact_id] = touched
+        else:
+            untouched.append(fact_id)
+    if activity.is_partial and untouched:
+        draft.warnings.append(
+            f"this clone is shallow, so commits that it lacks could not hold back {', '.join(untouched)}; "
+            "memtend reactivate ID brings one back, and git fetch --unshallow gets the history"
+        )
+
+
+def _record(draft: Draft) -> None:
+    """Stamp the review, and tell the user and the open log what it did."""
+    draft.result["reviewed"] = True
+    edits.set_state(draft, "last_review", _stamp(draft))
+    tally, moves = _tally(draft), _moves(draft)
+    draft.messages += [f"reviewed: {tally}", *moves]
+    if session_log.is_open(draft):
+        bullets = "\n".join(f"- {line}" for line in (f"Tally: {tally}", *moves))
+        session_log.narrate(draft, f"## {logs.REVIEW} ({_stamp(draft)})\n\n{bullets}")
 
 
 def _stamp(draft: Draft) -> str:
     counted = draft.memory.counted_logs
     return Stamp(draft.today, counted[-1].name if counted else "").render()
-
-
-def _archive(draft: Draft, worked_on: WorkedOn) -> None:
-    """Agents forget to declare uses, so a fact whose files are being worked on is held back."""
-    memory = draft.memory
-    decay = Decay(memory)
-    current = set(memory.current)
-    cited = {fact.id: memory.mentions(fact).paths for fact in decay.archivable if fact in current}
-    if paths := {path for each in cited.values() for path in each}:
-        oldest = memory.counted_logs[max(0, len(memory.counted_logs) - 1 - decay.policy.archive_window)]
-        activity = worked_on(layout.log_time(oldest.name), paths)
-        held = {fact_id: [path for path in each if path in activity.paths] for fact_id, each in cited.items()}
-        draft.result["held_back"] = {fact_id: each for fact_id, each in held.items() if each}
-        unchecked = [fact_id for fact_id, each in cited.items() if each and not held[fact_id]]
-        if activity.is_partial and unchecked:
-            draft.warnings.append(
-                f"this clone is shallow, so commits that it lacks could not hold back {', '.join(unchecked)}; "
-                "memtend reactivate ID brings one back, and git fetch --unshallow gets the history"
-            )
-    leaving = [fact for fact in decay.archivable if fact.id not in draft.result["held_back"]]
-    archive.put_away(draft, leaving, "by a review")
-    draft.result["archived"] = [fact.id for fact in leaving]
 
 
 def _ask_about_invariants(draft: Draft) -> None:
@@ -101,10 +127,10 @@ def _ask_about_stalled(draft: Draft) -> None:
     unlisted = [thread.id for thread in decay.stalled if thread.id not in decay.listed_as_stalled]
     if not unlisted:
         return
-    if gate := decay.upkeep_thread(STALLED_THREAD):
-        threads.extend(draft, gate.id, _listing(unlisted))
+    if thread := decay.upkeep_thread(STALLED_THREAD):
+        threads.extend(draft, thread.id, _listing(unlisted))
         if session_log.is_open(draft):
-            session_log.declare(draft, session_log.REFERENCED, [gate.id])
+            session_log.declare(draft, session_log.REFERENCED, [thread.id])
     else:
         request = "Close stalled threads: a person closes each of these, or reaffirms it with `memtend use ID`."
         _open_thread(draft, STALLED_THREAD, f"{request}\n\n{_listing(unlisted)}")
@@ -141,23 +167,13 @@ def _questions(draft: Draft) -> list[str]:
     ]
     if ahead := draft.memory.future_logs:
         questions.append(f"rename {ahead[-1].path}: it is dated in the future, so it is not counted")
-    if gate := decay.upkeep_thread(INVARIANTS_THREAD):
-        questions.append(f"reconfirm the core facts and the vision: memtend show {gate.id}")
-    if decay.stalled and (gate := decay.upkeep_thread(STALLED_THREAD)):
-        questions.append(f"close or reaffirm {count(len(decay.stalled), 'stalled thread')}: memtend show {gate.id}")
+    if thread := decay.upkeep_thread(INVARIANTS_THREAD):
+        questions.append(f"reconfirm the core facts and the vision: memtend show {thread.id}")
+    if decay.stalled and (thread := decay.upkeep_thread(STALLED_THREAD)):
+        questions.append(f"close or reaffirm {count(len(decay.stalled), 'stalled thread')}: memtend show {thread.id}")
     questions += [f"{fact.id} is used often enough to be made core" for fact in decay.core_candidates]
     questions += [
         f"condense, or raise {key} in {layout.POLICY}: memory stands at {size} against {limit}"
         for key, size, limit in decay.excesses
     ]
     return questions
-
-
-# A review counts and moves everything, so it must not work from a misread memory.
-_BLOCK_A_REVIEW = ("conflict-marker", "footer", "policy", "duplicate-id", "both")
-
-
-def review(writer: Writer, if_due: bool = False) -> Receipt:
-    from memtend.store import history
-
-    return writer.write(lambda draft: plan(draft, partial(history.worked_on, writer.root), if_due), _BLOCK_A_REVIEW)

@@ -10,6 +10,7 @@ from memtend.core.text import Splice, count, one_line
 from memtend.write import duplicates, edits, facts, ids, quoting, session_log
 from memtend.write.draft import Draft
 
+# A closed thread should take no more lines than this.
 _CLOSED_LINES = 6
 
 
@@ -35,17 +36,11 @@ def open_thread(
 
 def note(draft: Draft, text: str, to: str | None = None) -> None:
     text = quoting.thread_text(draft.admit(text))
-    reader = one_line(re.sub(r"[()]", " ", draft.admit(to))) if to is not None else ""
+    reader = "" if to is None else one_line(re.sub(r"[()]", " ", draft.admit(to)))
+    label = f"{threads.HANDOFF} to {quoting.thread_text(reader)}" if reader else threads.HANDOFF
     thread_id = ids.choose(draft.memory, text)
-    _open(draft, thread_id, f"({threads.HANDOFF}{reader and f' to {quoting.thread_text(reader)}'}) {text}", text)
+    _open(draft, thread_id, f"({label}) {text}", text)
     draft.messages.append(f"left {thread_id} for {reader or 'the next agent'}, who closes it when it is dealt with")
-
-
-def _open(draft: Draft, thread_id: str, whole: str, own_words: str) -> None:
-    duplicates.refuse_duplicate(draft.memory, whole)
-    facts.create(draft, thread_id, whole, None)
-    draft.result["id"] = thread_id
-    duplicates.advise(draft, thread_id, own_words, is_thread=True)
 
 
 def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> None:
@@ -54,7 +49,7 @@ def update(draft: Draft, thread_id: str, text: str, blocked: bool = False) -> No
     facts.use(draft, [thread_id])
     extend(draft, thread_id, f"{threads.BLOCKED if blocked else threads.UPDATE} {draft.today}: {text}")
     draft.result["id"] = thread_id
-    draft.messages.append(f"{'marked' if blocked else 'updated'} {thread_id}{' as blocked' if blocked else ''}")
+    draft.messages.append(f"marked {thread_id} as blocked" if blocked else f"updated {thread_id}")
     draft.warnings += duplicates.wording_warnings(text, is_thread=True)
 
 
@@ -62,7 +57,7 @@ def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> 
     thread = _require_open(draft, thread_id)
     outcome = quoting.thread_text(draft.admit(outcome))
     facts.declare_closing(draft, thread)
-    if _length(thread.block) + _length(outcome) > _CLOSED_LINES:
+    if _line_count(thread.block) + _line_count(outcome) > _CLOSED_LINES:
         _move_updates_to_log(draft, draft.memory.by_id[thread_id])
     thread = draft.memory.by_id[thread_id]
     draft.splice(thread.path, [Splice(*_marker(thread).span(1), "x")])
@@ -71,7 +66,7 @@ def close(draft: Draft, thread_id: str, outcome: str, dropped: bool = False) -> 
     draft.messages.append(f"{'dropped' if dropped else 'closed'} {thread_id}")
     if threads.is_blueprint(thread):
         draft.messages.append("it was a blueprint thread, so a person should have agreed to this")
-    if (lines := _length(draft.memory.find(thread_id).block)) > _CLOSED_LINES:
+    if (lines := _line_count(draft.memory.find(thread_id).block)) > _CLOSED_LINES:
         draft.warnings.append(f"{thread.path}:{thread.line}: it takes {lines} lines; condense it to outcome and lesson")
 
 
@@ -97,13 +92,20 @@ def migrate(draft: Draft) -> None:
     for thread in moving:
         draft.create(layout.thread_path(thread.id), edits.portable(thread))
     staying = sum(bullet.is_thread for bullet in continuity.bullets)
-    draft.result |= {"moved": [thread.id for thread in moving], "without_footer": staying}
+    draft.result.update(moved=[thread.id for thread in moving], without_footer=staying)
     if moving:
         session_log.mention(draft, f"moved {count(len(moving), 'thread')} to {layout.THREADS}")
     else:
         draft.messages.append(f"no threads to move out of {layout.CONTINUITY}")
     if staying:
         draft.messages.append(f"left {count(staying, 'checkbox item')} in place, for lack of a footer")
+
+
+def _open(draft: Draft, thread_id: str, whole: str, own_words: str) -> None:
+    duplicates.refuse_duplicate(draft.memory, whole)
+    facts.create(draft, thread_id, whole, None)
+    draft.result["id"] = thread_id
+    duplicates.advise(draft, thread_id, own_words, is_thread=True)
 
 
 def _require_open(draft: Draft, thread_id: str) -> Fact:
@@ -126,7 +128,7 @@ def _indent(thread: Fact) -> str:
     return re.sub(r"[^\t>]", " ", text.removesuffix("\\"))
 
 
-def _length(text: str) -> int:
+def _line_count(text: str) -> int:
     return sum(bool(line.strip()) for line in text.split("\n"))
 
 
