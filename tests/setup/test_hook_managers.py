@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from memtend.setup.hook_chain import EVENTS
+from memtend.setup.git_hooks import EVENTS
 from tests.setup.scratch import NO_WINDOW, clone, failures, guard_runs, logs, merge_guard_runs, script, try_commit
 from tests.support import Repo
 

@@ -11,32 +11,24 @@ from memtend.core.errors import Refusal, UsageError
 from memtend.setup import (
     adapters,
     ci_jobs,
-    documents,
+    git_files,
+    git_hooks,
     harness_wiring,
-    hook_files,
     hook_managers,
     markers,
     merge_driver,
     pointers,
-    shipped,
-    stack,
+    seed,
     tool,
-    unignore,
 )
-from memtend.setup import seed as seeding
 from memtend.setup.changes import BACKUPS, Changes
 from memtend.setup.clone_hooks import CloneHooks
-from memtend.setup.managed import RECORD, Managed
+from memtend.setup.managed import RECORD, Managed, install_protocol, install_skills
 from memtend.setup.skills import Report, report
 from memtend.store import git, journal, local_state, transaction
 from memtend.store.local_trust import TOOL_SETTING
 from memtend.write.writer import Receipt, Writer, diff
 
-# What each clone's git configuration needs: a name, whether it is set, and how to set it.
-_SETTINGS = (
-    ("merge driver", merge_driver.is_active, merge_driver.activate),
-    ("tool location", tool.is_recorded, tool.record),
-)
 # check-ignore refuses literal pathspecs, and takes its input as plain paths anyway.
 _CHECK_IGNORE = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
 
@@ -74,29 +66,26 @@ class Setup(NamedTuple):
 
 def init(root: str, options: Options, agent: str | None = None, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
-    recovery = "" if dry_run else _settle(root)
+    recovered = _recover(root, dry_run)
     is_new = not Changes(root).exists(layout.CONTINUITY)
     if is_new:
         _require_room(root)
     wiring = plan(root, options)
-    _require_checked_out(root, [layout.CONTINUITY, RECORD, *wiring.managed.changes.paths])
     managed, changes = wiring.managed, wiring.managed.changes
-    settings = {name: activate for name, is_set, activate in _SETTINGS if not is_set(root)}
-    changes.notes += filter(None, [recovery])
+    _require_checked_out(root, [layout.CONTINUITY, RECORD, *changes.paths])
+    changes.notes += recovered
     _advise(wiring, options.importable(root))
     seeded = _seed(changes, agent, dry_run) if is_new else None
     if not dry_run:
         wiring = _commit(wiring)
-        settings = {name: activate for name, activate in settings.items() if _configure(changes, activate)}
+    clone = [*wiring.hook_paths, *_activate_clone(changes, dry_run)]
+    if not dry_run:
         changes.say_skipped("memtend init")
     files = _with_memory(report(changes, dry_run), seeded)
     if not (dry_run and ".gitignore" in files.actions):  # git cannot see rules that are only planned
         _warn_ignored(root, files)
-    clone = [*wiring.hook_paths, *settings]
-    shared = any(not adapters.is_adapter_path(path) for path in files.changed)
-    outcomes = {"enabled": is_new, "adopted": managed.is_first, "updated": shared, "activated": clone or files.changed}
-    outcome = next((name for name, applies in outcomes.items() if applies), "unchanged")
-    return Setup(outcome, files, clone, {path: _edit(changes, path, ours) for path, ours in managed.edited.items()})
+    edited = {path: _diff_from_ours(changes, path, ours) for path, ours in managed.edited.items()}
+    return Setup("enabled" if is_new else _outcome(managed, files, clone), files, clone, edited)
 
 
 def plan(root: str, options: Options) -> Wiring:
@@ -104,12 +93,12 @@ def plan(root: str, options: Options) -> Wiring:
     changes = Changes(root)
     managed = Managed(changes, options.force)
     wired = _wire_harnesses(changes, options.harnesses)
-    pointers.add(managed, documents.install_protocol(managed), wired)
-    documents.install_skills(managed)
-    documents.add_git_lines(changes)
+    pointers.add(managed, install_protocol(managed), wired)
+    install_skills(managed)
+    git_files.add_lines(changes)
     clone = None
     if is_top(root):
-        clone = hook_managers.wire(changes, hook_files.install(managed))
+        clone = hook_managers.wire(changes, git_hooks.install(managed))
         ci_jobs.install(managed, options.forges, options.source, ci_jobs.remote_address(root))
     else:
         changes.todo.append(
@@ -125,31 +114,59 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
     _require_checked_out(root, [RECORD])
     changes = Changes(root)
-    changes.notes += filter(None, ["" if dry_run else _settle(root)])
-    managed = Managed(changes)
-    contents, notices = harness_wiring.unwire(root)
-    _put_each(changes, contents)
-    changes.notes += notices
-    pointers.remove(managed)
-    documents.remove_git_lines(changes)
-    adapters.remove(changes)
-    wiring = Wiring(managed, hook_managers.unwire(changes, hook_files.uninstall(managed)) if is_top(root) else None)
-    managed.remove_rest()
-    ci_jobs.uninstall(changes)
-    changes.put(RECORD, None)
+    changes.notes += _recover(root, dry_run)
+    wiring = _plan_removal(changes)
     settings = ["merge driver"] if merge_driver.is_active(root) else []
     if not dry_run:
         wiring = _commit(wiring)
-        settings = settings if _configure(changes, _deactivate) else []
+        if not _configure(changes, _deactivate_clone):
+            settings = []
         changes.say_skipped("memtend uninstall")
-        if not (changes.names(BACKUPS) or changes.names(journal.UNFINISHED) or local_state.is_tracked(root)):
-            shutil.rmtree(os.path.join(root, local_state.FOLDER), ignore_errors=True)
+        _remove_local_state(changes)
     clone = [*wiring.hook_paths, *settings]
     return Setup("removed" if clone or changes.paths else "unchanged", report(changes, dry_run), clone, {})
 
 
 def is_top(root: str) -> bool:
     return not git.line(root, "rev-parse", "--show-prefix")
+
+
+def first_few(names: Sequence[str]) -> str:
+    """As in "a, b, c and 2 more"."""
+    shown = ", ".join(names[:3])
+    return f"{shown} and {len(names) - 3} more" if len(names) > 3 else shown
+
+
+def _plan_removal(changes: Changes) -> Wiring:
+    managed = Managed(changes)
+    contents, notices = harness_wiring.unwire(changes.root)
+    _put_each(changes, contents)
+    changes.notes += notices
+    pointers.remove(managed)
+    git_files.remove_lines(changes)
+    adapters.remove(changes)
+    clone = None
+    if is_top(changes.root):
+        clone = hook_managers.unwire(changes, git_hooks.uninstall(managed))
+    managed.remove_rest()
+    ci_jobs.uninstall(changes)
+    changes.put(RECORD, None)
+    return Wiring(managed, clone)
+
+
+def _remove_local_state(changes: Changes) -> None:
+    """The folder stays if it holds the only copy of anything, or git tracks it."""
+    if not (changes.names(BACKUPS) or changes.names(journal.UNFINISHED) or local_state.is_tracked(changes.root)):
+        shutil.rmtree(os.path.join(changes.root, local_state.FOLDER), ignore_errors=True)
+
+
+def _outcome(managed: Managed, files: Report, clone: Sequence[str]) -> str:
+    """One word for what `init` did where there was a memory already."""
+    if managed.is_first:
+        return "adopted"
+    if any(not adapters.is_adapter_path(path) for path in files.changed):
+        return "updated"
+    return "activated" if clone or files.changed else "unchanged"
 
 
 def _require_work_tree(root: str) -> None:
@@ -160,25 +177,31 @@ def _require_work_tree(root: str) -> None:
 
 def _require_checked_out(root: str, paths: Sequence[str]) -> None:
     """A file that a sparse checkout leaves out looks new, and writing it would replace the team's."""
-    rows = git.split(git.attempt(root, "ls-files", "-z", "-t", "--", *paths))
-    hidden = [row[2:] for row in rows if row[0] == "S" and not os.path.lexists(os.path.join(root, row[2:]))]
+    hidden = []
+    for row in git.split(git.attempt(root, "ls-files", "-z", "-t", "--", *paths)):
+        tag, _, path = row.partition(" ")
+        if tag == "S" and not os.path.lexists(os.path.join(root, path)):
+            hidden.append(path)
     if hidden:
         folders = " ".join(dict.fromkeys(path.partition("/")[0] for path in hidden))
         raise Refusal(f"this sparse checkout leaves out {hidden[0]}", f"run: git sparse-checkout add {folders}")
 
 
 def _require_room(root: str) -> None:
-    """All of memory/ is read as memory, so a folder that is something else cannot be shared with it."""
+    """Refuse to start a memory where one is missing files, or where its folder is used for something else."""
     logs = (layout.SESSIONS + name for name in Changes(root).names(layout.SESSIONS.rstrip("/")))
     if any(map(layout.is_log, logs)):
         raise Refusal(f"{layout.CONTINUITY} is missing", f"restore it with: git checkout HEAD -- {layout.CONTINUITY}")
     if git.attempt(root, "ls-files", "--deleted", "--", layout.CONTINUITY):
-        cure = "restore it with: git checkout -- memory; or, to start afresh, first run: git rm -r memory"
+        cure = (
+            f"restore it with: git checkout -- {layout.MEMORY};"
+            f" or, to start afresh, first run: git rm -r {layout.MEMORY}"
+        )
         raise Refusal("git tracks a memory that is missing from the work tree", cure)
     for _, _, found in os.walk(os.path.join(root, layout.MEMORY)):
         for name in found:
             if not (name.endswith((".md", ".txt")) or name.startswith(".")):
-                message = f"memory/ already holds something else ({name}), and the protocol needs that folder"
+                message = f"{layout.MEMORY}/ already holds something else ({name}), and the protocol needs that folder"
                 raise Refusal(message, "rename it, or enable a sub-folder with: memtend init --root FOLDER")
 
 
@@ -186,9 +209,10 @@ def _wire_harnesses(changes: Changes, named: Sequence[str]) -> list[str]:
     """Only a harness that was asked for gets the MCP server."""
     detected = [name for name in harness_wiring.detect(changes.root) if name not in named]
     for names, mcp in ((detected, False), (list(dict.fromkeys(named)), True)):
-        contents, notices = harness_wiring.wire(changes.root, names, mcp) if names else ({}, [])
-        _put_each(changes, contents)
-        changes.notes += [notice for notice in notices if notice not in changes.notes]
+        if names:
+            contents, notices = harness_wiring.wire(changes.root, names, mcp)
+            _put_each(changes, contents)
+            changes.notes += [notice for notice in notices if notice not in changes.notes]
     return [*detected, *named]
 
 
@@ -199,31 +223,31 @@ def _put_each(changes: Changes, contents: Mapping[str, bytes | None]) -> None:
 
 
 def _seed(changes: Changes, agent: str | None, dry_run: bool) -> Receipt:
-    manifests = stack.read(changes)
+    stacks = seed.read_stacks(changes)
     address = ci_jobs.remote_address(changes.root)
-    named = (each.project for each in manifests if "/" not in each.path)
-    project = next(filter(None, [*named, address, os.path.basename(changes.root)]), "project").rpartition("/")[2]
-    sentences = [(each.language, each.sentence) for each in manifests]
-    seed = partial(seeding.seed, render=shipped.render, project=project, address=address, stack=sentences)
-    receipt = Writer(changes.root, agent, dry_run).write(seed)
+    project = seed.project_name(changes.root, address, stacks)
+    writer = Writer(changes.root, agent, dry_run)
+    receipt = writer.write(partial(seed.seed, project=project, address=address, stacks=stacks))
     if layout.VISION in receipt.changed:
         changes.todo.insert(0, f"write the vision in {layout.VISION}; it is a draft until a person does")
     return receipt
 
 
 def _with_memory(files: Report, seeded: Receipt | None) -> Report:
+    """The report, with the files of a new memory added."""
     if seeded is None:
         return files
-    actions = dict(sorted((dict.fromkeys(seeded.changed, "created") | files.actions).items()))
-    return files._replace(actions=actions, diff="\n".join(filter(None, [seeded.diff, files.diff])))
+    actions = dict.fromkeys(seeded.changed, "created") | files.actions
+    diffs = [each for each in (seeded.diff, files.diff) if each]
+    return files._replace(actions=dict(sorted(actions.items())), diff="\n".join(diffs))
 
 
-def _settle(root: str) -> str:
-    """Finishing an interrupted write changes files, so it comes before any plan."""
-    if not journal.is_pending(root):
-        return ""
-    with transaction.locked(root) as recovery:
-        return recovery
+def _recover(root: str, dry_run: bool) -> list[str]:
+    """Finish an interrupted write, and return any note on it. That changes files, so it comes before any plan."""
+    if dry_run or not journal.is_pending(root):
+        return []
+    with transaction.locked(root) as note:
+        return [note] if note else []
 
 
 def _commit(wiring: Wiring) -> Wiring:
@@ -240,6 +264,31 @@ def _commit(wiring: Wiring) -> Wiring:
     return wiring
 
 
+def _activate_clone(changes: Changes, dry_run: bool) -> list[str]:
+    """Set what this clone's git configuration lacks, and return the names of those settings."""
+    missing: dict[str, Callable[[str], None]] = {}
+    if not merge_driver.is_active(changes.root):
+        missing["merge driver"] = merge_driver.activate
+    if git.line(changes.root, "config", "--local", "--get", TOOL_SETTING) != tool.location():
+        missing["tool location"] = _record_tool_location
+    done = []
+    for name, activate in missing.items():
+        if dry_run or _configure(changes, activate):
+            done.append(name)
+    return done
+
+
+def _record_tool_location(root: str) -> None:
+    git.run(root, "config", "--local", "--replace-all", TOOL_SETTING, tool.location())
+
+
+def _deactivate_clone(root: str) -> None:
+    merge_driver.deactivate(root)
+    git.attempt(root, "config", "--local", "--unset-all", TOOL_SETTING)
+    if git.line(root, "config", "--local", "--get-regexp", rf"^(merge\.{merge_driver.NAME}\.|{TOOL_SETTING}$)"):
+        raise Refusal("memtend's settings are still there")
+
+
 def _configure(changes: Changes, change: Callable[[str], None]) -> bool:
     """Whether git's settings could be changed. Agents' sandboxes often protect them."""
     try:
@@ -250,13 +299,6 @@ def _configure(changes: Changes, change: Callable[[str], None]) -> bool:
     return True
 
 
-def _deactivate(root: str) -> None:
-    merge_driver.deactivate(root)
-    tool.forget(root)
-    if git.line(root, "config", "--local", "--get-regexp", rf"^(merge\.{merge_driver.NAME}\.|{TOOL_SETTING}$)"):
-        raise Refusal("memtend's settings are still there")
-
-
 def _advise(wiring: Wiring, importable: Sequence[str]) -> None:
     managed, changes = wiring.managed, wiring.managed.changes
     if managed.foreign:
@@ -264,28 +306,36 @@ def _advise(wiring: Wiring, importable: Sequence[str]) -> None:
         changes.notes.append(f"Kept {kept}, which memtend did not write. To take memtend's: memtend init --force")
     if managed.force and any(path.startswith(BACKUPS) for path in changes.after):
         changes.notes.append(f"Copies of the files that were replaced are in {BACKUPS}/.")
-    if wiring.hook_paths and (scripts := hook_files.team_scripts(changes)):
+    if wiring.hook_paths and (scripts := git_hooks.team_scripts(changes)):
         changes.notes.append(f"The hooks also run this repository's own {', '.join(scripts)}.")
     if importable:
-        more = f" and {len(importable) - 3} more" if len(importable) > 3 else ""
-        changes.notes.append(f"To bring {', '.join(importable[:3])}{more} into memory: memtend import --dry-run")
+        changes.notes.append(f"To bring {first_few(importable)} into memory: memtend import --dry-run")
 
 
 def _warn_ignored(root: str, files: Report) -> None:
     """A file that git ignores works here and is missing in every other clone."""
-    files.todo.extend(unignore.tasks(root))
-    shared = [path for path, action in files.actions.items() if action == "created" and not layout.holds_memory(path)]
-    request = b"".join(os.fsencode(path) + b"\0" for path in shared if not adapters.is_adapter_path(path))
-    if request and (ignored := git.split(git.attempt(root, *_CHECK_IGNORE, stdin=request))):
-        # Forcing a whole folder of memory in would also add what is ignored there on purpose.
-        tops = dict.fromkeys(
-            path if len(ignored) <= 4 or layout.in_memory(path) else path.partition("/")[0] for path in ignored
-        )
-        files.todo.append(f"git ignores files that the team needs; share them with: git add -f {' '.join(tops)}")
+    files.todo.extend(git_files.ignored_memory_tasks(root))
+    ignored = _ignored_new_files(root, files)
+    if len(ignored) > 4:
+        # Name folders, to keep the command short. Forcing in the memory's would add what is ignored there on purpose.
+        ignored = [path if layout.in_memory(path) else path.partition("/")[0] for path in ignored]
+    if ignored:
+        paths = " ".join(dict.fromkeys(ignored))
+        files.todo.append(f"git ignores files that the team needs; share them with: git add -f {paths}")
 
 
-def _edit(changes: Changes, path: str, ours: str) -> str:
+def _ignored_new_files(root: str, files: Report) -> list[str]:
+    """Memory has a check of its own, and adapters are ignored on purpose."""
+    request = b""
+    for path, action in files.actions.items():
+        if action == "created" and not layout.holds_memory(path) and not adapters.is_adapter_path(path):
+            request += os.fsencode(path) + b"\0"
+    return git.split(git.attempt(root, *_CHECK_IGNORE, stdin=request)) if request else []
+
+
+def _diff_from_ours(changes: Changes, path: str, ours: str) -> str:
     theirs = changes.peek(path)
     if ours.startswith(markers.MARKDOWN.begin) and (span := markers.find(theirs, markers.MARKDOWN)):
-        theirs = theirs[slice(*span)]
+        start, end = span
+        theirs = theirs[start:end]
     return diff({path: ours.encode()}, {path: theirs.encode(errors="replace")})

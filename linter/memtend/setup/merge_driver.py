@@ -1,10 +1,13 @@
 """Telling git about the merge driver: attributes that are committed, and a setting that each clone needs."""
 
 import os
+import subprocess
+import tempfile
+from pathlib import Path
 
 from memtend.core import footer, layout
-from memtend.core.errors import Refusal
 from memtend.store import git
+from memtend.store.local_trust import TOOL_SETTING
 
 NAME = "memtend"
 ATTRIBUTES: tuple[str, ...] = tuple(
@@ -12,8 +15,8 @@ ATTRIBUTES: tuple[str, ...] = tuple(
 )
 
 _SETTING = f"merge.{NAME}.driver"
-_TOOL = "memtend.path"  # where init last ran from, for editors that start git with a short PATH
-_FIND = f"command -v memtend || git config --get {_TOOL} || echo memtend"
+# The setting says where init last ran from, for editors that start git with a short PATH.
+_FIND = f"command -v memtend || git config --get {TOOL_SETTING} || echo memtend"
 # When a driver fails, git keeps our side and adds no markers. Python exits 1 when it cannot even start, so
 # that status counts as a clash only if the file was rewritten; any other failure is merged again as text.
 COMMAND = (
@@ -41,58 +44,67 @@ def deactivate(root: str) -> None:
 
 def probe(root: str) -> str:
     """What keeps git from merging memory fact by fact here, with the cure; or ""."""
-    if not (driver := git.line(root, "config", "--get", _SETTING)):
+    driver = git.line(root, "config", "--get", _SETTING)
+    if not driver:
         return f"this clone has no merge driver, so git merges memory as text; {_ACTIVATE}"
+    if problem := _attributes_problem(root):
+        return problem
+    if not _merges_two_additions(driver, git.line(root, "config", "--get", TOOL_SETTING)):
+        return f"git could not run the merge driver, and would merge memory as text; put memtend on PATH, {_ACTIVATE}"
+    return ""
+
+
+def _attributes_problem(root: str) -> str:
     paths = (layout.CONTINUITY, layout.thread_path("x"), layout.archive_path("2000-01-01"), layout.INDEX)
     fields = git.split(git.attempt(root, "check-attr", "-z", "merge", "--", *paths))
-    for path, value in zip(fields[::3], fields[2::3], strict=True):
+    for at in range(0, len(fields), 3):
+        path, _, value = fields[at : at + 3]
+        pattern = path if path == layout.CONTINUITY else f"{os.path.dirname(path)}/*.md"
+        if value == "unspecified":
+            return f".gitattributes does not give {pattern} to the merge driver; {_ACTIVATE}"
         if value != NAME:
-            pattern = path if path == layout.CONTINUITY else f"{os.path.dirname(path)}/*.md"
-            if value == "unspecified":
-                return f".gitattributes does not give {pattern} to the merge driver; {_ACTIVATE}"
             return f"{pattern} has merge={value}; delete that line from .gitattributes, or put merge={NAME} below it"
-    if not _merges_two_additions(driver, git.line(root, "config", "--get", _TOOL)):
-        return f"git could not run the merge driver, and would merge memory as text; put memtend on PATH, {_ACTIVATE}"
     return ""
 
 
 def _merges_two_additions(driver: str, tool: str) -> bool:
     """Have git merge, in a scratch repository, two facts added at one line: as text that is a conflict."""
-    import subprocess
-    import tempfile
-
-    # Variables such as GIT_DIR would point these commands at the user's repository.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    settings = ("user.name=memtend", "user.email=memtend@example.com", f"{_SETTING}={driver}", f"{_TOOL}={tool}")
-    options = [word for setting in settings for word in ("-c", setting)]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        location = os.path.join(folder, layout.CONTINUITY)
-
-        def run(*arguments: str) -> None:
-            words = ["git", *options, *arguments]
-            if subprocess.run(words, cwd=folder, env=environment, input=b"", capture_output=True).returncode:
-                raise Refusal(f"git {arguments[0]} failed")
-
-        def commit(fact_id: str) -> None:
-            with open(location, "w", encoding="utf-8") as file:
-                file.write(f"## Key Decisions\n\n- A fact.\n  {footer.render({'id': fact_id})}\n")
-            run("add", ".")
-            run("commit", "-qm", fact_id)
-
-        os.mkdir(os.path.dirname(location))
-        with open(os.path.join(folder, ".gitattributes"), "w", encoding="utf-8") as file:
-            file.write(f"{ATTRIBUTES[0]}\n")
+        scratch = _ScratchRepository(folder, driver, tool)
         try:
-            run("init", "-q", "--template=")
-            commit("probe-base")
-            run("branch", "other")
-            commit("probe-ours")
-            run("checkout", "-q", "other")
-            commit("probe-theirs")
-            run("merge", "--no-edit", "-")
-        except Refusal:
+            scratch.git("init", "-q", "--template=")
+            scratch.commit_fact("probe-base")
+            scratch.git("branch", "other")
+            scratch.commit_fact("probe-ours")
+            scratch.git("checkout", "-q", "other")
+            scratch.commit_fact("probe-theirs")
+            scratch.git("merge", "--no-edit", "-")
+        except subprocess.CalledProcessError:
             return False
-        with open(location, encoding="utf-8") as file:
-            merged = file.read()
+        merged = scratch.continuity.read_text(encoding="utf-8")
     return "probe-ours" in merged and "probe-theirs" in merged
+
+
+class _ScratchRepository:
+    """A repository that has the user's merge driver, and none of their other settings."""
+
+    def __init__(self, folder: str, driver: str, tool: str) -> None:
+        self._folder = folder
+        # Variables such as GIT_DIR would point these commands at the user's repository.
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self._environment.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+        self._command = ["git", "-c", "user.name=memtend", "-c", "user.email=memtend@example.com"]
+        self._command += ["-c", f"{_SETTING}={driver}", "-c", f"{TOOL_SETTING}={tool}"]
+        self.continuity = Path(folder, layout.CONTINUITY)
+        self.continuity.parent.mkdir()
+        Path(folder, ".gitattributes").write_text(f"{ATTRIBUTES[0]}\n", encoding="utf-8")
+
+    def git(self, *arguments: str) -> None:
+        command = [*self._command, *arguments]
+        subprocess.run(command, cwd=self._folder, env=self._environment, input=b"", capture_output=True, check=True)
+
+    def commit_fact(self, fact_id: str) -> None:
+        text = f"## Key Decisions\n\n- A fact.\n  {footer.render({'id': fact_id})}\n"
+        self.continuity.write_text(text, encoding="utf-8")
+        self.git("add", ".")
+        self.git("commit", "-qm", fact_id)

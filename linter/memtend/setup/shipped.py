@@ -1,19 +1,18 @@
-"""The files that come with the package: the protocol, hooks and skills, and the templates."""
+"""What comes with this install of memtend: the protocol, hooks and skills, and the templates."""
 
 import os
 from functools import cache
-from typing import TYPE_CHECKING
 
+import jinja2
+
+from memtend.core import layout
 from memtend.core.text import Source
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 
 
 def folder() -> str:
-    """A wheel holds them inside the package. An editable install reads the checkout, so that they are never stale."""
+    """Where the shipped files are: inside the package in a wheel, or in the checkout for an editable install."""
     package = os.path.dirname(_HERE)
     inside = os.path.join(package, "shipped")
     return inside if os.path.isdir(inside) else os.path.dirname(os.path.dirname(package))
@@ -25,17 +24,19 @@ def read(path: str) -> str:
 
 
 def skill_names() -> list[str]:
-    return sorted(entry.name for entry in os.scandir(os.path.join(folder(), "agent-skills")) if entry.is_dir())
+    return sorted(entry.name for entry in os.scandir(os.path.join(folder(), layout.SKILLS)) if entry.is_dir())
 
 
 def render(template: str, **values: object) -> str:
     """Nothing is escaped here: values must already be fit for the file's format."""
-    return _environment().get_template(f"{template}.jinja").render(values)
+    return _environment().get_template(f"{template}.jinja").render(values, layout=layout)
 
 
 @cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    loader = FileSystemLoader(os.path.join(_HERE, "templates"))
-    return Environment(loader=loader, undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True)
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(os.path.join(_HERE, "templates")),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
