@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtend.importer import statuses
+from memtend.importer import adrs
 from tests.support import CONTINUITY, continuity, fact
 
 
@@ -20,21 +20,21 @@ def imported(repo, files):
 @pytest.mark.parametrize(
     ("text", "status"),
     [
-        ("✅ **Accepted** (proposed 2025-01-02)", statuses.ACCEPTED),
-        ("Proposed → Accepted", statuses.ACCEPTED),
-        ("Accepted; partially superseded by ADR-7", statuses.ACCEPTED),
-        ("Accepted\nSupersedes [2. Old](0002-old.md)", statuses.ACCEPTED),
-        ("- 2024-05-24: Accepted\n- 2025-03-03: Superceded by [0018](0018-new.md)", statuses.RETIRED),
-        ("Accepted, superseded by ADR-9", statuses.RETIRED),
-        ("~~Accepted~~ Deprecated", statuses.RETIRED),
-        ("Rejected", statuses.UNDECIDED),
-        ("Not accepted", statuses.UNDECIDED),
-        ("Proposed | Accepted | Superseded by ADR-X", statuses.UNDECIDED),
-        ("Simmering", statuses.UNKNOWN),
+        ("✅ **Accepted** (proposed 2025-01-02)", adrs.ACCEPTED),
+        ("Proposed → Accepted", adrs.ACCEPTED),
+        ("Accepted; partially superseded by ADR-7", adrs.ACCEPTED),
+        ("Accepted\nSupersedes [2. Old](0002-old.md)", adrs.ACCEPTED),
+        ("- 2024-05-24: Accepted\n- 2025-03-03: Superceded by [0018](0018-new.md)", adrs.RETIRED),
+        ("Accepted, superseded by ADR-9", adrs.RETIRED),
+        ("~~Accepted~~ Deprecated", adrs.RETIRED),
+        ("Rejected", adrs.UNDECIDED),
+        ("Not accepted", adrs.UNDECIDED),
+        ("Proposed | Accepted | Superseded by ADR-X", adrs.UNDECIDED),
+        ("Simmering", adrs.UNKNOWN),
     ],
 )
 def test_statuses(text, status):
-    assert statuses.status(text) == status
+    assert adrs.status(text) == status
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
-"""Markdown cut into the blocks that are imported one by one: list items, paragraphs and code."""
+"""A markdown file cut into its front matter and the blocks that are imported one by one: items, paragraphs and code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from textwrap import dedent
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memtend.core import markdown, wording
+from memtend.core import markdown, skills, wording
+from memtend.core.errors import Refusal
 from memtend.core.markdown import Span
 from memtend.core.outline import MARKER
-from memtend.core.text import Source
+from memtend.core.text import Source, one_line
 
 HEADING, ITEM, PARAGRAPH, CODE, COMMENT = "heading", "item", "paragraph", "code", "comment"
 
@@ -17,6 +19,14 @@ _SENTENCE_END = (".", "!", "?", "。")
 # Tags around text that is not the file's own markdown: a sample, or a Cursor rule written in YAML.
 _SAMPLE = "sample"
 _SAMPLE_TAG = r"(?m)^ {0,3}<(/?)((?:\w+[-_])?examples?|template|rule)(?: [^<>\n]*+)?>[ \t]*+$(?=(\n[ \t]*+\w+:)?)"
+_LINE = re.compile(r".+\n?")
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
+_FILLED_LINES = re.compile(r"(?m)(?:^[^\S\n]*+\S.*+\n?)++")
+_KEY_LINE = r"[ \t]*([\w-]+)[ \t]*:(.*)"
+_CURSOR_HEADER = r"---[ \t]*\n(?:description|globs|alwaysApply):"
+
+# Front matter by lower-case key.
+Header = Mapping[str, list[str]]
 
 
 class Block(NamedTuple):
@@ -36,44 +46,124 @@ class Block(NamedTuple):
     lead: str = ""
 
 
+class _Extent(NamedTuple):
+    """Where a block lies. `level` is a heading's."""
+
+    start: int
+    end: int
+    shape: str
+    level: int = 0
+
+
+def split_header(text: str) -> tuple[Header, str]:
+    """The front matter, and the text with blank lines in its place, so that line numbers hold."""
+    header, body = _first_header(text)
+    rest = body.lstrip()
+    # Cursor puts front matter of its own, mostly empty, above that of a rule which was pasted in.
+    if "alwaysapply" in header and re.match(_CURSOR_HEADER, rest):
+        with suppress(Refusal):
+            pasted, below = _first_header(rest)
+            header = {**pasted, **{key: given for key, given in header.items() if given}}
+            body = "\n" * (body.count("\n") - rest.count("\n")) + below
+    return header, body
+
+
+def header_value(header: Header, key: str) -> str:
+    return one_line(", ".join(header.get(key, ())))
+
+
 def blocks(source: Source) -> list[Block]:
     found: list[Block] = []
-    above: list[tuple[int, str]] = []
-    for shape, (start, end), level in _spans(source):
-        raw = source.text[start:end]
-        block = Block(shape, dedent(raw).strip(), start, end, source.line(start), source.line(end - 1))
-        if shape == HEADING:
-            title = re.sub(r"\{#[\w-]+\}$", "", raw.strip().partition("\n")[0].strip(" \t#")).strip()
-            above = [*(each for each in above if each[0] < level), (level, title)]
-            block = block._replace(text=title)
-        elif shape == ITEM:
-            block = block._replace(text=wording.of_block(raw), marker=_marker(block.text))
-        elif shape == _SAMPLE:
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", raw)), default=0))
-            block = block._replace(shape=CODE, text=f"{fence}\n{block.text}\n{fence}")
-        block = block._replace(headings=tuple(title for _, title in above))
-        if shape == HEADING or re.search(r"[^\s*_=-]", block.text):
-            _add(found, block, source)
+    titles: dict[int, str] = {}
+    for extent in _extents(source):
+        block = _block(source, extent)
+        if block.shape == HEADING:
+            titles = {level: title for level, title in titles.items() if level < extent.level}
+            titles[extent.level] = block.text
+        is_ruler = block.shape != HEADING and not re.search(r"[^\s*_=-]", block.text)
+        if not is_ruler:
+            _add(found, block._replace(headings=tuple(titles.values())), source)
     return found
 
 
+def is_numbered(text: str) -> bool:
+    return re.match(r"\d{1,9}[.)] ", text) is not None
+
+
+def _first_header(text: str) -> tuple[Header, str]:
+    fields, end, fault = skills.front_matter(text)
+    body = "\n" * text.count("\n", 0, end) + text[end:]
+    if not fault:
+        return _as_lists(fields), body
+    lines = [line for line in text[: end or 500].strip().split("\n")[1:] if line.strip()[:1] not in ("", "#")]
+    if not (text.lstrip().startswith("---") and lines and re.match(_KEY_LINE, lines[0])):
+        return {}, text  # at most a horizontal rule
+    if not end:
+        raise Refusal(fault.message, fault.help)
+    return _not_yaml(lines[:-1]), body
+
+
+def _as_lists(fields: Mapping[Any, Any]) -> Header:
+    """Each value as a list of texts. The keys under `metadata` count as the file's own."""
+    nested = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
+    header = {}
+    for key, given in {**nested, **fields}.items():
+        values = given if isinstance(given, list) else [given]
+        scalars = [each for each in values if not isinstance(each, list | dict | set | tuple)]
+        header[str(key).lower()] = [str(each) for each in scalars if each not in (None, "")]
+    return header
+
+
+def _not_yaml(lines: list[str]) -> Header:
+    """Cursor writes `globs: *.ts`, which YAML refuses, and other tools have copied it."""
+    header: dict[str, list[str]] = {}
+    values: list[str] = []
+    for line in lines:
+        if field := re.match(_KEY_LINE, line):
+            values = header.setdefault(field[1].lower(), [])
+        rest = (field[2] if field else line).strip().removeprefix("- ").strip()
+        if rest not in ("", "|", ">", "|-", ">-"):
+            is_quoted = rest[0] == rest[-1] and rest[0] in "\"'"
+            values.append(rest[1:-1] if is_quoted else rest)
+    return header
+
+
+def _block(source: Source, extent: _Extent) -> Block:
+    start, end = extent.start, extent.end
+    raw = source.text[start:end]
+    block = Block(extent.shape, dedent(raw).strip(), start, end, source.line(start), source.line(end - 1))
+    if extent.shape == HEADING:
+        title = raw.strip().partition("\n")[0].strip(" \t#")
+        return block._replace(text=re.sub(r"\{#[\w-]+\}$", "", title).strip())
+    if extent.shape == ITEM:
+        return block._replace(text=wording.of_block(raw), marker=_marker(block.text))
+    if extent.shape == _SAMPLE:
+        longest_run = max(map(len, re.findall("`+", raw)), default=0)
+        fence = "`" * max(3, longest_run + 1)
+        return block._replace(shape=CODE, text=f"{fence}\n{block.text}\n{fence}")
+    return block
+
+
 def _add(found: list[Block], block: Block, source: Source) -> None:
-    """Code or a table means little without the words before it, and a list item without its lead."""
-    last = found[-1] if found else None
-    is_exhibit = block.shape == CODE or block.text.startswith("|")
-    if last and last.shape == PARAGRAPH and is_exhibit and (block.shape == CODE or _is_lead(last)):
+    """Append the block, or join it to the words that introduce it."""
+    if not found:
+        found.append(block)
+        return
+    last = found[-1]
+    if last.shape == PARAGRAPH and _illustrates(block, last):
         gap = "\n\n" if "\n" in source.text[last.end : block.start] else "\n"
         found[-1] = last._replace(text=last.text + gap + block.text, end=block.end, last_line=block.last_line)
-    elif last and block.shape == ITEM and last.shape == PARAGRAPH and _is_lead(last):
+    elif block.shape == ITEM and last.shape == PARAGRAPH and _is_lead(last):
         found[-1] = block._replace(lead=last.text)
-    elif last and block.shape == ITEM and last.shape == ITEM:
+    elif block.shape == ITEM and last.shape == ITEM:
         _add_item(found, block)
     else:
         found.append(block)
 
 
-def is_numbered(text: str) -> bool:
-    return re.match(r"\d{1,9}[.)] ", text) is not None
+def _illustrates(block: Block, paragraph: Block) -> bool:
+    """Code or a table means little without the words before it."""
+    return block.shape == CODE or (block.text.startswith("|") and _is_lead(paragraph))
 
 
 def _add_item(found: list[Block], item: Block) -> None:
@@ -88,48 +178,51 @@ def _add_item(found: list[Block], item: Block) -> None:
 
 
 def _is_lead(paragraph: Block) -> bool:
-    """It ends in a colon, or is a heading typed without its #."""
+    """Whether it introduces what follows: it ends in a colon, or is a heading typed without its #."""
     text = paragraph.text.rstrip("*_ ")
     if len(text) > _LONGEST_LEAD or "```" in text or "~~~" in text:
         return False
-    return text.endswith((":", "：")) or (
-        len(text) < 60 and not re.search(r"[\n:@]", text) and text[-1:] not in ".!?。"
-    )
+    if text.endswith((":", "：")):
+        return True
+    return len(text) < 60 and not re.search(r"[\n:@]", text) and text[-1:] not in ".!?。"
 
 
 def _marker(item: str) -> str:
+    """Such as "- ", "2. " or "- [x] "."""
     marker = MARKER.match(item)
     assert marker
     number = re.match(r"\d+[.)]", item)
-    box = "" if not marker[1] else "[x] " if marker[1] in "xX" else "[ ] "
-    return f"{number[0] if number else '-'} {box}"
+    bullet = number[0] if number else "-"
+    if not marker[1]:
+        return f"{bullet} "
+    return f"{bullet} [x] " if marker[1] in "xX" else f"{bullet} [ ] "
 
 
-def _spans(source: Source) -> Iterator[tuple[str, Span, int]]:
+def _extents(source: Source) -> Iterator[_Extent]:
+    """Every block in order. What lies between the marked-up ones is paragraphs."""
     text = source.text
+    done = 0
+    for extent in sorted(_marked_up(text)):
+        if extent.start < done or source.column(extent.start) >= 200:
+            continue
+        line_start = source.line_start(extent.start)
+        if text[line_start : extent.start].strip():
+            continue  # it is inside a quotation or a sentence
+        yield from _paragraphs(text, done, line_start)
+        done = source.line_end(extent.start + len(text[extent.start : extent.end].rstrip()) - 1)
+        yield extent._replace(start=line_start, end=done)
+    yield from _paragraphs(text, done, len(text))
+
+
+def _marked_up(text: str) -> list[_Extent]:
     structure = markdown.parse(text)
     code = sorted(structure.fences + structure.open_fences)
-    marked = [(heading.start, heading.end, HEADING, heading.level) for heading in structure.headings]
-    marked += [(item.start, item.end, ITEM, 0) for item in structure.items if item.parent < 0]
-    marked += [(start, end, CODE, 0) for start, end in code]
-    marked += [(start, end, _SAMPLE, 0) for start, end in _samples(text, code)]
-    marked += [
-        (start, end, COMMENT, 0)
-        for start, end in markdown.comments(text)
-        if re.compile(r"[ \t]*(?:\n|\Z)").match(text, end)
-    ]
-    done = 0
-    for start, end, shape, level in sorted(marked):
-        # What does not start its line is inside a quotation or a sentence.
-        if (
-            start >= done
-            and source.column(start) < 200
-            and not text[(first := source.line_start(start)) : start].strip()
-        ):
-            yield from _paragraphs(text, done, first)
-            done = source.line_end(start + len(text[start:end].rstrip()) - 1)
-            yield shape, (first, done), level
-    yield from _paragraphs(text, done, len(text))
+    found = [_Extent(heading.start, heading.end, HEADING, heading.level) for heading in structure.headings]
+    found += [_Extent(item.start, item.end, ITEM) for item in structure.items if item.parent < 0]
+    found += [_Extent(start, end, CODE) for start, end in code]
+    found += [_Extent(start, end, _SAMPLE) for start, end in _samples(text, code)]
+    found += [_Extent(start, end, COMMENT) for start, end in markdown.comments(text) if _LINE_END.match(text, end)]
+    return found
 
 
 def _samples(text: str, code: list[Span]) -> Iterator[Span]:
@@ -145,11 +238,10 @@ def _samples(text: str, code: list[Span]) -> Iterator[Span]:
             opened[name] = tag.start()
 
 
-def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[str, Span, int]]:
+def _paragraphs(text: str, start: int, end: int) -> Iterator[_Extent]:
     """Plain-text rule files often give one rule a line, so a run of whole sentences is cut at each line."""
-    for paragraph in re.compile(r"(?:^[^\S\n]*+\S.*+\n?)++", re.MULTILINE).finditer(text, start, end):
-        lines = list(re.compile(r".+\n?").finditer(text, *paragraph.span()))
-        if all(line[0].rstrip().endswith(_SENTENCE_END) for line in lines[:-1]):
-            yield from ((PARAGRAPH, line.span(), 0) for line in lines)
-        else:
-            yield PARAGRAPH, paragraph.span(), 0
+    for paragraph in _FILLED_LINES.finditer(text, start, end):
+        lines = list(_LINE.finditer(text, *paragraph.span()))
+        is_rule_a_line = all(line[0].rstrip().endswith(_SENTENCE_END) for line in lines[:-1])
+        for piece in lines if is_rule_a_line else [paragraph]:
+            yield _Extent(piece.start(), piece.end(), PARAGRAPH)

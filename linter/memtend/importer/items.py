@@ -1,9 +1,19 @@
-"""What an import reads, and what it makes of it."""
+"""What the steps of an import hand to each other: documents, the items cut from them, and each source's outcome."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from memtend.core.text import one_line, printable
+from memtend.secrets.scanner import redact
 
 # Where an item goes.
 RULE, FACT, THREAD, HISTORY, SKILL, PERSONAL = "rule", "fact", "thread", "history", "skill", "personal"
+# What the ledger says of an item: not seen yet, imported from this source before, or in the memory from elsewhere.
+NEW, KNOWN, DUPLICATE = "new", "known", "duplicate"
+
+_LINES_SHOWN = 5
 
 
 class Document(NamedTuple):
@@ -67,3 +77,47 @@ class Skip(NamedTuple):
 
 
 Reading = list[Item | Skip]
+
+
+class Outcome:
+    """What became of one source. `added` counts items by kind, and `verdicts` by what the ledger said."""
+
+    def __init__(self, name: str) -> None:
+        self.source = label(name)
+        self.added: Counter[str] = Counter()
+        self.verdicts: Counter[str] = Counter()
+        self.ids: list[str] = []
+        self.pages: list[str] = []
+        self.personal: list[Item] = []
+        self.skipped: list[Skip] = []
+        self.set_aside: list[Skip] = []
+        self.failures: list[Skip] = []
+
+    def fail(self, line: int, message: str, cure: str) -> "Outcome":
+        self.failures.append(Skip(line, safe_line(f"{message}; {cure}" if cure else message)))
+        return self
+
+    def skip(self, reason: str) -> "Outcome":
+        self.skipped.append(Skip(0, safe_line(reason)))
+        return self
+
+    def place(self, lines: Sequence[int]) -> str:
+        """As in "notes.md:3,9"."""
+        shown = [str(line) for line in lines[:_LINES_SHOWN] if line]
+        if len(lines) > _LINES_SHOWN:
+            shown.append("…")
+        return f"{self.source}:{','.join(shown)}" if shown else self.source
+
+
+def safe_line(text: str) -> str:
+    """One line that may be printed or stored."""
+    return redact(one_line(printable(text.encode(errors="replace").decode())))[0]
+
+
+def label(name: str) -> str:
+    """A source's name as memory holds it, percent-encoded so that it stays within a footer, a heading or a line."""
+    return re.sub(r"[^\w./@+:~()-]", _percent_encoded, safe_line(name))
+
+
+def _percent_encoded(character: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in character[0].encode())

@@ -3,12 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from memtend.core import footer, markdown, statements
 from memtend.core.text import one_line
 from memtend.importer import blocks, sources
 from memtend.importer.blocks import Block
 from memtend.importer.items import FACT, HISTORY, PERSONAL, RULE, THREAD, Document, Item, Reading, Skip
+
+# Two more kinds of block: a finished task, which is stored as history, and a lesson, which is stored as a fact.
+DONE, _LESSON = "done", "lesson"
+# How the sentence opens that gives a rule file's scope.
+APPLIES = "Applies "
+
+_ALL_OF_A_KIND = {sources.DECISIONS: FACT, sources.ARCHIVE: HISTORY}
 
 # What a heading, in lower-case words, says of the blocks below it. The nearest one that says anything decides.
 _TASKS = (
@@ -27,7 +36,9 @@ _PAST = (
     r"(?:recent|latest) (?:changes|work|updates)|change ?log|(?:session|work) (?:logs?|history)|done|completed(?: \w+)?"
 )
 _RULES = r".*\b(?:rules|conventions|guidelines|standards|style|instructions|principles|practices)\b.*"
-_TOPICS = ((PERSONAL, _PERSONAL), (THREAD, _TASKS), (FACT, _DECISIONS), ("lesson", _LESSONS), (HISTORY, _PAST))
+_TOPICS = ((PERSONAL, _PERSONAL), (THREAD, _TASKS), (FACT, _DECISIONS), (_LESSON, _LESSONS), (HISTORY, _PAST))
+# What stands under these only explains, whatever the headings further up say.
+_COMMENTARY = r"rationale|implementation details|(?:rejected )?alternatives.*|notes|update log"
 # Boxes under these are ticked anew for each change, so they are rules.
 _CHECKLIST = r"(?i)check|before|after|review|definition of done|verif|template|criteria|pull request|\bPRs?\b|ensure"
 _UNDECIDED = (
@@ -47,15 +58,21 @@ _NOTHING = r"(?i)\W*(?:none|nothing|n/?a|tbd)(?: yet| currently| at (?:this time
 _OPEN_BOX = r"(?m)^\s*+(?:[-*+]|\d+[.)]) \[ \] "
 _DONE = r"^(?:~~|✅|✔|☑|✓)|(?:✅|\((?i:done|completed?)\))\W{0,4}$"
 _GEMINIS_NOTES = "Gemini Added Memories"
+# This many boxes under a heading, with none ticked, are a checklist.
 _BLANK_CHECKLIST = 3
 
-DONE = "done"
+
+class _Kind(NamedTuple):
+    """Where a block goes, and the titles between it and the heading that decided so."""
+
+    name: str
+    subtitles: Sequence[str] = ()
 
 
 def read(document: Document, found: Sequence[Block], scope: str = "") -> Reading:
     boxes = Counter((block.headings, block.marker[-4:]) for block in found)
     reading: Reading = []
-    for block, following in zip(found, [*found[1:], None], strict=False):
+    for block, following in zip_longest(found, found[1:]):
         if block.shape == blocks.COMMENT:
             reading.append(Skip(block.line, "an HTML comment"))
         elif block.shape != blocks.HEADING:
@@ -71,18 +88,20 @@ def is_preference(text: str) -> bool:
     return re.search(_PREFERENCE, text) is not None
 
 
-def bare(task: str) -> str:
+def bare_task(task: str) -> str:
     """What a task says, without the marks that say it is done."""
     return statements.essence(re.sub(_DONE, "", task).strip(" ~:-–—"))
 
 
-def flattened(text: str) -> str:
+def _flattened(text: str) -> str:
     """A task on one line: other tools take a thread with sub-bullets for a plain fact."""
     if "```" in text or "~~~" in text:
         return text
-    first, *parts = (one_line(part) for part in re.split(r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+", text))
+    first, *parts = [one_line(part) for part in re.split(r"\n[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]+", text)]
+    if not parts:
+        return first
     joint = " " if first.rstrip("*").endswith((":", ".")) else ": "
-    return first + joint + "; ".join(part.rstrip(".") for part in parts) if parts else first
+    return first + joint + "; ".join(part.rstrip(".") for part in parts)
 
 
 def _is_childless(heading: Block, following: Block | None) -> bool:
@@ -91,79 +110,116 @@ def _is_childless(heading: Block, following: Block | None) -> bool:
 
 def _item(document: Document, block: Block, scope: str, is_blank_checklist: bool) -> Item:
     item = Item(RULE, block.text, block.line, block.last_line, block.headings, block.lead, block.marker)
-    kind, below = _kind(document, block, scope, is_blank_checklist)
-    if kind == RULE:
+    kind = _kind(document, block, scope, is_blank_checklist)
+    if kind.name == RULE:
         return item._replace(scope=scope)
-    if kind in (HISTORY, DONE):
-        return item._replace(kind=HISTORY, date=_date(block), section=kind)
+    if kind.name in (HISTORY, DONE):
+        return item._replace(kind=HISTORY, date=_date(block), section=kind.name)
+    text = _flattened(block.text) if kind.name == THREAD else block.text
     # On its own, an item needs the sub-headings that it stood under.
-    text = flattened(block.text) if kind == THREAD else block.text
-    if context := ", ".join(filter(None, (re.sub(r"^\W+|[*:\s]+$", "", one_line(title)) for title in below))):
+    subtitles = [re.sub(r"^\W+|[*:\s]+$", "", one_line(title)) for title in kind.subtitles]
+    if context := ", ".join(title for title in subtitles if title):
         text = f"{context}: {text}"
-    section = "failure" if kind == "lesson" else "decision"
-    return Item(FACT if kind == "lesson" else kind, text, block.line, block.last_line, section=section)
+    if kind.name == _LESSON:
+        return Item(FACT, text, block.line, block.last_line, section="failure")
+    return Item(kind.name, text, block.line, block.last_line)
 
 
-def _kind(document: Document, block: Block, scope: str, is_blank_checklist: bool) -> tuple[str, Sequence[str]]:
-    """Where a block goes, and the titles between it and the heading that decided so."""
+def _kind(document: Document, block: Block, scope: str, is_blank_checklist: bool) -> _Kind:
     form = document.form
+    if form == sources.PRIVATE:
+        return _Kind(PERSONAL, [block.lead])
     if form in _ALL_OF_A_KIND:
-        return _ALL_OF_A_KIND[form], [block.lead] if form == sources.PRIVATE else ()
-    titles = [*block.headings, *filter(None, [block.lead])]
-    topic, below = _topic(titles, form)
-    is_item = block.shape == blocks.ITEM
-    is_remembered = form in (sources.AUTO_MEMORY, sources.NOTES) or _GEMINIS_NOTES in titles
-    if topic == PERSONAL or (is_remembered and is_preference(block.text)):
-        return PERSONAL, below
-    # A rule file for certain files only would lose that scope as a fact.
-    if scope.startswith("Applies") and form == sources.RULES and not (topic == THREAD and block.marker.endswith("] ")):
-        return RULE, ()
+        return _Kind(_ALL_OF_A_KIND[form])
+    topic = _topic(_titles(block), form)
+    if topic.name == PERSONAL or _is_noted_preference(block, form):
+        return _Kind(PERSONAL, topic.subtitles)
+    if _needs_scope(block, form, scope, topic):
+        return _Kind(RULE)
     if re.fullmatch(_NOTHING, block.text[:200]):
-        return _default(document, block, titles), ()
-    is_checklist = topic != THREAD and (
-        any(re.search(_CHECKLIST, title) for title in titles[-2:]) or (form == sources.RULES and is_blank_checklist)
-    )
-    if is_item and not is_checklist:
-        if block.marker.endswith("[ ] ") or re.search(_OPEN_BOX, block.text):
-            return THREAD, below if topic == THREAD else ()
-        if block.marker.endswith("[x] ") or (topic == THREAD and re.search(_DONE, block.text)):
-            return DONE, ()
-    if is_item and topic in (THREAD, "lesson"):
-        return topic, below
-    if topic == FACT and (is_item or below):
-        return (HISTORY, ()) if re.search(_UNDECIDED, f"{block.lead} {block.text}") else (FACT, below)
-    return HISTORY if topic == HISTORY else _default(document, block, titles), ()
+        return _default(document, block)
+    task = _task(block, topic, is_blank_checklist and form == sources.RULES)
+    return task or _by_topic(block, topic) or _default(document, block)
 
 
-_ALL_OF_A_KIND = {sources.PRIVATE: PERSONAL, sources.DECISIONS: FACT, sources.ARCHIVE: HISTORY}
+def _titles(block: Block) -> list[str]:
+    return [*block.headings, block.lead] if block.lead else list(block.headings)
 
 
-def _topic(titles: Sequence[str], form: str) -> tuple[str, Sequence[str]]:
+def _is_noted_preference(block: Block, form: str) -> bool:
+    """Only in what an agent noted down. In a rule file, "I prefer" is the team's rule."""
+    is_noted = form in (sources.AUTO_MEMORY, sources.NOTES) or _GEMINIS_NOTES in _titles(block)
+    return is_noted and is_preference(block.text)
+
+
+def _needs_scope(block: Block, form: str, scope: str, topic: _Kind) -> bool:
+    """A rule file for certain files only would lose that scope as a fact. Only a plain task leaves it."""
+    is_task = topic.name == THREAD and block.marker.endswith("] ")
+    return form == sources.RULES and scope.startswith(APPLIES) and not is_task
+
+
+def _task(block: Block, topic: _Kind, is_checklist: bool) -> _Kind | None:
+    """An open or finished task, if the block's box or mark makes it one."""
+    if block.shape != blocks.ITEM:
+        return None
+    is_open = block.marker.endswith("[ ] ") or re.search(_OPEN_BOX, block.text)
+    is_ticked = block.marker.endswith("[x] ")
+    if topic.name == THREAD:
+        return _listed_task(block, topic, bool(is_open), is_ticked)
+    if is_checklist or any(re.search(_CHECKLIST, title) for title in _titles(block)[-2:]):
+        return None
+    if is_open:
+        return _Kind(THREAD)
+    return _Kind(DONE) if is_ticked else None
+
+
+def _listed_task(block: Block, topic: _Kind, is_open: bool, is_ticked: bool) -> _Kind:
+    """Under a heading for tasks, an item is open unless it is marked as done."""
+    is_done = is_ticked or re.search(_DONE, block.text)
+    return _Kind(DONE) if is_done and not is_open else topic
+
+
+def _by_topic(block: Block, topic: _Kind) -> _Kind | None:
+    is_item = block.shape == blocks.ITEM
+    if topic.name == _LESSON and is_item:
+        return topic
+    if topic.name == FACT and (is_item or topic.subtitles):
+        return _Kind(HISTORY) if re.search(_UNDECIDED, f"{block.lead} {block.text}") else topic
+    return _Kind(HISTORY) if topic.name == HISTORY else None
+
+
+def _topic(titles: Sequence[str], form: str) -> _Kind:
+    """What the nearest telling title says of a block. Its name is "" if none tells."""
     for position in reversed(range(len(titles))):
         words = markdown.plain_title(re.sub(r"\([^()]*\)", "", titles[position][:200]))
-        topic = next((topic for topic, pattern in _TOPICS if re.fullmatch(pattern, words)), "")
-        if words == "decision" and form != sources.RULES:
-            topic = FACT
-        elif re.fullmatch(r"rationale|implementation details|(?:rejected )?alternatives.*|notes|update log", words):
-            return "", ()
-        if topic:
-            # "Decisions:" can name a topic in passing; a lead that is a whole sentence adds nothing to an item.
-            return topic, [title for title in titles[position + 1 :] if len(title.split()) <= 6 or _negates(title)]
-    return "", ()
+        if re.fullmatch(_COMMENTARY, words):
+            break
+        if topic := _topic_of_title(words, form):
+            # A lead that is a whole sentence adds nothing to an item, unless it negates it.
+            below = titles[position + 1 :]
+            return _Kind(topic, [title for title in below if len(title.split()) <= 6 or _negates(title)])
+    return _Kind("")
+
+
+def _topic_of_title(words: str, form: str) -> str:
+    if words == "decision" and form != sources.RULES:
+        return FACT
+    return next((topic for topic, pattern in _TOPICS if re.fullmatch(pattern, words)), "")
 
 
 def _negates(title: str) -> bool:
     return re.search(r"(?i)\b(?:not|never|avoid|against|rejected)\b|n['’]t\b", title) is not None
 
 
-def _default(document: Document, block: Block, titles: Sequence[str]) -> str:
+def _default(document: Document, block: Block) -> _Kind:
     if document.form in (sources.RULES, sources.AUTO_MEMORY):
-        return RULE
+        return _Kind(RULE)
     if document.form != sources.NOTES or _date(block):
-        return HISTORY
-    names = (markdown.plain_title(title[:200]) for title in (document.name.rpartition("/")[2], *titles))
-    is_rule = any(re.fullmatch(_RULES, name) for name in names) or re.search(_ORDER, block.lead or block.text[:300])
-    return RULE if is_rule or re.search(_ORDER, block.text[:300]) else HISTORY
+        return _Kind(HISTORY)
+    names = [document.name.rpartition("/")[2], *_titles(block)]
+    is_among_rules = any(re.fullmatch(_RULES, markdown.plain_title(name[:200])) for name in names)
+    is_order = re.search(_ORDER, block.lead) or re.search(_ORDER, block.text[:300])
+    return _Kind(RULE if is_among_rules or is_order else HISTORY)
 
 
 def _date(block: Block) -> str:

@@ -1,21 +1,47 @@
-"""The import: documents go through the write path, skills to agent-skills/, preferences to the user's own file."""
+"""Running an import and reporting it. Documents go to the memory, skills to the shared skills, preferences to the user."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
+from memtend.core import layout
 from memtend.core.errors import MemtendError
-from memtend.importer import ledger, outcome, planner, vetting
-from memtend.importer import skills as vendor_skills
-from memtend.importer.find import Gathered, gather
-from memtend.importer.items import PERSONAL, SKILL, Document
+from memtend.core.statements import essence
+from memtend.core.text import count
+from memtend.importer import planner, skills
+from memtend.importer.items import (
+    DUPLICATE,
+    FACT,
+    HISTORY,
+    KNOWN,
+    NEW,
+    PERSONAL,
+    RULE,
+    SKILL,
+    THREAD,
+    Document,
+    Outcome,
+    Skip,
+    label,
+)
 from memtend.importer.ledger import Ledger
-from memtend.importer.outcome import Outcome
+from memtend.importer.sources import Gathered, gather
 from memtend.store import git, personal, walk
 from memtend.store.workspace import Workspace
-from memtend.write import personal as upkeep
 from memtend.write.draft import Draft
-from memtend.write.duplicates import essence
+from memtend.write.personal import add_personal
 from memtend.write.writer import Receipt, Writer
+
+# Each kind's noun in a message, and its key in JSON.
+_KINDS = {
+    RULE: ("rule", "rules"),
+    FACT: ("fact", "facts"),
+    THREAD: ("thread", "threads"),
+    HISTORY: ("history item", "history"),
+    SKILL: ("skill", "skills"),
+    PERSONAL: ("personal preference", "preferences"),
+}
 
 
 def importable(root: str) -> list[str]:
@@ -26,8 +52,9 @@ def importable(root: str) -> list[str]:
     with Workspace(root, cache=False) as workspace:
         held = Ledger(workspace.memory)
     names = [document.name for document in gathered.documents if planner.has_news(held, document)]
-    verdicts = {each.name: vendor_skills.verdict(root, held, each, Outcome(each.name)) for each in gathered.skills}
-    return [*names, *(name for name, verdict in verdicts.items() if verdict == ledger.NEW)]
+    return names + [
+        each.name for each in gathered.skills if skills.verdict(root, held, each, Outcome(each.name)) == NEW
+    ]
 
 
 def run(writer: Writer, names: Sequence[str] = (), form: str | None = None) -> Receipt:
@@ -47,53 +74,30 @@ def run(writer: Writer, names: Sequence[str] = (), form: str | None = None) -> R
         outcomes.extend(planner.plan(draft, Ledger(draft.memory), list(gathered.documents), dated, gone))
 
     receipt = writer.write(plan)
-    skills = {skill: Outcome(skill.name) for skill in gathered.skills}
-    if skills:
-        receipt = _adopt_skills(writer, skills, receipt)
-    for result in outcomes:
-        receipt = _keep_personal(writer, result, receipt)
-    return _reported(receipt, [*outcomes, *skills.values(), *gathered.left], gathered)
+    skill_outcomes = {skill: Outcome(skill.name) for skill in gathered.skills}
+    if skill_outcomes:
+        receipt = _adopt_skills(writer, skill_outcomes, receipt)
+    for outcome in outcomes:
+        receipt = _keep_personal(writer, outcome, receipt)
+    return _reported(receipt, [*outcomes, *skill_outcomes.values(), *gathered.left], gathered)
 
 
-def _reported(receipt: Receipt, outcomes: Sequence[Outcome], gathered: Gathered) -> Receipt:
-    unshared = {
-        vetting.label(each.name) for each in gathered.documents if each.is_outside or gathered.ignored.covers(each.name)
-    }
-    exposed = [each.source for each in outcomes if each.source in unshared and each.added.keys() - {PERSONAL}]
-    warnings = [*outcome.warnings(outcomes), *receipt.warnings]
-    if exposed:
-        names = ", ".join(exposed[:3]) + (f" and {len(exposed) - 3} more" if len(exposed) > 3 else "")
-        warnings.append(
-            f"git does not share {names}, but will share what was imported: read the diff before you commit"
-        )
-    messages = [*outcome.messages(outcomes), *receipt.messages] if outcomes else ["found nothing to import"]
-    return receipt._replace(messages=messages, warnings=warnings, result=outcome.as_json(outcomes) | receipt.result)
-
-
-def _joined(receipt: Receipt, changed: Sequence[str], diff: str, redacted: Sequence[str] = ()) -> Receipt:
-    return receipt._replace(
-        changed=list(dict.fromkeys([*receipt.changed, *changed])),
-        redacted=[*receipt.redacted, *redacted],
-        diff="\n".join(filter(None, [receipt.diff, diff])),
-    )
-
-
-def _adopt_skills(writer: Writer, skills: Mapping[Document, Outcome], receipt: Receipt) -> Receipt:
-    """Adopting takes the lock itself, so the ledger learns of each skill afterwards."""
+def _adopt_skills(writer: Writer, outcomes: Mapping[Document, Outcome], receipt: Receipt) -> Receipt:
+    """Each skill is a write of its own, so the ledger learns of them afterwards."""
     with Workspace(writer.root) as workspace:
         held = Ledger(workspace.memory)
-    for skill, result in skills.items():
-        verdict = vendor_skills.verdict(writer.root, held, skill, result)
-        result.verdicts[verdict] += 1
-        if verdict == ledger.NEW:
-            receipt = _adopt_skill(writer, skill, result, receipt)
-        if verdict and not result.failures:
-            held.sift(result.source, [vendor_skills.as_item(skill.text)])
+    for skill, outcome in outcomes.items():
+        verdict = skills.verdict(writer.root, held, skill, outcome)
+        outcome.verdicts[verdict] += 1
+        if verdict == NEW:
+            receipt = _adopt_skill(writer, skill, outcome, receipt)
+        if verdict and not outcome.failures:
+            held.sift(outcome.source, [skills.as_item(skill.text)])
 
     def record(draft: Draft) -> None:
         latest = Ledger(draft.memory)
-        latest.entries |= held.entries
-        draft.put(ledger.PATH, latest.render().encode())
+        latest.entries.update(held.entries)
+        draft.put(layout.IMPORT_LEDGER, latest.render().encode())
 
     if not held.has_grown:
         return receipt
@@ -101,32 +105,127 @@ def _adopt_skills(writer: Writer, skills: Mapping[Document, Outcome], receipt: R
     return _joined(receipt, done.changed, done.diff)
 
 
-def _adopt_skill(writer: Writer, skill: Document, result: Outcome, receipt: Receipt) -> Receipt:
+def _adopt_skill(writer: Writer, skill: Document, outcome: Outcome, receipt: Receipt) -> Receipt:
     try:
-        done, redacted = vendor_skills.adopt(writer, skill)
+        done, redacted = skills.adopt(writer, skill)
     except MemtendError as error:
-        result.fail(0, error.message, error.help)
+        outcome.fail(0, error.message, error.help)
         return receipt
-    result.added[SKILL] += 1
+    outcome.added[SKILL] += 1
     return _joined(receipt, done.changed, done.diff, redacted)._replace(warnings=[*receipt.warnings, *done.todo])
 
 
-def _keep_personal(writer: Writer, result: Outcome, receipt: Receipt) -> Receipt:
+def _keep_personal(writer: Writer, outcome: Outcome, receipt: Receipt) -> Receipt:
+    if not outcome.personal:
+        return receipt
     try:
-        held = {essence(bullet.text) for bullet in personal.read().bullets} if result.personal else set()
-        for item in result.personal:
+        held = {essence(bullet.text) for bullet in personal.read().bullets}
+        for item in outcome.personal:
             if (words := essence(item.text)) in held:
-                result.verdicts[ledger.KNOWN] += 1
+                outcome.verdicts[KNOWN] += 1
                 continue
             held.add(words)
-            done = upkeep.add_personal(item.text, writer.agent, writer.dry_run)
+            done = add_personal(item.text, writer.agent, writer.dry_run)
             receipt = _joined(receipt, done.changed, done.diff, item.redacted)
-            result.added[PERSONAL] += 1
+            outcome.added[PERSONAL] += 1
     except MemtendError as error:
-        result.fail(0, error.message, error.help)
+        outcome.fail(0, error.message, error.help)
     note = f"personal preferences went to {personal.location()}, which applies to all your projects"
-    return (
-        receipt._replace(messages=[*receipt.messages, note])
-        if result.added[PERSONAL] and note not in receipt.messages
-        else receipt
+    if outcome.added[PERSONAL] and note not in receipt.messages:
+        return receipt._replace(messages=[*receipt.messages, note])
+    return receipt
+
+
+def _joined(receipt: Receipt, changed: Sequence[str], diff: str, redacted: Sequence[str] = ()) -> Receipt:
+    return receipt._replace(
+        changed=list(dict.fromkeys([*receipt.changed, *changed])),
+        redacted=[*receipt.redacted, *redacted],
+        diff="\n".join(each for each in (receipt.diff, diff) if each),
     )
+
+
+def _reported(receipt: Receipt, outcomes: Sequence[Outcome], gathered: Gathered) -> Receipt:
+    messages = ["found nothing to import"]
+    if outcomes:
+        messages = [*_added_lines(outcomes), *_skipped_lines(outcomes), *_summary_lines(outcomes), *receipt.messages]
+    warnings = [*_warnings(outcomes), *receipt.warnings, *_sharing_warning(outcomes, gathered)]
+    return receipt._replace(messages=messages, warnings=warnings, result=_as_json(outcomes) | receipt.result)
+
+
+def _added_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    for outcome in outcomes:
+        parts = _counts(outcome.added)
+        if merged := outcome.verdicts[DUPLICATE]:
+            parts.append(f"{count(merged, 'duplicate')} merged")
+        if parts:
+            yield f"{outcome.source}: {', '.join(parts)}"
+
+
+def _skipped_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    for outcome in outcomes:
+        reasons: dict[str, list[int]] = {}
+        for skip in sorted(outcome.skipped):
+            reasons.setdefault(skip.reason, []).append(skip.line)
+        for reason, lines in reasons.items():
+            yield f"skipped {outcome.place(lines)}: {reason}"
+
+
+def _summary_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    total = _total(outcomes)
+    summary = f"imported {', '.join(_counts(total.added))}" if total.added else "nothing new to import"
+    known = total.verdicts[KNOWN]
+    yield f"{summary}; {count(known, 'item')} came in earlier" if known else summary
+    if total.added[RULE]:
+        yield f"The originals are unchanged. Read {layout.INSTRUCTIONS}, then trim them, or agents get each rule twice."
+
+
+def _warnings(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    for outcome in outcomes:
+        for skip in outcome.set_aside:
+            place = outcome.place([skip.line])
+            yield f"{place}: set aside, because it {skip.reason}; a person should remove or reword it"
+        for failure in outcome.failures:
+            yield f"{outcome.place([failure.line])}: not imported: {failure.reason}"
+
+
+def _sharing_warning(outcomes: Sequence[Outcome], gathered: Gathered) -> Iterator[str]:
+    unshared = {
+        label(each.name) for each in gathered.documents if each.is_outside or gathered.ignored.covers(each.name)
+    }
+    exposed = [each.source for each in outcomes if each.source in unshared and each.added.keys() - {PERSONAL}]
+    if exposed:
+        more = f" and {len(exposed) - 3} more" if len(exposed) > 3 else ""
+        names = ", ".join(exposed[:3]) + more
+        yield f"git does not share {names}, but will share what was imported: read the diff before you commit"
+
+
+def _as_json(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    sources, skipped, set_aside, failed = [], [], [], []
+    for each in outcomes:
+        sources.append({"source": each.source, **_tally(each), "ids": each.ids, "pages": each.pages})
+        skipped += _skips_as_json(each.source, each.skipped)
+        set_aside += _skips_as_json(each.source, each.set_aside)
+        failed += _skips_as_json(each.source, each.failures)
+    summary = _tally(_total(outcomes))
+    return {"summary": summary, "sources": sources, "skipped": skipped, "set_aside": set_aside, "failed": failed}
+
+
+def _skips_as_json(source: str, skips: Sequence[Skip]) -> list[dict[str, Any]]:
+    return [{"source": source, "line": skip.line or None, "reason": skip.reason} for skip in sorted(skips)]
+
+
+def _tally(outcome: Outcome) -> dict[str, int]:
+    kinds = {key: outcome.added[kind] for kind, (_, key) in _KINDS.items()}
+    return {**kinds, "duplicates": outcome.verdicts[DUPLICATE], "known": outcome.verdicts[KNOWN]}
+
+
+def _total(outcomes: Sequence[Outcome]) -> Outcome:
+    total = Outcome("")
+    for outcome in outcomes:
+        total.added += outcome.added
+        total.verdicts += outcome.verdicts
+    return total
+
+
+def _counts(added: Counter[str]) -> list[str]:
+    return [count(added[kind], noun) for kind, (noun, _) in _KINDS.items() if added[kind]]

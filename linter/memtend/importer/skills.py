@@ -1,4 +1,4 @@
-"""Importing the skills in vendors' folders. Each is copied to agent-skills/ whole and redacted, or not at all."""
+"""Importing the skills in vendors' folders. Each is copied whole and redacted, or not at all."""
 
 import os
 import posixpath
@@ -7,19 +7,17 @@ from contextlib import nullcontext
 
 from memtend.core import layout, skills
 from memtend.core.errors import Unreadable
+from memtend.core.statements import essence
 from memtend.core.text import Source, Splice
 from memtend.importer import ledger
-from memtend.importer.items import SKILL, Document, Item, Skip
+from memtend.importer.items import DUPLICATE, NEW, SKILL, Document, Item, Outcome, Skip, label
 from memtend.importer.ledger import Ledger
-from memtend.importer.outcome import Outcome
-from memtend.importer.vetting import label
 from memtend.secrets.injection import suspicious
 from memtend.secrets.scanner import REDACTED, redact
-from memtend.setup import adapters
+from memtend.setup import adapters, adoption
 from memtend.setup.changes import Changes
 from memtend.setup.skills import Report, report
 from memtend.store import files, transaction, walk
-from memtend.write.duplicates import essence
 from memtend.write.writer import Writer
 
 
@@ -44,32 +42,33 @@ class _Redacting(Changes):
 def as_item(text: str) -> Item:
     """A skill is known by its instructions, since adopting it may rearrange its front matter."""
     text = redact(text)[0]
-    item = Item(SKILL, essence(text[skills.front_matter(text)[1] :]), 1, 1)
+    _, body, _ = skills.front_matter(text)
+    item = Item(SKILL, essence(text[body:]), 1, 1)
     return item._replace(key=ledger.fingerprint(item))
 
 
-def verdict(root: str, held: Ledger, skill: Document, result: Outcome) -> str:
-    """New, known or a duplicate; or "" for one that cannot be imported, with the reason in `result`."""
-    found = held.verdict(result.source, as_item(skill.text))
-    if found != ledger.NEW:
+def verdict(root: str, held: Ledger, skill: Document, outcome: Outcome) -> str:
+    """New, known or a duplicate; or "" for one that cannot be imported, with the reason in `outcome`."""
+    found = held.verdict(outcome.source, as_item(skill.text))
+    if found != NEW:
         return found
+    twin = layout.skill_path(posixpath.basename(posixpath.dirname(skill.name)))
     if skill.is_outside:
-        result.skip(f"a skill outside the repository; copy its folder to {layout.SKILLS}/")
-    elif os.path.lexists(os.path.join(root, twin := f"{layout.SKILLS}/{_name(skill)}/SKILL.md")):
+        outcome.skip(f"a skill outside the repository; copy its folder to {layout.SKILLS}/")
+    elif os.path.lexists(os.path.join(root, twin)):
         if as_item(_text(os.path.join(root, twin))).key == as_item(skill.text).key:
-            return ledger.DUPLICATE
-        result.skip(f"{twin} exists and differs; merge the two by hand")
+            return DUPLICATE
+        outcome.skip(f"{twin} exists and differs; merge the two by hand")
     else:
-        result.set_aside += _suspicions(root, skill)
-    return "" if result.skipped or result.set_aside else ledger.NEW
+        outcome.set_aside += _suspicions(root, skill)
+    return "" if outcome.skipped or outcome.set_aside else NEW
 
 
 def adopt(writer: Writer, skill: Document) -> tuple[Report, list[str]]:
     """What was written, and the kinds of secret that were left out of it. Raises `MemtendError`."""
-    from memtend.setup import adoption
-
     with nullcontext() if writer.dry_run else transaction.locked(writer.root):
-        adoption.adopt(copy := _Redacting(writer.root), skill.name, keep=True)
+        copy = _Redacting(writer.root)
+        adoption.adopt(copy, skill.name, keep=True)
         changes = Changes(writer.root)
         for path, data in copy.after.items():
             changes.put(path, data, path in copy.executable)
@@ -78,14 +77,12 @@ def adopt(writer: Writer, skill: Document) -> tuple[Report, list[str]]:
         if not writer.dry_run:
             changes.commit()
             changes.say_skipped("memtend skills sync")
+    kinds = []
     for path, found in copy.found.items():
+        kinds += [kind for _, kind in found]
         place = Outcome(path).place(sorted({line for line, _ in found}))
         changes.todo.append(f"{place}: redacted in the copy under {layout.SKILLS}/; check that the skill still works")
-    return report(changes, writer.dry_run), [kind for found in copy.found.values() for _, kind in found]
-
-
-def _name(skill: Document) -> str:
-    return posixpath.basename(posixpath.dirname(skill.name))
+    return report(changes, writer.dry_run), kinds
 
 
 def _suspicions(root: str, skill: Document) -> Iterator[Skip]:
@@ -93,7 +90,9 @@ def _suspicions(root: str, skill: Document) -> Iterator[Skip]:
     folder = os.path.join(root, posixpath.dirname(skill.name))
     for path, _ in walk.walk(folder, lambda _: True):
         source = Source(_text(os.path.join(folder, path)))
-        for each in () if "\0" in source.text else suspicious(source.text):
+        if "\0" in source.text:
+            continue
+        for each in suspicious(source.text):
             line = source.line(each.start)
             yield Skip(line, each.reason) if path == "SKILL.md" else Skip(0, f"{each.reason}, in {label(path)}:{line}")
 

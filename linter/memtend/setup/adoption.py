@@ -26,29 +26,42 @@ def adopt(changes: Changes, path: str, keep: bool = False) -> str:
         raise Refusal(f"{path} is already in {layout.SKILLS}/", "to make its adapters: memtend skills sync")
     is_folder = os.path.isdir(files.locate(changes.root, path))
     main = f"{path}/{_SKILL}" if is_folder else path
-    if not (main.endswith((".md", ".mdc", ".toml")) and changes.exists(main)):
-        raise UsageError(f"{path} is not a skill", f"name a folder with a {_SKILL}, or a .md, .mdc or .toml command")
-    if adapters.is_generated(changes.source(main).text):
-        raise Refusal(f"{main} is a generated adapter", f"the skill itself is in {layout.SKILLS}/")
+    _require_vendor_skill(changes, path, main)
     name = _name(path, is_folder)
     home = f"{layout.SKILLS}/{name}"
     if changes.exists(home):
         raise Refusal(f"{home} already exists", f"merge {main} into it by hand, or rename one of them")
 
     members = _members(changes.root, path) if is_folder else [main]
+    vendor_keys = _copy(changes, path, main, members, name)
+    if keep:
+        return name
+    if vendor_keys:
+        changes.notes.append(f"Left {main} in place, since an adapter cannot carry its {', '.join(vendor_keys)}.")
+    elif main in (target.path(name) for target in adapters.TARGETS):
+        for member in members:
+            changes.put(member, None)
+    return name
+
+
+def _require_vendor_skill(changes: Changes, path: str, main: str) -> None:
+    if not (main.endswith((".md", ".mdc", ".toml")) and changes.exists(main)):
+        raise UsageError(f"{path} is not a skill", f"name a folder with a {_SKILL}, or a .md, .mdc or .toml command")
+    if adapters.is_generated(changes.source(main).text):
+        raise Refusal(f"{main} is a generated adapter", f"the skill itself is in {layout.SKILLS}/")
+
+
+def _copy(changes: Changes, path: str, main: str, members: list[str], name: str) -> list[str]:
+    """Copy the skill's files, all or none. Returns the keys of its front matter that only its vendor knows."""
+    home = f"{layout.SKILLS}/{name}"
     for member in members:
         _refuse_credentials(changes, member)
         if member != main:
             changes.put(home + member.removeprefix(path), changes.read(member), changes.is_executable(member))
     data, vendor_keys = _skill_file(changes, main, name)
-    changes.put(f"{home}/{_SKILL}", data)
+    changes.put(layout.skill_path(name), data)
     changes.required.update(each for each in changes.after if each.startswith(f"{home}/"))
-    if vendor_keys and not keep:
-        changes.notes.append(f"Left {main} in place, since an adapter cannot carry its {', '.join(vendor_keys)}.")
-    elif not keep and main in (target.path(name) for target in adapters.TARGETS):
-        for member in members:
-            changes.put(member, None)
-    return name
+    return vendor_keys
 
 
 def _name(path: str, is_folder: bool) -> str:
@@ -72,7 +85,7 @@ def _members(root: str, folder: str) -> list[str]:
 
 
 def _refuse_credentials(changes: Changes, path: str) -> None:
-    """A vendor's folder is often ignored by git, and agent-skills/ is not."""
+    """A vendor's folder is often ignored by git, and the shared one is not."""
     for leak in locate_secrets(Source.decode(changes.read(path) or b""), personal=False):
         raise Refusal(f"{path}:{leak.line}: possible credential: {leak.kind}", f"take it out: memtend redact {path}")
 
@@ -84,17 +97,25 @@ def _skill_file(changes: Changes, path: str, name: str) -> tuple[bytes, list[str
         return source.splice([]), []
     fields, body = _parts(path, source.text)
     fields.pop("name", None)
-    opening = next((line.strip("#> ") for line in body.splitlines() if line.strip("#> ")), name)
-    header: dict[str, Any] = {
-        "name": name,
-        "description": shorten(one_line(_text(fields.pop("description", None)) or opening), 1024),
-    }
-    header |= {key: _text(fields.pop(key)) for key in _PORTABLE if fields.get(key)}
-    metadata = fields.pop("metadata") if isinstance(fields.get("metadata"), dict) else {}
-    if extra := {str(key): _text(value) for key, value in (metadata | fields).items() if _text(value)}:
-        header["metadata"] = extra
+    description = _text(fields.pop("description", None)) or _first_line(body) or name
+    header: dict[str, Any] = {"name": name, "description": shorten(one_line(description), 1024)}
+    for key in _PORTABLE:
+        if fields.get(key):
+            header[key] = _text(fields.pop(key))
+    if metadata := _take_metadata(fields):
+        header["metadata"] = metadata
     text = f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=2000)}---\n\n{body.strip()}\n"
     return text.encode(errors="surrogateescape"), [str(key) for key, value in fields.items() if value]
+
+
+def _first_line(body: str) -> str:
+    return next((line.strip("#> ") for line in body.splitlines() if line.strip("#> ")), "")
+
+
+def _take_metadata(fields: dict[Any, Any]) -> dict[str, str]:
+    """The file's own metadata, which is taken out of `fields`, and the remaining fields, all as text."""
+    own = fields.pop("metadata") if isinstance(fields.get("metadata"), dict) else {}
+    return {str(key): _text(value) for key, value in (own | fields).items() if _text(value)}
 
 
 def _parts(path: str, text: str) -> tuple[dict[Any, Any], str]:
@@ -116,10 +137,6 @@ def _text(value: object) -> str:
     """Only one level of a list is spelt out: YAML's aliases can make a deeper one enormous."""
     if isinstance(value, list):
         return " ".join(str(each) for each in value if not isinstance(each, list | dict))
-    return (
-        ""
-        if value is None or isinstance(value, dict)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-    )
+    if value is None or isinstance(value, dict):
+        return ""
+    return str(value).lower() if isinstance(value, bool) else str(value)
