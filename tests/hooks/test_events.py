@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memtend.harnesses import tool_calls
 from memtend.harnesses.events import KINDS
 from memtend.harnesses.harness import caller
-from memtend.hooks import main
+from memtend.hooks import agent_events
 from tests.hooks.agents import ALL, MISSING, Claude, Copilot, Cursor, Gemini, spooled, teach
 from tests.support import CONTINUITY, Repo, continuity, fact, log, memtend
 
@@ -174,7 +174,7 @@ def test_bad_usage_is_explained_and_exits_0(repo, arguments):
 
 
 def test_input_past_the_limit_is_refused(repo, monkeypatch):
-    monkeypatch.setattr(main, "INPUT_BYTES", 2**20)
+    monkeypatch.setattr(agent_events, "INPUT_BYTES", 2**20)
     result = repo.run("hook", "tool", stdin=b" " * 2**21)
     assert (result.code, result.out) == (0, "")
     assert "over the limit of 1 MiB" in result.err

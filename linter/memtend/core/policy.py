@@ -1,7 +1,7 @@
 """The numbers in decay-policy.md."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memtend.core import markdown
 from memtend.core.errors import did_you_mean
@@ -56,7 +56,7 @@ class PolicyFault(NamedTuple):
 
 
 class PolicyRow(NamedTuple):
-    values: dict[str, int]
+    values: dict[str, Any]
     faults: list[PolicyFault]
 
 

@@ -277,7 +277,7 @@ def _excess(draft: Draft, standing: Sequence[Planned], blocks: dict[str, str]) -
     room = memory.policy.continuity_max_facts - sum(decay.standing(fact).decays for fact in memory.live)
     lines = memory.policy.continuity_max_lines - memory.continuity.source.text.count("\n") - 20
     excess = set()
-    for kept, each in enumerate(reversed(sorted(standing, key=_recency))):
+    for kept, each in enumerate(sorted(standing, key=_recency)[::-1]):
         lines -= blocks[each.id].count("\n")
         if kept >= _FEWEST_LIVE and (kept >= room or lines < 0):
             excess.add(each.id)

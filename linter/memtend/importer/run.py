@@ -1,4 +1,4 @@
-"""Running an import and reporting it. Documents go to the memory, skills to the shared skills, preferences to the user."""
+"""Running an import and reporting it: documents go to the memory, skills and preferences to their own places."""
 
 import os
 from collections import Counter

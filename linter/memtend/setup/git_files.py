@@ -104,6 +104,44 @@ def _exceptions(root: str, text: str) -> list[str]:
         return _ExceptionPlanner(_Trial(root, [*wanted, *others], scratch), text).plan(wanted, others)
 
 
+class _Trial:
+    """A scratch repository in which git is asked what other ignore rules would do.
+
+    `rules` has the text of each ignore file that bears on `paths`, by its path from the repository's top.
+    """
+
+    def __init__(self, root: str, paths: Collection[str], scratch: str) -> None:
+        self._scratch = scratch
+        self.prefix = git.line(root, "rev-parse", "--show-prefix")
+        top = git.line(root, "rev-parse", "--show-toplevel")
+        folders = git.with_folders([(self.prefix + path).rpartition("/")[0] for path in paths])
+        names = [".gitignore", *(f"{folder}/.gitignore" for folder in sorted(folders))]
+        self.rules = {_EXCLUDES: _personal_rules(root)} | {name: _read_rules(os.path.join(top, name)) for name in names}
+        ignores_case = git.line(root, "config", "--type=bool", "core.ignoreCase") or "false"
+        self._options = (
+            *("--no-literal-pathspecs", "--git-dir=.git", "--work-tree=."),
+            *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.ignoreCase={ignores_case}"),
+        )
+        git.run(scratch, *self._options, "init", "--quiet", "--template=")
+        for folder in (*folders, os.path.dirname(_EXCLUDES)):
+            os.makedirs(os.path.join(scratch, folder), exist_ok=True)
+
+    def ignored(self, paths: Collection[str], rules: Mapping[str, str]) -> dict[str, Ignored]:
+        """Which of these files and folders, named from the root, git would ignore under these rules."""
+        for name, text in rules.items():
+            files.replace(os.path.join(self._scratch, name), text.encode(errors="surrogateescape"))
+        request = b"".join(os.fsencode(self.prefix + path) + b"\0" for path in paths)
+        question = ("check-ignore", "--no-index", "--verbose", "-z", "--stdin")
+        fields = git.split(git.attempt(self._scratch, *self._options, *question, stdin=request))
+        found = {}
+        for at in range(0, len(fields), 4):
+            source, line, pattern, path = fields[at : at + 4]
+            if not pattern.startswith("!"):
+                path = path.removeprefix(self.prefix)
+                found[path] = Ignored(path, source, int(line), pattern)
+        return found
+
+
 class _ExceptionPlanner:
     """Works out the exceptions. `text` is the root's .gitignore."""
 
@@ -162,44 +200,6 @@ class _ExceptionPlanner:
             elif _MARKDOWN_RULE.fullmatch(rule):
                 repeated.append(f"/{layout.MEMORY}/**/{rule}")
         return repeated
-
-
-class _Trial:
-    """A scratch repository in which git is asked what other ignore rules would do.
-
-    `rules` has the text of each ignore file that bears on `paths`, by its path from the repository's top.
-    """
-
-    def __init__(self, root: str, paths: Collection[str], scratch: str) -> None:
-        self._scratch = scratch
-        self.prefix = git.line(root, "rev-parse", "--show-prefix")
-        top = git.line(root, "rev-parse", "--show-toplevel")
-        folders = git.with_folders([(self.prefix + path).rpartition("/")[0] for path in paths])
-        names = [".gitignore", *(f"{folder}/.gitignore" for folder in sorted(folders))]
-        self.rules = {_EXCLUDES: _personal_rules(root)} | {name: _read_rules(os.path.join(top, name)) for name in names}
-        ignores_case = git.line(root, "config", "--type=bool", "core.ignoreCase") or "false"
-        self._options = (
-            *("--no-literal-pathspecs", "--git-dir=.git", "--work-tree=."),
-            *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.ignoreCase={ignores_case}"),
-        )
-        git.run(scratch, *self._options, "init", "--quiet", "--template=")
-        for folder in (*folders, os.path.dirname(_EXCLUDES)):
-            os.makedirs(os.path.join(scratch, folder), exist_ok=True)
-
-    def ignored(self, paths: Collection[str], rules: Mapping[str, str]) -> dict[str, Ignored]:
-        """Which of these files and folders, named from the root, git would ignore under these rules."""
-        for name, text in rules.items():
-            files.replace(os.path.join(self._scratch, name), text.encode(errors="surrogateescape"))
-        request = b"".join(os.fsencode(self.prefix + path) + b"\0" for path in paths)
-        question = ("check-ignore", "--no-index", "--verbose", "-z", "--stdin")
-        fields = git.split(git.attempt(self._scratch, *self._options, *question, stdin=request))
-        found = {}
-        for at in range(0, len(fields), 4):
-            source, line, pattern, path = fields[at : at + 4]
-            if not pattern.startswith("!"):
-                path = path.removeprefix(self.prefix)
-                found[path] = Ignored(path, source, int(line), pattern)
-        return found
 
 
 def _personal_rules(root: str) -> str:

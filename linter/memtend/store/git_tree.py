@@ -101,7 +101,7 @@ class GitTree:
 
 
 class Staged(NamedTuple):
-    index: GitTree
+    tree: GitTree
     head: GitTree
     changed: list[Changed]
     git_dir: str
