@@ -21,7 +21,7 @@ from memtend.recall.show import list_threads
 from memtend.recall.show import show as show_fact
 from memtend.report.status import status as memory_status
 from memtend.secrets.scanner import redact
-from memtend.secrets.screening import screened
+from memtend.secrets.screening import safe_string
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
 
@@ -107,4 +107,4 @@ def _screened(data: object) -> object:
         return {_screened(key): _screened(value) for key, value in data.items()}
     if isinstance(data, list):
         return [_screened(each) for each in data]
-    return screened(data) if isinstance(data, str) else data
+    return safe_string(data) if isinstance(data, str) else data

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memtend.harnesses import tool_calls
-from memtend.learn import ledger, pending, spool
+from memtend.learn import pending, spool
 from memtend.store import git
 from tests.hooks.agents import Claude, local_state, spooled, teach, wire
 from tests.support import Repo, fake_token
@@ -148,10 +148,10 @@ def test_raw_events_go_after_mining_and_the_grace_period(repo):
     root, agent = str(repo.path), Claude(repo)
     agent.ran("make singular")
     teach(agent)
-    ledger.update(root, time.time() + ledger.GRACE_SECONDS - 60)
+    pending.update(root, time.time() + pending.GRACE_SECONDS - 60)
     assert len(spooled(repo)) == 4
     teach(Claude(repo, "not yet mined"), "toml")
-    ledger.update(root, time.time() + ledger.GRACE_SECONDS + 60)
+    pending.update(root, time.time() + pending.GRACE_SECONDS + 60)
     assert spooled(repo) == []
     assert "singular" not in local_state(repo)
     assert pending.waiting(root) == 2

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from memtend.setup import harness_wiring, tool
+from memtend.setup import harness_wiring, shipped
 from tests.hooks.agents import ALL, MISSING, Claude, Codex, Cursor, Gemini, spooled, teach, wire
 from tests.support import CONTINUITY, Repo, continuity, fact
 
@@ -60,7 +60,7 @@ def test_a_missing_tool_makes_no_noise(project, bare_path, kind):
 @pytest.mark.parametrize("kind", ALL)
 def test_hooks_and_what_they_suggest_run_without_memtend_on_path(project, tmp_path, bare_path, kind):
     (link := tmp_path / "my env [1]/memtend").parent.mkdir()
-    link.symlink_to(tool.location())
+    link.symlink_to(shipped.location())
     project.git("config", "memtend.path", str(link))
     agent = kind(project, in_shell=True, env=bare_path)
     brief = agent.start()
@@ -107,7 +107,7 @@ def test_init_upgrades_the_commands_of_0_1_0_in_place(project, kind):
 
 
 def test_a_linked_work_tree_has_working_hooks_and_its_own_state(project, tmp_path, bare_path, monkeypatch):
-    project.git("config", "memtend.path", tool.location())
+    project.git("config", "memtend.path", shipped.location())
     project.git("worktree", "add", "-q", str(tmp_path / "linked"))
     linked = Repo(tmp_path / "linked")
     Claude(project).start()
@@ -122,7 +122,7 @@ def test_a_linked_work_tree_has_working_hooks_and_its_own_state(project, tmp_pat
 
 @pytest.mark.parametrize("has_memory", [False, True])
 def test_claude_code_is_followed_out_of_the_repository(project, tmp_path, bare_path, has_memory):
-    project.git("config", "memtend.path", tool.location())
+    project.git("config", "memtend.path", shipped.location())
     away = Repo.create(tmp_path / "away", {CONTINUITY: continuity()} if has_memory else {})
     agent = Claude(project)
     agent.start()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
 from memtend.learn import capture
-from memtend.learn.ledger import Ledger
+from memtend.learn.pending import Ledger
 
 FOLDER = Path(__file__).with_name("traces")
 OUTCOMES = {"$": PASSED, "!": FAILED, "^": UNFINISHED, "?": UNKNOWN}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memtend.core.facts import FactFile
 from memtend.core.text import Source
-from memtend.merge import lines, markers
+from memtend.merge import lines
 from memtend.merge.files import merge
 from tests.support import CONTINUITY, fact
 
@@ -122,6 +122,6 @@ texts = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "d\n", "\n"]), max_size=1
 def test_the_text_merge_and_its_markers(base, ours, theirs):
     assert "".join(lines.merge_lines(base, ours, base)) == "".join(lines.merge_lines(base, base, ours)) == ours
     parts = lines.merge_lines(base, ours, theirs)
-    marked = "".join(part if isinstance(part, str) else markers.marked(part) for part in parts)
+    marked = "".join(part if isinstance(part, str) else lines.marked(part) for part in parts)
     expected = ["".join(part if isinstance(part, str) else part[side] for part in parts) for side in (0, 1)]
-    assert list(markers.sides(marked)[:2]) == expected
+    assert list(lines.sides(marked)[:2]) == expected

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memtend.core.decay import Decay
 from memtend.recall.brief import Request, compose
 from memtend.recall.fence import BEGIN, END
-from memtend.secrets.screening import Screens
+from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, SKELETON, continuity, fact, log, logs, memory_of
 
 BACKGROUND = " The reasons go on for a while, as they do in real memories." * 14
@@ -92,7 +92,7 @@ def test_no_budget_is_ever_passed(budget, texts):
         for name, box in (("a", ""), ("b", ""), ("c", "[ ] (handoff) "))
     ]
     memory = memory_of({CONTINUITY: continuity(*some), "memory/instructions.md": texts[0], **logs(11)})
-    text = compose(Screens(memory), Decay(memory), Request(budget, "", [], texts, lambda _: ["a.py"])).text
+    text = compose(SafeFiles(memory), Decay(memory), Request(budget, "", [], texts, lambda _: ["a.py"])).text
     assert not text or len(text.encode()) + 1 <= budget
     assert text.count(END) == text.count(BEGIN) <= 1
 

@@ -4,7 +4,7 @@ from memtend.core.decay import Decay
 from memtend.recall import query
 from memtend.recall.relevant import for_prompt
 from memtend.recall.search import search
-from memtend.secrets.screening import Screens
+from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of
 
 ARCHIVE = "memory/archive/2026-Q1.md"
@@ -24,7 +24,7 @@ def memory(facts, files=None):
 
 def ranked(words, facts, files=None, kinds=("facts",)):
     held = memory(facts, files)
-    hits = search(Screens(held), Decay(held), None, query.parse(words), kinds, 10)
+    hits = search(SafeFiles(held), Decay(held), None, query.parse(words), kinds, 10)
     return [hit.fact.id if hit.fact else hit.kind for hit in hits]
 
 

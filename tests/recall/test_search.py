@@ -6,7 +6,7 @@ from memtend.core.decay import Decay
 from memtend.recall import query
 from memtend.recall.index import KINDS
 from memtend.recall.search import search
-from memtend.secrets.screening import Screens
+from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of
 
 ARCHIVE = "memory/archive/2026-Q1.md"
@@ -83,7 +83,7 @@ def test_no_match_gives_no_results(repo, words):
 @given(st.text() | st.text("\"'*^:()-+{}, ²\0aAND用\u0e31"))
 def test_no_query_is_an_error(text):
     memory = memory_of(WORDY)
-    assert len(search(Screens(memory), Decay(memory), None, query.parse(text), KINDS, 3)) <= 3
+    assert len(search(SafeFiles(memory), Decay(memory), None, query.parse(text), KINDS, 3)) <= 3
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from memtend.report import fact_changes, narrative, provenance
+from memtend.report import fact_changes, narrative
 from memtend.secrets.screening import WITHHELD
 from tests.report import shop
 from tests.support import CHECKOUT, CONTINUITY, continuity, fact, fake_token, log
@@ -136,7 +136,7 @@ def test_what_and_why_are_picked_from_a_log(summary, what, why):
     ],
 )
 def test_an_agent_is_named_without_its_remark(signature, name):
-    assert provenance.agent_name(signature) == name
+    assert narrative.agent_name(signature) == name
 
 
 @pytest.mark.parametrize("name", ["mercury-composable", "agent-memory"])

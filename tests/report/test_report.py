@@ -6,7 +6,7 @@ import pytest
 
 from memtend.core import limits
 from memtend.recall import serve
-from memtend.report import charts, growth, page, survey
+from memtend.report import charts, page, survey
 from memtend.report.catalogue import Agent, Catalogue
 from memtend.report.prose import Prose, with_code
 from memtend.store.workspace import Workspace
@@ -134,7 +134,7 @@ def test_growth_is_measured_at_commits_that_changed_the_memory(repo):
     repo.commit({"code.py": ""})
     second = repo.commit(shop.FILES)
     with Workspace(str(repo.path)) as workspace:
-        measured = growth.measure(workspace)
+        measured = survey.measure(workspace)
         brief = len(serve.brief(workspace).text.encode())
     assert [(milestone.commit, *size[:3]) for milestone, size in measured.samples] == [
         (first, 0, 0, 0),
@@ -146,10 +146,10 @@ def test_growth_is_measured_at_commits_that_changed_the_memory(repo):
 
 
 def test_a_long_history_is_sampled_from_its_first_commit_to_its_last(repo, monkeypatch):
-    monkeypatch.setattr(growth, "_MOST_SAMPLES", 6)
+    monkeypatch.setattr(survey, "_MOST_SAMPLES", 6)
     commits = [repo.commit(logs(1, start=n)) for n in range(11)]
     with Workspace(str(repo.path)) as workspace:
-        assert [milestone.commit for milestone, _ in growth.measure(workspace).samples] == commits[::2]
+        assert [milestone.commit for milestone, _ in survey.measure(workspace).samples] == commits[::2]
 
 
 def test_old_logs_shrink_to_a_line(repo, monkeypatch):

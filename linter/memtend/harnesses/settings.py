@@ -11,7 +11,7 @@ from memtend.core.errors import Refusal
 from memtend.core.text import Source, Splice
 from memtend.harnesses.events import COMPACT
 from memtend.harnesses.harness import Harness
-from memtend.store.local_trust import TOOL_SETTING
+from memtend.store.local_state import TOOL_SETTING
 
 SERVER = "memtend"
 _ALIAS = "git -c 'alias.memtend=!"

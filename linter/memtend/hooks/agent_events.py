@@ -16,7 +16,7 @@ from memtend.harnesses.harness import Harness, caller, with_settings
 from memtend.hooks import agent_session, surroundings
 from memtend.hooks.agent_session import AgentSession
 from memtend.learn import spool
-from memtend.store import local_trust
+from memtend.store import local_state
 from memtend.store.root import find_root
 
 INPUT_BYTES = 32 * 2**20
@@ -109,10 +109,10 @@ class _Handler:
 
     def tool(self) -> str:
         if self.record and self.record.errors:
-            from memtend.learn import capture, recorded
+            from memtend.learn import capture, proposal
 
             signatures = capture.signatures(self.record)
-            if any(recorded.mentioning(self.root, signatures)):
+            if any(proposal.mentioning(self.root, signatures)):
                 from memtend.hooks.reminders import recorded_fix
 
                 return self._tell(*recorded_fix(self.root, signatures))
@@ -158,7 +158,7 @@ class _Handler:
     def _claim(self, registered: str) -> bool:
         """Note the event and capture its call, under one hold of the lock. False if another hook has had it."""
         event = self.event
-        captures = local_trust.captures(self.root)
+        captures = local_state.captures(self.root)
         call = self.record[1:] if self.record else None  # without its time
         content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, call))
         with self._updating() as self.session:
@@ -223,7 +223,7 @@ class _Handler:
         if saved:
             whose = "this session's" if is_own else "an earlier session's"
             text = f"\n\nCheckpoint from before {whose} compaction:\n{saved}{text}"
-        if local_trust.awaits_init(self.root):
+        if local_state.awaits_init(self.root):
             text += self._runnable(_NOT_ACTIVATED)
         return text
 
@@ -234,11 +234,11 @@ class _Handler:
         return agent_session.others(self.root, self.name, self.session.started)
 
     def _mine_lessons(self) -> None:
-        from memtend.learn import ledger
+        from memtend.learn import pending
 
         try:
             if self.has_state:
-                ledger.update(self.root, self.now)
+                pending.update(self.root, self.now)
         except (Refusal, OSError) as error:
             self._complain_of_state(error)  # the brief and the reminder do not depend on it
 

@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> int:
 def merge_file(arguments: list[str]) -> int:
     """`memtend merge-file`, given the arguments after those two words."""
     from memtend.hooks import merge_driver
-    from memtend.merge import markers
+    from memtend.merge import lines
 
     given = Arguments(arguments, ("--path", "--marker-size", "--root"), ("--dry-run", "--json"))
     if given.unknown:
@@ -56,7 +56,7 @@ def merge_file(arguments: list[str]) -> int:
     return merge_driver.merge_files(
         given.words,
         path=given.options.get("--path", given.words[1]),
-        marker_size=given.options.get("--marker-size", str(markers.SIZE)),
+        marker_size=given.options.get("--marker-size", str(lines.SIZE)),
         dry_run="--dry-run" in given.options,
         as_json="--json" in given.options,
     )

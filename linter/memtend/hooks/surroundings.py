@@ -10,7 +10,7 @@ from memtend.harnesses.events import Event
 from memtend.harnesses.harness import Harness
 from memtend.hooks import agent_session
 from memtend.learn import spool
-from memtend.store import local_trust
+from memtend.store import local_state
 from memtend.store.root import find_root
 
 _NAME = "memtend"
@@ -27,7 +27,7 @@ def project(harness: Harness, event: Event) -> str:
     if not working or not opened or working == opened:
         return working or opened
     # Another work tree of the repository, or another root of the workspace, still belongs to the session.
-    if local_trust.shared_git_folder(working) == local_trust.shared_git_folder(opened):
+    if local_state.shared_git_folder(working) == local_state.shared_git_folder(opened):
         return working
     if any(_is_within(working, root) for root in (opened, *event.roots)):
         return working

@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from memtend.core import layout
 from memtend.core.memory import Memory
-from memtend.core.statements import essence
-from memtend.core.terms import terms
+from memtend.core.statements import essence, terms
 from memtend.core.text import one_line
 from memtend.importer import blocks, prose
 from memtend.importer.items import DUPLICATE, FACT, HISTORY, KNOWN, NEW, RULE, SKILL, THREAD, Item, Record

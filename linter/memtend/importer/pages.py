@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from memtend.core import layout
 from memtend.core.outline import MARKER
-from memtend.core.statements import essence
-from memtend.core.terms import terms
+from memtend.core.statements import essence, terms
 from memtend.core.text import Splice
 from memtend.importer import blocks, ledger
 from memtend.importer.blocks import Block

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtend.core import footer, layout, limits, markdown
 from memtend.core.errors import Refusal
-from memtend.core.terms import terms
+from memtend.core.statements import terms
 from memtend.core.text import Source, one_line
 from memtend.importer import adrs, blocks, prose, sources
 from memtend.importer.blocks import Block, Header, header_value

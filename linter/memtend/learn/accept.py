@@ -9,11 +9,11 @@ import yaml
 from memtend.core import escapes, layout, wording
 from memtend.core.errors import Refusal, UsageError, did_you_mean
 from memtend.core.skills import is_skill_name
-from memtend.learn import ledger, pending, spool
+from memtend.learn import pending, spool
 from memtend.learn.proposal import FIELD, Proposal
 from memtend.learn.transcripts import read as read_transcript
 from memtend.secrets.screening import is_suspect
-from memtend.store import local_trust
+from memtend.store import local_state
 from memtend.write import duplicates, facts, ids, quoting
 from memtend.write.draft import Draft
 from memtend.write.writer import Receipt, Writer
@@ -29,8 +29,8 @@ def proposals(root: str, transcripts: Sequence[str] = (), dry_run: bool = False)
         mined = pending.current(root)
         mined.mine(sessions)
     else:
-        local_trust.captures(root)
-        mined = ledger.update(root, time.time(), sessions)
+        local_state.captures(root)
+        mined = pending.update(root, time.time(), sessions)
     return pending.undecided(root, mined), [each.warning for each in found if each.warning]
 
 

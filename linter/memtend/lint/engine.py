@@ -7,7 +7,7 @@ from memtend.core.errors import UsageError, did_you_mean
 from memtend.core.memory import Memory
 from memtend.lint.rule import ERROR, LEVELS, REGISTERED, Finding, Rule, Subject
 from memtend.lint.rules import change, facts, files, safety, sessions, unseen, upkeep
-from memtend.secrets.screening import scrubbed
+from memtend.secrets.screening import redacted_excerpt
 
 # Findings are listed in this order of topics, and within a topic in the order of its file.
 _TOPICS = [module.__name__ for module in (files, unseen, facts, safety, change, sessions, upkeep)]
@@ -63,7 +63,7 @@ def _without_secrets(memory: Memory, found: Finding) -> Finding:
     if found.rule == safety.secret_material.id or not memory.has(found.path):
         return found
     return found._replace(
-        message=scrubbed(memory, found.path, found.message),
-        help=scrubbed(memory, found.path, found.help),
-        fact=scrubbed(memory, found.path, found.fact or "") or None,
+        message=redacted_excerpt(memory, found.path, found.message),
+        help=redacted_excerpt(memory, found.path, found.help),
+        fact=redacted_excerpt(memory, found.path, found.fact or "") or None,
     )

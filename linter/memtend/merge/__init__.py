@@ -2,5 +2,5 @@
 
 `files.merge` merges three versions of one file. It cuts them into `pieces`, merges the `content` of each, and
 leaves `clashes` for a person; all of that is pure. `resolve.resolve` does the same for a conflicted work tree.
-Other packages use those two functions, and `clashes.as_json` and `clashes.describe` to show the result.
+Other packages use those two functions, and `messages` to show the result.
 """

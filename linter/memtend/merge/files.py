@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtend.core import layout
 from memtend.core.errors import Refusal
 from memtend.core.text import Source, Splice
-from memtend.merge import content, lines, markers, pieces
+from memtend.merge import content, lines, pieces
 from memtend.merge.clashes import TEXT, Clash, Disagreement
 from memtend.merge.lines import Conflict, diverge, pick
 from memtend.merge.pieces import FACT, HEADING, PROSE, ROOT, Key, Piece, Version
@@ -26,7 +26,7 @@ class Merged(NamedTuple):
 
 
 def merge(
-    path: str, base: bytes, ours: bytes, theirs: bytes, marker_size: int = markers.SIZE, settle: Settle | None = None
+    path: str, base: bytes, ours: bytes, theirs: bytes, marker_size: int = lines.SIZE, settle: Settle | None = None
 ) -> Merged:
     """`path` says what the file holds. An empty `base` means that both sides created it."""
     if not diverge(base, ours, theirs):
@@ -128,7 +128,7 @@ def _with_markers(parts: list[_Part], marker_size: int) -> tuple[str, list[Clash
     for part in parts:
         if isinstance(part, Clash):
             clashes.append(part._replace(line=line))
-            part = markers.marked(part.conflict, marker_size)
+            part = lines.marked(part.conflict, marker_size)
         written.append(part)
         line += part.count("\n")
     return "".join(written), clashes

@@ -1,5 +1,6 @@
 """Three-way merging of single values and of lines, the sequence matching under it, and conflict markers."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -129,3 +130,37 @@ def _longest_rising(pairs: list[Match]) -> list[Match]:
     while chain and (earlier := before[chain[-1]]):
         chain.append(earlier)
     return chain[::-1]
+
+
+SIZE = 7
+
+_MARKER = re.compile(r"([<|>])\1{6,}(?= |$)|={7,}$")
+# The markers that may come next, after each one.
+_NEXT = {"": "<", "<": "|=", "|": "=", "=": ">"}
+
+
+def marked(conflict: Conflict, size: int = SIZE) -> str:
+    return f"{'<' * size} ours\n{conflict.ours}{'=' * size}\n{conflict.theirs}{'>' * size} theirs\n"
+
+
+def sides(text: str) -> Conflict | None:
+    """A marked text as each side would have it, or None if a conflict lacks one of its markers."""
+    ours, theirs = [], []
+    inside, size = "", 0
+    for line in split(text):
+        marker = _MARKER.match(line)
+        if marker and line[0] in _NEXT[inside] and (not inside or len(marker[0]) == size):
+            inside, size = line[0].strip(">"), len(marker[0])
+            continue
+        if marker and line[0] != "=":  # a row of equals signs may be a heading's underline
+            return None
+        if inside in ("", "<"):
+            ours.append(line)
+        if inside in ("", "="):
+            theirs.append(line)
+    return None if inside else Conflict("".join(ours), "".join(theirs))
+
+
+def count(text: str) -> int:
+    """How many lines open or close a conflict."""
+    return len(re.findall(r"(?m)^([<>])\1{6,}(?: |$)", text))

@@ -12,7 +12,7 @@ from memtend.core import layout
 from memtend.core.errors import Refusal, Unreadable
 from memtend.core.memory import Memory
 from memtend.core.text import Source
-from memtend.merge import markers, pieces
+from memtend.merge import lines, pieces
 from memtend.merge.files import merge
 from memtend.merge.pieces import Piece
 from memtend.store import files, git, git_tree
@@ -169,7 +169,7 @@ def _has_conflict_markers(current: bytes, staged: Stages) -> bool:
     """Whether it has markers from this merge. A side may have had some of its own."""
     if staged.ours is None or staged.theirs is None:
         return False
-    return markers.count(_text(current)) > max(markers.count(_text(staged.ours)), markers.count(_text(staged.theirs)))
+    return lines.count(_text(current)) > max(lines.count(_text(staged.ours)), lines.count(_text(staged.theirs)))
 
 
 def _sides_with_edits(path: str, marked: Source, stages: Stages) -> Stages:
@@ -178,7 +178,7 @@ def _sides_with_edits(path: str, marked: Source, stages: Stages) -> Stages:
     To git a move is a removal and an addition. Where it applied one half and marked the other, one reading would
     seem to have removed the piece, or to have it twice; both are undone here.
     """
-    readings = markers.sides(marked.text)
+    readings = lines.sides(marked.text)
     if not readings:
         raise Refusal("has a conflict that has lost one of its markers", _BY_HAND)
     base = _cut(path, _text(stages.base))

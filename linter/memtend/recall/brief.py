@@ -15,7 +15,7 @@ from memtend.recall import entries, headlines
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import History
-from memtend.secrets.screening import WITHHELD, Screens, leaks
+from memtend.secrets.screening import WITHHELD, SafeFiles, leaks
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
 _STEERED, _OTHERS = "Related to the task or the changed files", "Other facts"
@@ -68,7 +68,7 @@ class _Parts(NamedTuple):
     others: list[Entry]
 
 
-def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
+def compose(screens: SafeFiles, decay: Decay, request: Request) -> Brief:
     made = _block_entries(screens, decay, request)
     withheld = _withheld(screens, made)
     parts = _parts(screens, decay, request, list(made.values()), withheld)
@@ -85,7 +85,7 @@ def compose(screens: Screens, decay: Decay, request: Request) -> Brief:
     return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
 
 
-def _block_entries(screens: Screens, decay: Decay, request: Request) -> dict[Block, Entry]:
+def _block_entries(screens: SafeFiles, decay: Decay, request: Request) -> dict[Block, Entry]:
     """An entry for each current fact and bullet. Invariants keep their order; of the rest, the useful are first."""
     memory, history, stalled = screens.memory, History(decay), set(decay.stalled)
 
@@ -103,7 +103,7 @@ def _block_entries(screens: Screens, decay: Decay, request: Request) -> dict[Blo
     return made
 
 
-def _parts(screens: Screens, decay: Decay, request: Request, blocks: list[Entry], withheld: list[str]) -> _Parts:
+def _parts(screens: SafeFiles, decay: Decay, request: Request, blocks: list[Entry], withheld: list[str]) -> _Parts:
     def under(heading: str) -> list[Entry]:
         return [entry for entry in blocks if entry.heading == heading]
 
@@ -166,7 +166,7 @@ def _heading(block: Block, steered: Sequence[Fact]) -> str:
     return _STEERED if block in steered else _OTHERS
 
 
-def _marks(screens: Screens, block: Block, is_stalled: bool) -> list[str]:
+def _marks(screens: SafeFiles, block: Block, is_stalled: bool) -> list[str]:
     marks = ["stalled"] if is_stalled else []
     if block.is_open and (reader := threads.addressee(block)):
         marks.append(f"for {shorten(one_line(screens[block.path].clean(reader)), _READER)}")
@@ -185,7 +185,7 @@ def _personal(text: str) -> Entry:
     return Entry(_PREFERENCES, form, _NOUNS[_PREFERENCES])
 
 
-def _withheld(screens: Screens, blocks: Iterable[Block]) -> list[str]:
+def _withheld(screens: SafeFiles, blocks: Iterable[Block]) -> list[str]:
     """The ids, or the places, of those that look like an attempt to instruct the reader."""
     names = []
     for block in blocks:
@@ -210,7 +210,7 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> 
     return " ".join(sentences)
 
 
-def _project(screens: Screens) -> list[Entry]:
+def _project(screens: SafeFiles) -> list[Entry]:
     found = []
     for key in ("project", "status"):
         if value := _state(screens, key):
@@ -221,7 +221,7 @@ def _project(screens: Screens) -> list[Entry]:
     return found
 
 
-def _state(screens: Screens, key: str) -> str:
+def _state(screens: SafeFiles, key: str) -> str:
     screen, entry = screens[layout.CONTINUITY], screens.memory.state_entry(key)
     if not entry:
         return ""
@@ -232,7 +232,7 @@ def _project_line(label: str, text: str, shortest: int = NAME) -> Entry:
     return Entry("Project", lambda level: f"- {label}: {shorten(text, _STATUS[max(level, shortest)])}")
 
 
-def _instructions(screens: Screens) -> list[Entry]:
+def _instructions(screens: SafeFiles) -> list[Entry]:
     """A pointer, then the pointer with the file's sections, then the file."""
     memory, screen, path = screens.memory, screens[layout.INSTRUCTIONS], layout.INSTRUCTIONS
     text = memory.source(path).text
@@ -252,7 +252,7 @@ def _instructions(screens: Screens) -> list[Entry]:
     return [Entry("Standing instructions", form)]
 
 
-def _last_session(screens: Screens, agent: str) -> list[Entry]:
+def _last_session(screens: SafeFiles, agent: str) -> list[Entry]:
     newest_first = screens.memory.logs[-_LOOK_BACK:][::-1]
     if not newest_first:
         return []
@@ -267,7 +267,7 @@ def _last_session(screens: Screens, agent: str) -> list[Entry]:
     return found
 
 
-def _last_work(screens: Screens, newest_first: Sequence[Log]) -> tuple[Log, str]:
+def _last_work(screens: SafeFiles, newest_first: Sequence[Log]) -> tuple[Log, str]:
     """The last log that tells of work, and its summary. One that is unfinished, or only a review, is passed over."""
     for log in newest_first:
         if not log.is_unfinished and (summary := _summary(screens, log)):
@@ -275,7 +275,7 @@ def _last_work(screens: Screens, newest_first: Sequence[Log]) -> tuple[Log, str]
     return newest_first[0], "(no account of work)"
 
 
-def _summary(screens: Screens, log: Log) -> str:
+def _summary(screens: SafeFiles, log: Log) -> str:
     screen, source = screens[log.path], screens.memory.source(log.path)
     if screen.is_garbled or not screens.memory.digest(log.path):
         return "(the log cannot be read)"
@@ -292,7 +292,7 @@ def _is_same_agent(first: str, second: str) -> bool:
     return one <= other or other <= one
 
 
-def _upkeep(screens: Screens, decay: Decay, withheld: list[str], proposals: int) -> list[Entry]:
+def _upkeep(screens: SafeFiles, decay: Decay, withheld: list[str], proposals: int) -> list[Entry]:
     due = []
     if withheld:
         names = shorten(", ".join(withheld), _WITHHELD_NAMED)
@@ -310,7 +310,7 @@ def _fixed(heading: str, line: str) -> Entry:
     return Entry(heading, lambda _: line)
 
 
-def _damage(screens: Screens) -> Iterator[str]:
+def _damage(screens: SafeFiles) -> Iterator[str]:
     memory = screens.memory
     files: list[FactFile] = [memory.continuity, *memory.thread_files]
     paths = [*(file.path for file in files), *filter(memory.has, (layout.INSTRUCTIONS, layout.VISION))]

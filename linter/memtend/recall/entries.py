@@ -10,7 +10,7 @@ from memtend.core.facts import Block, Fact
 from memtend.core.text import shorten
 from memtend.recall import headlines
 from memtend.recall.fence import defused
-from memtend.secrets.screening import WITHHELD, Screens
+from memtend.secrets.screening import WITHHELD, SafeFiles
 
 NAME, HEADLINE, WHOLE = 1, 2, 3
 # With less room than this, a headline cannot fit, and is not worth working out.
@@ -89,7 +89,7 @@ class Brief(NamedTuple):
         return self._asdict() | {"bytes": len(self.text.encode())}
 
 
-def of_block(screens: Screens, block: Block, heading: str, noun: str, gone: Gone, marks: Sequence[str] = ()) -> Entry:
+def of_block(screens: SafeFiles, block: Block, heading: str, noun: str, gone: Gone, marks: Sequence[str] = ()) -> Entry:
     screen = screens[block.path]
     fact_id = screens.id(block) if isinstance(block, Fact) else ""
 

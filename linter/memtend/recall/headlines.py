@@ -5,10 +5,10 @@ from collections import deque
 from typing import NamedTuple
 
 from memtend.core import escapes, layout, wording
-from memtend.core.terms import terms
+from memtend.core.statements import terms
 from memtend.core.text import one_line, shorten
 from memtend.recall.query import folded
-from memtend.secrets.screening import WITHHELD, Screens
+from memtend.secrets.screening import WITHHELD, SafeFiles
 
 _SNIPPET = 280
 _LEAD_IN = 5  # words shown before the first one that matched
@@ -49,7 +49,7 @@ def opening(text: str, limit: int) -> str:
     return shorten(plain(re.sub(r"(?m)^#{1,6} .*|^[-=]{3,}$", "", text[: limit * 20])), limit)
 
 
-def vision(screens: Screens) -> str:
+def vision(screens: SafeFiles) -> str:
     """The vision's first paragraph. Quoted ones, which say who confirmed it and when, come last."""
     screen, text = screens[layout.VISION], screens.memory.source(layout.VISION).text
     if screen.is_garbled:

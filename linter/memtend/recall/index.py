@@ -18,7 +18,7 @@ from memtend.core.markdown import Span
 from memtend.core.memory import Memory
 from memtend.core.text import one_line
 from memtend.recall.query import Attempt, aliases, searchable
-from memtend.secrets.screening import Screen
+from memtend.secrets.screening import SafeFile
 from memtend.store import files
 from memtend.store.cache import cache_folder, code_version
 
@@ -190,7 +190,7 @@ def role_of(path: str) -> str:
 
 def passages(memory: Memory, path: str) -> Iterator[Passage]:
     """The pieces of a file that a search can return. They are redacted, and depend only on its role and content."""
-    screen, role, source = Screen(memory, path), role_of(path), memory.source(path)
+    screen, role, source = SafeFile(memory, path), role_of(path), memory.source(path)
     if screen.is_garbled:
         return
     if role == FACTS:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from memtend.core.errors import UsageError
-from memtend.core.terms import STOP_WORDS, UNSPACED
+from memtend.core.statements import STOP_WORDS, UNSPACED
 
 LIMIT = 4000
 WORD = re.compile(r"[^\W_]+")

@@ -6,7 +6,7 @@ from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.core.facts import Fact
-from memtend.core.terms import STOP_WORDS, terms
+from memtend.core.statements import STOP_WORDS, terms
 from memtend.recall.query import Attempt, Term
 
 if TYPE_CHECKING:  # the prompt hook reads no log, and does not load this

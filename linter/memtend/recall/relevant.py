@@ -7,7 +7,7 @@ from math import sqrt
 from memtend.core import layout
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.core.terms import terms
+from memtend.core.statements import terms
 from memtend.recall import query, ranking
 from memtend.recall.query import Term
 from memtend.store import git

@@ -27,7 +27,7 @@ from memtend.recall.index import (
     role_of,
 )
 from memtend.recall.query import Attempt, Query
-from memtend.secrets.screening import REDACTED, WITHHELD, Screens
+from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
 
 _REPLACED_NAMED = 5
 # For a brief: the share of the best score that a match needs, and how many of them may be history.
@@ -60,7 +60,7 @@ class _Prose(NamedTuple):
 
 
 def search(
-    screens: Screens, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
+    screens: SafeFiles, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
 ) -> list[Hit]:
     """With no `kinds`, all that the team wrote. The built-in skills would crowd out a young memory."""
     memory = screens.memory
@@ -96,7 +96,7 @@ def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
     return facts
 
 
-def describe(screens: Screens, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone) -> list[Result]:
+def describe(screens: SafeFiles, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone) -> list[Result]:
     """Hits as JSON. Scores are shares of the best text match, and a fact that was asked for by id scores 2."""
     best = _best_score(hits) or 1
     results = []
@@ -188,7 +188,7 @@ def _kind(fact: Fact) -> str:
     return NOTES if fact.path == layout.VISION else FACTS
 
 
-def _fact_hits(screens: Screens, scores: dict[Fact, float], named: list[Fact]) -> Iterator[Hit]:
+def _fact_hits(screens: SafeFiles, scores: dict[Fact, float], named: list[Fact]) -> Iterator[Hit]:
     """Named facts come first. Any other superseded fact gives its place to what replaced it."""
     memory = screens.memory
     places: dict[Fact, float] = {}
@@ -264,7 +264,7 @@ def _result_kind(hit: Hit) -> str:
     return {LOGS: "log", SKILLS: "skill"}.get(hit.kind, "vision" if hit.path == layout.VISION else "note")
 
 
-def _fact_details(screens: Screens, decay: Decay, fact: Fact, text: str) -> Result:
+def _fact_details(screens: SafeFiles, decay: Decay, fact: Fact, text: str) -> Result:
     screen = screens[fact.path]
     # `origin` is a part of its field, in which a secret could only be recognised whole.
     field = fact.fields.get("origin", "")
@@ -282,7 +282,7 @@ def _fact_details(screens: Screens, decay: Decay, fact: Fact, text: str) -> Resu
     return found
 
 
-def _prose_details(screens: Screens, path: str) -> Result:
+def _prose_details(screens: SafeFiles, path: str) -> Result:
     if layout.is_log(path):
         log = screens.memory.log(path)
         return {"date": log.date, "origin": layout.stem(screens[path].name), "agent": screens.agent(log) or None}

@@ -18,7 +18,7 @@ from memtend.recall.entries import HEADLINE, WHOLE, Brief, Gone, Sheet, lines, s
 from memtend.recall.fence import fenced
 from memtend.recall.query import parse
 from memtend.recall.relevant import changed_paths, for_changes, for_prompt
-from memtend.secrets.screening import Screens
+from memtend.secrets.screening import SafeFiles
 from memtend.store import personal
 from memtend.store.workspace import Workspace
 
@@ -43,7 +43,7 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
         from memtend.recall.brief import Request, compose
 
         memory = workspace.memory
-        screens, decay = Screens(memory), Decay(memory)
+        screens, decay = SafeFiles(memory), Decay(memory)
     finally:
         changed = collect()
     steered: list[Fact] = []
@@ -70,7 +70,7 @@ def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: i
         raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
     if limit < 1:
         raise UsageError("the limit must be at least 1")
-    asked, screens, decay = parse(query), Screens(workspace.memory), Decay(workspace.memory)
+    asked, screens, decay = parse(query), SafeFiles(workspace.memory), Decay(workspace.memory)
     hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
     return search.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
 
@@ -86,7 +86,7 @@ def unsearched(workspace: Workspace) -> list[str]:
     """The files that a search could not read properly, so that finding nothing is not taken for proof."""
     from memtend.recall.index import role_of
 
-    screens = Screens(workspace.memory)
+    screens = SafeFiles(workspace.memory)
     faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
     return [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults[:_WARNINGS]]
 
@@ -100,7 +100,7 @@ def relevant(
     facts = [fact for fact in for_prompt(lambda: workspace.memory.current, prompt) if fact.id not in exclude][:limit]
     if not facts:
         return Brief.of("", [])
-    screens = Screens(workspace.memory)
+    screens = SafeFiles(workspace.memory)
     gone = _gone(workspace, screens)
     page = []
     for fact in facts:
@@ -118,7 +118,7 @@ def _cache_root(workspace: Workspace) -> str | None:
     return workspace.root if workspace.cache else None
 
 
-def _gone(workspace: Workspace, screens: Screens) -> Gone:
+def _gone(workspace: Workspace, screens: SafeFiles) -> Gone:
     """Git is asked only once a fact that is being shown cites something that is not on disk."""
     memory = screens.memory
     known = cache(lambda: workspace.gone(memory))
@@ -141,5 +141,5 @@ def _preferences(workspace: Workspace) -> list[str]:
     except Unreadable as error:
         return [f"(not shown: the preferences file {error.message})"]
     path = layout.PREFERENCES
-    screens = Screens(Memory(Overlay({path: data}), workspace.memory.memo))
+    screens = SafeFiles(Memory(Overlay({path: data}), workspace.memory.memo))
     return [screens[path].wording(bullet) for bullet in screens.memory.file(path).bullets]

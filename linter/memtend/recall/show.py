@@ -12,13 +12,13 @@ from memtend.core.memory import Memory
 from memtend.core.text import count, printable, shorten
 from memtend.secrets.screening import (
     WITHHELD,
-    Screens,
+    SafeFiles,
     is_suspect,
     leaks,
+    redacted_excerpt,
+    redacted_json,
+    safe_string,
     safe_text,
-    screened,
-    scrubbed,
-    sealed,
     suspects,
 )
 from memtend.store.workspace import Workspace
@@ -40,7 +40,7 @@ def show(workspace: Workspace, fact_id: str) -> Json:
         "gone": [path for path in memory.mentions(fact).paths if path in gone],
         "same_id": [describe(decay, other) for other in others],
     }
-    return sealed(details, memory)
+    return redacted_json(details, memory)
 
 
 def describe(decay: Decay, fact: Fact) -> Json:
@@ -75,7 +75,9 @@ def describe(decay: Decay, fact: Fact) -> Json:
 
 def log_agent(memory: Memory, log: Log) -> str:
     """A log that is known to be clean need not be read for its agent's name."""
-    return Screens(memory).agent(log) if leaks(memory, log.path) or suspects(memory, log.path) else printable(log.agent)
+    return (
+        SafeFiles(memory).agent(log) if leaks(memory, log.path) or suspects(memory, log.path) else printable(log.agent)
+    )
 
 
 def list_threads(workspace: Workspace, closed: bool = False) -> list[Json]:
@@ -88,7 +90,7 @@ def list_threads(workspace: Workspace, closed: bool = False) -> list[Json]:
             continue
         if fact.is_open or closed or threads.is_blueprint(fact):
             rows.append(_describe_thread(decay, fact))
-    rows = sealed({"threads": rows}, memory)["threads"]
+    rows = redacted_json({"threads": rows}, memory)["threads"]
     return sorted(
         rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
     )
@@ -128,7 +130,7 @@ def _screened_content(memory: Memory, fact: Fact) -> tuple[str, dict[str, str]]:
     is_withheld = suspects(memory, fact.path) if fact.path == layout.VISION else is_suspect(memory, fact)
     if is_withheld:
         return WITHHELD, {}
-    fields = {key: scrubbed(memory, fact.path, value) for key, value in fact.fields.items()}
+    fields = {key: redacted_excerpt(memory, fact.path, value) for key, value in fact.fields.items()}
     return escapes.unquoted_comments(safe_text(memory, fact)), fields
 
 
@@ -144,8 +146,8 @@ def _kind(fact: Fact) -> str:
 
 
 def _section(memory: Memory, fact: Fact) -> str:
-    title = scrubbed(memory, fact.path, fact.section)
-    return screened(title) if suspects(memory, fact.path) else title
+    title = redacted_excerpt(memory, fact.path, fact.section)
+    return safe_string(title) if suspects(memory, fact.path) else title
 
 
 def _links(fact: Fact, target: str) -> bool:

@@ -9,7 +9,7 @@ from memtend.core import footer, layout, markdown
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.secrets.scanner import redact
-from memtend.secrets.screening import Screen, suspects
+from memtend.secrets.screening import SafeFile, suspects
 
 _LINKS = ("supersedes", "superseded-by")
 _BOOKKEEPING = r"(?:id|created|last_used|uses|tier|origin|source|learned): ?\S*"
@@ -40,7 +40,7 @@ def of_file(before: Memory, after: Memory, path: str) -> dict[str, Any]:
 
 def lines(memory: Memory, path: str) -> list[str]:
     """The lines that no fact accounts for, without blank ones and those that memtend keeps up by itself."""
-    if not memory.has(path) or Screen(memory, path).is_garbled:
+    if not memory.has(path) or SafeFile(memory, path).is_garbled:
         return []
     text = memory.source(path).text
     rest = markdown.blanked(text, _fact_spans(memory, path))
@@ -88,12 +88,12 @@ def _new_reasons(before: Memory, after: Memory, path: str) -> list[str]:
 def _readable(memory: Memory, path: str, text: str, is_suspect: bool) -> str:
     """Redacted. In suspicious text, characters that have no shape are spelt out."""
     if not is_suspect or text.isascii():
-        return Screen(memory, path).clean(text)
+        return SafeFile(memory, path).clean(text)
     # Before spelling out, which would change a secret's value; and after, since it can uncover one.
-    text = Screen(memory, path).redacted(text)
+    text = SafeFile(memory, path).redacted(text)
     text = re.sub(_TAG_CHARACTERS, lambda run: f"⟦{''.join(chr(ord(tag) - 0xE0000) for tag in run[0])}⟧", text)
     text = re.sub(r"[^\x00-\x7f]", lambda found: _spelt(found[0]), text)
-    return Screen(memory, path).clean(redact(text, waivers=True)[0])
+    return SafeFile(memory, path).clean(redact(text, waivers=True)[0])
 
 
 def _spelt(character: str) -> str:

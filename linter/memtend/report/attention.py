@@ -35,7 +35,9 @@ class Concern(NamedTuple):
 
 
 def concerns(survey: Survey, catalogue: Catalogue) -> list[Concern]:
-    found = [*_review(survey), *_from_lint(survey), *_decisions(survey, catalogue)]
+    found = [*_review(survey), *_urgent_findings(survey), *_other_warnings(survey)]
+    threads = [fact for fact in catalogue.facts.values() if fact["status"] in ("open", "blocked")]
+    found += [*_decisions(survey, threads), *_confirmations(survey, threads)]
     return sorted(found, key=lambda concern: (URGENT, DECISION, UPKEEP).index(concern.level))
 
 
@@ -49,7 +51,7 @@ def verdict(found: list[Concern]) -> tuple[str, str]:
     return (UPKEEP, "No errors; some upkeep is due") if found else ("good", "Healthy; nothing needs a person")
 
 
-def _from_lint(survey: Survey) -> Iterator[Concern]:
+def _urgent_findings(survey: Survey) -> Iterator[Concern]:
     findings = [each for each in survey.findings if each["level"] != "note"]
     if errors := tuple(each for each in findings if each["level"] == "error"):
         action = "Agents may misread the memory until then. Run `memtend lint`."
@@ -58,17 +60,18 @@ def _from_lint(survey: Survey) -> Iterator[Concern]:
         if found := tuple(each for each in findings if each["rule"] == rule):
             action = f"This page withholds it. Run `memtend lint --explain {rule}`."
             yield Concern(URGENT, title, action, findings=found)
+
+
+def _other_warnings(survey: Survey) -> Iterator[Concern]:
     listed = (*_URGENT_RULES, *_COVERED_RULES)
-    warnings = [each for each in findings if each["level"] == "warning"]
+    warnings = [each for each in survey.findings if each["level"] == "warning"]
     if rest := tuple(each for each in warnings if each["rule"] not in listed):
         total = f"`memtend lint` gives {len(warnings)}; the entries above cover the others."
         title = f"{count(len(rest), 'lint warning')} to look at"
         yield Concern(UPKEEP, title, total if len(rest) < len(warnings) else "", findings=rest)
 
 
-def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:
-    threads = [fact for fact in catalogue.facts.values() if fact["status"] in ("open", "blocked")]
-    checks = [fact["id"] for fact in threads if INVARIANTS_THREAD in fact["id"]]
+def _decisions(survey: Survey, threads: list[Row]) -> Iterator[Concern]:
     groups = (
         (
             [fact["id"] for fact in threads if _CONTRADICTION.match(fact["text"])],
@@ -99,6 +102,10 @@ def _decisions(survey: Survey, catalogue: Catalogue) -> Iterator[Concern]:
     for ids, (verb, noun), action in groups:
         if ids:
             yield Concern(DECISION, f"{verb} {count(len(ids), noun)}", action, tuple(ids))
+
+
+def _confirmations(survey: Survey, threads: list[Row]) -> Iterator[Concern]:
+    checks = [fact["id"] for fact in threads if INVARIANTS_THREAD in fact["id"]]
     if drafts := tuple(fact["id"] for fact in threads if VISION_THREAD in fact["id"]):
         yield Concern(DECISION, "Write the vision", "Agents trace their work to it, and never invent it.", drafts)
     if checks or any(each["rule"] == "invariants-due" for each in survey.findings):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from memtend.report.provenance import UNKNOWN
+from memtend.report.narrative import UNKNOWN
 
 Row = dict[str, Any]
 

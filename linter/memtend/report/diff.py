@@ -7,7 +7,7 @@ from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.report import additions, export, fact_changes, narrative
 from memtend.report.fact_changes import FactChange
-from memtend.secrets.screening import safe_document, safe_text, sealed, unreadable
+from memtend.secrets.screening import redacted_json, safe_document, safe_text, unreadable
 from memtend.store import git
 from memtend.store.workspace import Workspace
 
@@ -38,7 +38,7 @@ def compare(before: Memory, after: Memory) -> dict[str, Any]:
         "files": files,
         "warnings": [*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))],
     }
-    return sealed(data, before, after)
+    return redacted_json(data, before, after)
 
 
 def _changes(before: Memory, after: Memory) -> list[FactChange]:

@@ -9,15 +9,23 @@ from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.recall.show import describe
-from memtend.report import narrative, provenance
-from memtend.secrets.screening import WITHHELD, safe_document, safe_text, scrubbed, sealed, suspects, unreadable
+from memtend.report import narrative
+from memtend.secrets.screening import (
+    WITHHELD,
+    redacted_excerpt,
+    redacted_json,
+    safe_document,
+    safe_text,
+    suspects,
+    unreadable,
+)
 
 FORMAT = 1
 
 
 def export(memory: Memory) -> dict[str, Any]:
     decay = Decay(memory)
-    births = provenance.birth_logs(memory)
+    births = narrative.birth_logs(memory)
     ids = {fact_id.lower(): fact_id for fact_id in memory.by_id}
     facts = [*memory.file(layout.VISION).facts, *memory.live, *memory.archived]
     data = {
@@ -31,7 +39,7 @@ def export(memory: Memory) -> dict[str, Any]:
         "documents": [{"path": path, "text": safe_document(memory, path)} for path in _document_paths(memory)],
         "warnings": unreadable(memory),
     }
-    return sealed(data, memory)
+    return redacted_json(data, memory)
 
 
 def session(memory: Memory, log: Log, ids: Mapping[str, str]) -> dict[str, Any]:
@@ -46,7 +54,7 @@ def session(memory: Memory, log: Log, ids: Mapping[str, str]) -> dict[str, Any]:
         "summary": narrative.what(text),
         "text": text,
         "references": [
-            {"id": ids[name], "label": scrubbed(memory, log.path, labels.get(name, ""))}
+            {"id": ids[name], "label": redacted_excerpt(memory, log.path, labels.get(name, ""))}
             for name in log.names
             if name in ids
         ],
@@ -56,8 +64,8 @@ def session(memory: Memory, log: Log, ids: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _agent(memory: Memory, log: Log, safe: str) -> str:
-    signature = scrubbed(memory, log.path, log.agent)
-    return provenance.agent_name(signature if signature in safe else "")
+    signature = redacted_excerpt(memory, log.path, log.agent)
+    return narrative.agent_name(signature if signature in safe else "")
 
 
 def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
@@ -77,7 +85,7 @@ def _state(memory: Memory) -> dict[str, str]:
     state: dict[str, str] = {}
     for entry in memory.state:
         withheld = any(each.start < entry.end and entry.start < each.end for each in spans)
-        state.setdefault(entry.key, WITHHELD if withheld else scrubbed(memory, layout.CONTINUITY, entry.value))
+        state.setdefault(entry.key, WITHHELD if withheld else redacted_excerpt(memory, layout.CONTINUITY, entry.value))
     return state
 
 
@@ -87,7 +95,7 @@ def _notes(memory: Memory) -> list[dict[str, Any]]:
         {
             "path": bullet.path,
             "line": bullet.line,
-            "section": scrubbed(memory, bullet.path, bullet.section),
+            "section": redacted_excerpt(memory, bullet.path, bullet.section),
             "checkbox": bullet.checkbox or None,
             "text": safe_text(memory, bullet),
         }
@@ -102,7 +110,7 @@ def _skills(memory: Memory) -> list[dict[str, Any]]:
         {
             "name": skill.name,
             "path": skill.path,
-            "description": scrubbed(memory, skill.path, skill.description),
+            "description": redacted_excerpt(memory, skill.path, skill.description),
             "built_in": skill.is_built_in,
             "text": safe_document(memory, skill.path),
         }

@@ -46,18 +46,30 @@ def is_reworded(old: str, new: str) -> bool:
     return not wording.same(old, new) or statements.code_in(old) != statements.code_in(new)
 
 
-def _kinds(old: Fact | None, new: Fact) -> Iterator[str]:
-    if old is None:
-        yield "added"
-    if new.is_closed and not (old and old.is_closed):
+def _kinds(old: Fact | None, new: Fact) -> list[str]:
+    if old is not None:
+        return [*_changes_of_text(old, new), *_changes_of_place(old, new)]
+    kinds = ["added"]
+    if new.is_closed:
+        kinds.append("closed")
+    if new.is_archived:
+        kinds.append("archived")
+    return kinds
+
+
+def _changes_of_text(old: Fact, new: Fact) -> Iterator[str]:
+    if new.is_closed and not old.is_closed:
         yield "closed"  # which rewrites a thread, so it is not also reworded
-    elif old and is_reworded(old.text, new.text):
+    elif is_reworded(old.text, new.text):
         yield "reworded"
-    if old and old.is_closed and new.is_open:
+    if old.is_closed and new.is_open:
         yield "reopened"
-    if new.is_archived != bool(old and old.is_archived):
+
+
+def _changes_of_place(old: Fact, new: Fact) -> Iterator[str]:
+    if new.is_archived != old.is_archived:
         yield "archived" if new.is_archived else "reactivated"
-    elif old and _is_core(old) != _is_core(new) and new.tier != "superseded":
+    elif _is_core(old) != _is_core(new) and new.tier != "superseded":
         yield "promoted" if _is_core(new) else "demoted"
 
 

@@ -13,10 +13,9 @@ from markupsafe import Markup
 from memtend import __version__
 from memtend.core import layout, logs, threads, wording
 from memtend.core.text import Source, count, printable, shorten
-from memtend.report import attention, charts, narrative, prose, provenance
+from memtend.report import attention, charts, narrative, prose
 from memtend.report.catalogue import CURRENT_STATES, Catalogue, Row, tally
-from memtend.report.growth import Growth, Size
-from memtend.report.survey import Survey
+from memtend.report.survey import Growth, Size, Survey
 
 # The newest logs are shown whole, up to this many characters together. Older ones get a line each.
 WHOLE_LOG_CHARACTERS = 1_200_000
@@ -78,7 +77,7 @@ def _environment(catalogue: Catalogue) -> jinja2.Environment:
         "anchor": prose.anchor,
         "charts": charts,
         "CURRENT_STATES": CURRENT_STATES,
-        "UNKNOWN": provenance.UNKNOWN,
+        "UNKNOWN": narrative.UNKNOWN,
     }
     environment.filters |= {
         "prose": prose.Prose(catalogue.facts),

@@ -1,4 +1,4 @@
-"""TODO."""
+"""`memtend status`: the state of a memory at a glance."""
 
 from collections import Counter
 from typing import Any
@@ -6,14 +6,13 @@ from typing import Any
 from memtend.core import layout
 from memtend.core.decay import Decay
 from memtend.core.memory import Memory
+from memtend.lint.run import lint_work_tree
 from memtend.recall.show import log_agent
-from memtend.secrets.screening import WITHHELD, scrubbed, suspects
+from memtend.secrets.screening import WITHHELD, redacted_excerpt, suspects
 from memtend.store.workspace import Workspace
 
 
 def status(workspace: Workspace) -> dict[str, Any]:
-    from memtend.lint.run import lint_work_tree
-
     memory = workspace.memory
     decay = Decay(memory)
     tiers = Counter(decay.standing(fact).tier for fact in memory.live if not fact.is_thread)
@@ -44,4 +43,4 @@ def _state(memory: Memory, key: str) -> str:
     entry = memory.state_entry(key)
     if entry and any(each.start < entry.end and entry.start < each.end for each in suspects(memory, layout.CONTINUITY)):
         return WITHHELD
-    return scrubbed(memory, layout.CONTINUITY, memory.state_value(key))
+    return redacted_excerpt(memory, layout.CONTINUITY, memory.state_value(key))

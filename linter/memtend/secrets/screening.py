@@ -54,7 +54,7 @@ class _Secrets(NamedTuple):
     values: list[str]
 
 
-class Screen:
+class SafeFile:
     """One file. It is not scanned again for each piece taken from it, and not at all if known to be clean."""
 
     def __init__(self, memory: Memory, path: str) -> None:
@@ -101,7 +101,7 @@ class Screen:
         if self._path in _FIXED_NAMES or re.fullmatch(_DATED_NAME, self._path):
             return self._path
         kind = f"name {crc32(fsencode(self._path)):08x}"
-        return self._memory.derive(kind, self._path, lambda _: re.sub(r"\s", " ", screened(self._path)))
+        return self._memory.derive(kind, self._path, lambda _: re.sub(r"\s", " ", safe_string(self._path)))
 
     @cached_property
     def _suspects(self) -> list[Span]:
@@ -112,14 +112,14 @@ class Screen:
         return _secrets_in(self._memory.source(self._path)) if leaks(self._memory, self._path) else _Secrets([], [])
 
 
-class Screens(dict[str, Screen]):
+class SafeFiles(dict[str, SafeFile]):
     """The screen of each path, made when first needed."""
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
 
-    def __missing__(self, path: str) -> Screen:
-        return self.setdefault(path, Screen(self.memory, path))
+    def __missing__(self, path: str) -> SafeFile:
+        return self.setdefault(path, SafeFile(self.memory, path))
 
     def id(self, fact: Fact) -> str:
         return self[fact.path].clean(fact.id)
@@ -150,18 +150,18 @@ def suspects(memory: Memory, path: str) -> list[Suspect]:
 
 
 def is_suspect(memory: Memory, block: Block) -> bool:
-    return Screen(memory, block.path).is_suspect(*block.span)
+    return SafeFile(memory, block.path).is_suspect(*block.span)
 
 
-def scrubbed(memory: Memory, path: str, text: str) -> str:
-    return Screen(memory, path).clean(text)
+def redacted_excerpt(memory: Memory, path: str, text: str) -> str:
+    return SafeFile(memory, path).clean(text)
 
 
 def safe_text(memory: Memory, block: Block) -> str:
-    return Screen(memory, block.path).wording(block)
+    return SafeFile(memory, block.path).wording(block)
 
 
-def screened(text: str) -> str:
+def safe_string(text: str) -> str:
     """A text that no scan of a file has covered, as it may be shown."""
     from memtend.secrets.injection import suspicious
     from memtend.secrets.scanner import redact
@@ -182,10 +182,10 @@ def safe_document(memory: Memory, path: str) -> str:
         parts.append(WITHHELD)
         gap_after = text.find("\n\n", suspect.end - 1)
         done = gap_after if gap_after >= 0 else len(text)
-    return scrubbed(memory, path, "".join([*parts, text[done:]]))
+    return redacted_excerpt(memory, path, "".join([*parts, text[done:]]))
 
 
-def sealed(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
+def redacted_json(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
     """JSON without these memories' secrets even where one stands as an id, a link or a file's name."""
     distinctive = _distinctive_credentials(memories)
     if not distinctive:

@@ -16,7 +16,7 @@ from memtend.harnesses import settings as harness_settings
 from memtend.harnesses.events import FAILURE, PROMPT, START, STOP, TOOL
 from memtend.harnesses.harness import EVENT, FOLDER, Harness, filled, with_settings
 from memtend.store import files, git, local_state
-from memtend.store.local_trust import TOOL_SETTING
+from memtend.store.local_state import TOOL_SETTING
 
 _SECONDS = 30
 _SIGNATURE = "f60fb1f3a4"  # of the sample's error
@@ -83,7 +83,8 @@ def _trial(root: str, harness: Harness) -> str:
         return _session(harness, Path(scratch), recorded)
 
 
-def _session(harness: Harness, scratch: Path, recorded: str) -> str:
+def _lay_out(scratch: Path, recorded: str) -> dict[str, str]:
+    """Make the scratch repository, and return the environment for its hooks."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # Under an agent, these would lead the hooks back to the real project.
     environment |= {row.project_variable: str(scratch) for row in with_settings().values() if row.project_variable}
@@ -94,6 +95,12 @@ def _session(harness: Harness, scratch: Path, recorded: str) -> str:
     setup = (("init", "-q", "--template="), ("add", "-f", layout.CONTINUITY), ("config", TOOL_SETTING, recorded))
     for arguments in setup:
         subprocess.run(["git", *arguments], cwd=scratch, env=environment, capture_output=True)
+    return environment
+
+
+def _session(harness: Harness, scratch: Path, recorded: str) -> str:
+    environment = _lay_out(scratch, recorded)
+    continuity = scratch / layout.CONTINUITY
     owed: list[str] = []
     for kind in sorted(harness.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
         hook = f"the {harness.events[kind]} hook"

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from memtend.core.errors import Refusal
 from memtend.setup import git_hooks, markers, shipped
 from memtend.setup.changes import Changes
-from memtend.setup.clone_hooks import CloneHooks
-from memtend.setup.git_hooks import EVENTS, FOLDER, FRAGMENT, Entries, Entry, HookFolders
+from memtend.setup.git_hooks import EVENTS, FOLDER, FRAGMENT, CloneHooks, Entries, Entry, HookFolders
 from memtend.store import git
-from memtend.store.local_trust import TOOL_SETTING
+from memtend.store.local_state import TOOL_SETTING
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 

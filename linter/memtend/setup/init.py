@@ -19,14 +19,14 @@ from memtend.setup import (
     merge_driver,
     pointers,
     seed,
-    tool,
+    shipped,
 )
 from memtend.setup.changes import BACKUPS, Changes
-from memtend.setup.clone_hooks import CloneHooks
+from memtend.setup.git_hooks import CloneHooks
 from memtend.setup.managed import RECORD, Managed, install_protocol, install_skills
 from memtend.setup.skills import Report, report
-from memtend.store import git, journal, local_state, transaction
-from memtend.store.local_trust import TOOL_SETTING
+from memtend.store import git, local_state, transaction
+from memtend.store.local_state import TOOL_SETTING
 from memtend.write.writer import Receipt, Writer, diff
 
 # check-ignore refuses literal pathspecs, and takes its input as plain paths anyway.
@@ -156,7 +156,7 @@ def _plan_removal(changes: Changes) -> Wiring:
 
 def _remove_local_state(changes: Changes) -> None:
     """The folder stays if it holds the only copy of anything, or git tracks it."""
-    if not (changes.names(BACKUPS) or changes.names(journal.UNFINISHED) or local_state.is_tracked(changes.root)):
+    if not (changes.names(BACKUPS) or changes.names(transaction.UNFINISHED) or local_state.is_tracked(changes.root)):
         shutil.rmtree(os.path.join(changes.root, local_state.FOLDER), ignore_errors=True)
 
 
@@ -244,7 +244,7 @@ def _with_memory(files: Report, seeded: Receipt | None) -> Report:
 
 def _recover(root: str, dry_run: bool) -> list[str]:
     """Finish an interrupted write, and return any note on it. That changes files, so it comes before any plan."""
-    if dry_run or not journal.is_pending(root):
+    if dry_run or not transaction.is_pending(root):
         return []
     with transaction.locked(root) as note:
         return [note] if note else []
@@ -269,7 +269,7 @@ def _activate_clone(changes: Changes, dry_run: bool) -> list[str]:
     missing: dict[str, Callable[[str], None]] = {}
     if not merge_driver.is_active(changes.root):
         missing["merge driver"] = merge_driver.activate
-    if git.line(changes.root, "config", "--local", "--get", TOOL_SETTING) != tool.location():
+    if git.line(changes.root, "config", "--local", "--get", TOOL_SETTING) != shipped.location():
         missing["tool location"] = _record_tool_location
     done = []
     for name, activate in missing.items():
@@ -279,7 +279,7 @@ def _activate_clone(changes: Changes, dry_run: bool) -> list[str]:
 
 
 def _record_tool_location(root: str) -> None:
-    git.run(root, "config", "--local", "--replace-all", TOOL_SETTING, tool.location())
+    git.run(root, "config", "--local", "--replace-all", TOOL_SETTING, shipped.location())
 
 
 def _deactivate_clone(root: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memtend.core import footer, layout
 from memtend.store import git
-from memtend.store.local_trust import TOOL_SETTING
+from memtend.store.local_state import TOOL_SETTING
 
 NAME = "memtend"
 ATTRIBUTES: tuple[str, ...] = tuple(

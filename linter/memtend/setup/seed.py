@@ -8,6 +8,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -69,7 +70,8 @@ class _Manifest(NamedTuple):
     read: Callable[[str], _Details]
 
 
-class _Patterns(NamedTuple):
+@dataclass(frozen=True)
+class _Patterns:
     """Reads a manifest that is a program, or of which a line or two is all that we want."""
 
     name: str = ""

@@ -1,12 +1,24 @@
-"""What comes with this install of memtend: the protocol, hooks and skills, and the templates."""
+"""This install of memtend: where it is, and what comes with it: the protocol, hooks, skills and templates."""
 
 import os
+import shutil
+import sys
+import sysconfig
 from functools import cache
 
 import jinja2
 
 from memtend.core import layout
 from memtend.core.text import Source
+
+
+def location() -> str:
+    """The console script of the install that is running, or ""."""
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    folders = [os.path.dirname(sys.executable), *(sysconfig.get_path("scripts", scheme) for scheme in schemes)]
+    found = shutil.which("memtend", path=os.pathsep.join(folders)) or shutil.which("memtend")
+    return os.path.abspath(found).replace(os.sep, "/") if found else ""
+
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 

@@ -11,7 +11,7 @@ from memtend.core.facts import INVARIANTS, Fact
 from memtend.core.memory import Memory
 from memtend.core.text import Splice, count
 from memtend.secrets.screening import safe_text
-from memtend.write import edits, footers, quoting, session_log
+from memtend.write import edits, quoting, session_log
 from memtend.write.draft import Draft
 
 _INDEX_HEADER = "# Archive Index\n\n> One line for each archived fact: id, headline, reason and file.\n"
@@ -78,7 +78,7 @@ def bring_back(draft: Draft, fact_ids: Sequence[str]) -> None:
             draft.create(layout.thread_path(fact.id), edits.portable(fact))
         else:
             edits.place(draft, home_section(memory, fact), edits.portable(fact), fact.id)
-    footers.refresh(draft, wordings)
+    edits.refresh(draft, wordings)
 
 
 def home_section(memory: Memory, fact: Fact) -> str:

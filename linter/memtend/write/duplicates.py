@@ -7,7 +7,7 @@ from memtend.core import escapes, layout, statements
 from memtend.core.errors import Refusal
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.core.terms import could_share, terms
+from memtend.core.statements import could_share, terms
 from memtend.core.text import one_line, shorten
 from memtend.secrets.injection import suspicious
 from memtend.secrets.screening import safe_text

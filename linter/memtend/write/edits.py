@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from zlib import crc32
 
 from memtend.core import footer, layout, state, wording
+from memtend.core.decay import Decay
 from memtend.core.errors import Refusal
 from memtend.core.facts import Block, Fact, FactFile, Section
 from memtend.core.markdown import PLACEHOLDER, Span
+from memtend.core.memory import Memory
 from memtend.core.text import Source, Splice
 from memtend.write.draft import Draft
 
@@ -241,3 +243,89 @@ def _spacing_after_removal(text: str, fact: Fact) -> dict[int, str]:
 
 def _line_starts(text: str, start: int, end: int) -> list[int]:
     return [start, *(start + match.end() for match in re.finditer("\n", text[start : end - 1]))]
+
+
+def refresh(draft: Draft, only: Collection[str] | None = None) -> list[str]:
+    """Recompute counters, tiers and missing origins of live facts. Returns the ids that changed."""
+    decay = Decay(draft.memory)
+    facts = [fact for fact in draft.memory.live if only is None or fact.id in only]
+    return _set(draft, [(fact, _derived(decay, fact)) for fact in facts])
+
+
+def mend_future_dates(draft: Draft) -> list[str]:
+    """A fact that a wrong clock dated ahead would not age, so it starts from today. Returns the ids that changed."""
+    memory = draft.memory
+    if len(memory.future_logs) >= len(memory.counted_logs):
+        return []  # the wrong clock may well be this one
+    decay = Decay(memory)
+    wanted = []
+    for fact in memory.live:
+        dates = {key: fact.fields.get(key, "") for key in footer.DATES}
+        ahead = [key for key, date in dates.items() if footer.looks_like_date(date) and date > memory.horizon]
+        if decay.standing(fact).tier not in footer.DECIDED_TIERS:
+            wanted.append((fact, dict.fromkeys(ahead, draft.today)))
+    return _set(draft, wanted)
+
+
+def complete_links(draft: Draft) -> list[str]:
+    """Write each supersession at both ends. Returns the ids that changed."""
+    memory = draft.memory
+    wanted: dict[Fact, dict[str, str]] = {}
+    predecessors: dict[Fact, list[str]] = {}
+    for old_id, successors in memory.successors.items():
+        old = _only_fact(memory, old_id)
+        if not old:
+            continue
+        wanted[old] = _retirement(old, successors)
+        for new_id in successors:
+            new = _only_fact(memory, new_id)
+            if new and not new.is_archived and old_id not in new.supersedes:
+                predecessors.setdefault(new, new.supersedes).append(old_id)
+    for successor, old_ids in predecessors.items():
+        wanted.setdefault(successor, {})["supersedes"] = footer.joined(old_ids)
+    return _set(draft, list(wanted.items()))
+
+
+def _only_fact(memory: Memory, fact_id: str) -> Fact | None:
+    return None if memory.is_ambiguous(fact_id) else memory.by_id.get(fact_id)
+
+
+def _retirement(old: Fact, successors: list[str]) -> dict[str, str]:
+    """The fields that mark a fact as superseded. An archived one that names a successor keeps its tier."""
+    fields = {}
+    if not (old.is_archived and old.superseded_by):
+        fields["tier"] = "superseded"
+    if set(successors) - set(old.superseded_by):
+        fields["superseded-by"] = footer.joined(successors)
+    return fields
+
+
+def _set(draft: Draft, wanted: list[tuple[Fact, dict[str, str]]]) -> list[str]:
+    updates = [(fact, fields) for fact, fields in wanted if not fields.items() <= fact.fields.items()]
+    set_fields(draft, updates)
+    return [fact.id for fact, _ in updates]
+
+
+def _derived(decay: Decay, fact: Fact) -> dict[str, str]:
+    standing = decay.standing(fact)
+    if standing.tier in footer.DECIDED_TIERS:
+        return {}
+    fields = {"uses": str(standing.uses)}
+    if last_used := standing.last_used or fact.fields.get("last_used") or fact.created:
+        fields["last_used"] = last_used
+    if standing.decays:
+        fields["tier"] = standing.tier
+    if not fact.origin and (origin := _origin(decay, fact)):
+        fields["origin"] = origin
+    return fields
+
+
+def _origin(decay: Decay, fact: Fact) -> str:
+    """The log that says it created the fact, else the first that names it on the day it was created."""
+    naming = decay.naming(fact.id)
+    for log in naming:
+        if any("creat" in each.label and each.id == fact.id for each in log.references):
+            return log.name
+    if naming and naming[0].date == fact.created:
+        return naming[0].name
+    return ""

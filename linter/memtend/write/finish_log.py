@@ -8,7 +8,7 @@ from functools import partial
 from memtend.core import layout
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
-from memtend.core.terms import could_share, terms
+from memtend.core.statements import could_share, terms
 from memtend.core.text import one_line
 from memtend.store import git
 from memtend.write import edits, facts, quoting, session_log

@@ -7,7 +7,7 @@ from zlib import crc32
 from memtend.core import layout, wording
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.memory import Memory
-from memtend.core.terms import STOP_WORDS
+from memtend.core.statements import STOP_WORDS
 from memtend.core.text import shorten
 from memtend.secrets.scanner import scan
 

@@ -9,7 +9,7 @@ from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.state import Entry, Stamp
 from memtend.core.text import Splice
-from memtend.write import archive, edits, footers, session_log
+from memtend.write import archive, edits, session_log
 from memtend.write.draft import Draft
 
 
@@ -139,9 +139,9 @@ def _state_keys(draft: Draft) -> list[str]:
 
 
 def _tiers(draft: Draft) -> list[str]:
-    linked = footers.complete_links(draft)
+    linked = edits.complete_links(draft)
     decay = Decay(draft.memory)
-    return linked + footers.refresh(draft, {fact.id for fact in draft.memory.live if decay.is_mislabelled(fact)})
+    return linked + edits.refresh(draft, {fact.id for fact in draft.memory.live if decay.is_mislabelled(fact)})
 
 
 # Each returns the names of what it mended. By rule, in an order in which none undoes an earlier one.

@@ -10,7 +10,7 @@ from memtend.core.facts import Fact
 from memtend.core.state import Stamp
 from memtend.core.text import count
 from memtend.store import history
-from memtend.write import archive, edits, facts, footers, ids, repairs, session_log, threads
+from memtend.write import archive, edits, facts, ids, repairs, session_log, threads
 from memtend.write.draft import Draft
 from memtend.write.writer import Receipt, Writer
 
@@ -57,13 +57,13 @@ def _recount(draft: Draft) -> None:
     """Mend what would be miscounted, bring back what is in use, and refresh every footer."""
     for rule in _MENDED_FIRST:
         repairs.FIXES[rule](draft)
-    linked = footers.complete_links(draft)
+    linked = edits.complete_links(draft)
     draft.result["reactivated"] = repairs.FIXES["over-archived"](draft)
     # Before the refresh, since opening or extending these threads is a use of them.
     _ask_about_invariants(draft)
     _ask_about_stalled(draft)
-    redated = footers.mend_future_dates(draft)
-    recounted = footers.refresh(draft)
+    redated = edits.mend_future_dates(draft)
+    recounted = edits.refresh(draft)
     draft.result["refreshed"] = list(dict.fromkeys([*linked, *redated, *recounted]))
 
 

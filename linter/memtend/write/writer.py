@@ -21,7 +21,7 @@ from memtend.core.text import Source
 from memtend.harnesses import harness
 from memtend.lint.rules.unseen import ignored_warnings
 from memtend.secrets.scanner import redact, scan
-from memtend.store import files, ignored, journal, lock, personal, transaction
+from memtend.store import files, ignored, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
 from memtend.write import edits, session_log, verify
@@ -127,7 +127,7 @@ class Writer(NamedTuple):
 
     def recover(self) -> str:
         """Finish an interrupted write, for a caller that plans before it locks. Returns what to say, or ""."""
-        if self.dry_run or not journal.is_pending(self.root):
+        if self.dry_run or not transaction.is_pending(self.root):
             return ""
         with self.locked() as recovery:
             return recovery
