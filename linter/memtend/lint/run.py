@@ -1,10 +1,8 @@
 """The ways to lint: the work tree, the index, a range or named files. Each gathers what the rules need first."""
 
-import json
 import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext
 from fnmatch import fnmatchcase
 
 from memtend.core import layout
@@ -14,61 +12,15 @@ from memtend.core.snapshot import Overlay
 from memtend.core.text import Source, count
 from memtend.lint import engine
 from memtend.lint.outcome import Outcome
+from memtend.lint.parallel import scanning_ahead
 from memtend.lint.rule import Change, OtherSide, Rule, Subject
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
-from memtend.secrets.screening import SECRETS, locate_secrets
 from memtend.store import files, git, git_tree, ignored
 from memtend.store.git_tree import Changed
 from memtend.store.work_tree import UncachedWorkTree
 from memtend.store.workspace import Workspace, cited
-
-_WORTH_A_PROCESS = 40  # files
-
-
-@contextmanager
-def scanning_ahead(memory: Memory) -> Iterator[None]:
-    """While the block runs, a child process scans the files that have no remembered result.
-
-    It is only a head start: whatever the child does not deliver is scanned here when a rule asks for it.
-    """
-    paths = [path for path in memory.paths if SECRETS not in memory.memo.results.get(memory.digest(path), ())]
-    if len(paths) < _WORTH_A_PROCESS or not _can_fork():
-        yield
-        return
-    # Read before the fork, so that both processes see the same content.
-    sources = [memory.source(path) for path in paths]
-    receiving, sending = os.pipe()
-    child = -1
-    with suppress(OSError):
-        child = os.fork()
-    if child == 0:
-        try:
-            os.close(receiving)
-            with open(sending, "w", encoding="ascii") as pipe:
-                pipe.write(json.dumps([locate_secrets(source) for source in sources]))
-        finally:
-            os._exit(0)
-    os.close(sending)
-    try:
-        with open(receiving, "rb") as answer:
-            yield
-            with suppress(ValueError):
-                for path, source, secrets in zip(paths, sources, json.load(answer), strict=True):
-                    memory.memo.add(memory.digest(path), SECRETS, secrets, source)
-    finally:
-        with suppress(ChildProcessError):
-            if child > 0:
-                os.waitpid(child, 0)
-
-
-def _can_fork() -> bool:
-    """Forking is safe only on Linux, and only with one thread."""
-    with suppress(OSError):
-        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and len(os.sched_getaffinity(0)) > 1
-    return False
-
 
 ALL = tuple(engine.RULES.values())
 

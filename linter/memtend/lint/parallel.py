@@ -1,0 +1,55 @@
+"""Scanning on a second core. With no cache, the secret scanner takes as long as all the parsing."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from memtend.core.memory import Memory
+from memtend.secrets.screening import SECRETS, locate_secrets
+
+_WORTH_A_PROCESS = 40  # files
+
+
+@contextmanager
+def scanning_ahead(memory: Memory) -> Iterator[None]:
+    """While the block runs, a child process scans the files that have no remembered result.
+
+    It is only a head start: whatever the child does not deliver is scanned here when a rule asks for it.
+    """
+    paths = [path for path in memory.paths if SECRETS not in memory.memo.results.get(memory.digest(path), ())]
+    if len(paths) < _WORTH_A_PROCESS or not _can_fork():
+        yield
+        return
+    # Read before the fork, so that both processes see the same content.
+    sources = [memory.source(path) for path in paths]
+    receiving, sending = os.pipe()
+    child = -1
+    with suppress(OSError):
+        child = os.fork()
+    if child == 0:
+        try:
+            os.close(receiving)
+            with open(sending, "w", encoding="ascii") as pipe:
+                pipe.write(json.dumps([locate_secrets(source) for source in sources]))
+        finally:
+            os._exit(0)
+    os.close(sending)
+    try:
+        with open(receiving, "rb") as answer:
+            yield
+            with suppress(ValueError):
+                for path, source, secrets in zip(paths, sources, json.load(answer), strict=True):
+                    memory.memo.add(memory.digest(path), SECRETS, secrets, source)
+    finally:
+        with suppress(ChildProcessError):
+            if child > 0:
+                os.waitpid(child, 0)
+
+
+def _can_fork() -> bool:
+    """Forking is safe only on Linux, and only with one thread."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and len(os.sched_getaffinity(0)) > 1
+    return False
