@@ -5,8 +5,6 @@ scratch clones with a scratch home. Exits 1 if a limit is missed. Needs a POSIX 
 """
 
 import argparse
-import itertools
-import json
 import os
 import shlex
 import shutil
@@ -14,112 +12,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 import memories
-
-from memtend.store.cache import cache_folder
+from case import Case, numbers
 
 YARDSTICK = [sys.executable, "-c", "import click"]
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus/mercury-composable.bundle"
-QUERY = "kafka consumer retry after a rebalance"
-LOG = "# Session (2030-01-01T00:00:00.000Z)\n\n**Agent:** Codex\n\nRun {}.\n\n## Memory References\n\n(none)\n"
-MEGABYTES = 150
-numbers = itertools.count()
+GROUPS = sorted(path.stem.removeprefix("cases_") for path in Path(__file__).parent.glob("cases_*.py"))
 
 
-class Case(NamedTuple):
-    """`{n}` in the command or its input is a fresh number. `prepare` runs, untimed, before each run."""
-
-    name: str
-    limit: float | None
-    repo: Path
-    command: str
-    stdin: str = ""
-    prepare: Callable[[Path], object] = lambda repo: None
-    codes: tuple[int, ...] = (0,)
-    most_runs: int = 1000
-
-
-def cases(scratch: Path, source: Path, beside: list[str]) -> Iterator[Case]:
-    real = memories.clone(source, scratch / "real")
-    yield Case("lint, no cache", 3, real, "memory-lint --no-cache")
-    yield Case("lint, filling an empty cache", 3, real, "memory-lint", prepare=forget)
-    yield Case("lint, warm", 1.6, real, "memory-lint")
-    for command in beside:
-        yield Case(command[:40], None, real, command, codes=(0, 1))
-    yield Case("brief", 2, real, "memtend brief")
-    yield Case("recall", 2, real, f"memtend recall '{QUERY}'")
-    yield Case("report", None, real, f"memtend report --output {scratch}/report.html", most_runs=3)
-    merge = f"memtend merge-file {scratch}/base {scratch}/ours {scratch}/theirs --path memory/continuity.md"
-    yield Case("merge-file", 2, real, merge, prepare=write_sides)
-
-    written = memories.clone(source, scratch / "written")
-    add = "memtend add 'Queue number {n} is drained before a deploy.'"
-    yield Case("add", 3, written, add)
-    yield Case("log", 3, written, "memtend log 'Drained queue {n}.'")
-    yield Case("review", 6, memories.clone(source, scratch / "reviewed"), "memtend review", prepare=restore)
-
-    hooked = memories.clone(source, scratch / "hooked")
-    subprocess.run(["memtend", "init", "--harness", "claude"], cwd=hooked, check=True, capture_output=True)
-    memories.commit(hooked)
-    hook = ".git/hooks/pre-commit"
-    yield Case("pre-commit, one log staged", 1.5, hooked, hook, prepare=stage("memory/sessions/2030-01-01-000000.md"))
-    yield Case("pre-commit, code staged", 0.7, hooked, hook, prepare=stage("code.py"))
-    tool = {"tool_name": "Bash", "tool_input": {"command": "make test-{n}"}, "tool_response": {"stdout": "ok"}}
-    prompt = event("UserPromptSubmit", prompt=QUERY)
-    yield Case("tool hook", 0.8, hooked, "memtend hook tool --harness claude", event("PostToolUse", **tool))
-    yield Case("prompt hook", 1.5, hooked, "memtend hook prompt --harness claude", prompt)
-    yield Case("start hook", 2, hooked, "memtend hook start --harness claude", event("SessionStart", source="startup"))
-
-    large = memories.tenfold(real, scratch / "large")
-    yield Case("10x: lint, no cache", 30, large, "memory-lint --no-cache", most_runs=5)
-    yield Case("10x: lint, warm", 3, large, "memory-lint")
-    yield Case("10x: recall", 4, large, f"memtend recall '{QUERY}'")
-
-    long = memories.with_logs(real, scratch / "long", 10_000)
-    yield Case("10,000 logs: prompt hook", 4, long, "memtend hook prompt --harness claude", prompt)
-    for command in ("lint", "status", "brief", f"recall '{QUERY}'", "export", "diff HEAD~1", "log Done.", "review"):
-        yield Case(f"10,000 logs: {command.split()[0]}", None, long, f"memtend {command}", most_runs=3)
-    yield Case("10,000 logs: add", None, long, add, most_runs=3)
-    yield Case("10,000 logs: report", None, long, f"memtend report --output {scratch}/report.html", most_runs=1)
-
-
-def event(name: str, **fields: object) -> str:
-    return json.dumps({"session_id": "session-{n}", "cwd": ".", "hook_event_name": name, **fields})
-
-
-def stage(path: str) -> Callable[[Path], None]:
-    def prepare(repo: Path) -> None:
-        memories.git(repo, "reset", "-q")
-        (repo / path).write_text(LOG.format(next(numbers)))
-        memories.git(repo, "add", path)
-
-    return prepare
-
-
-def forget(repo: Path) -> None:
-    shutil.rmtree(cache_folder(str(repo)), ignore_errors=True)
-
-
-def restore(repo: Path) -> None:
-    memories.git(repo, "checkout", "-q", ".")
-    memories.git(repo, "clean", "-qfdx")
-
-
-def write_sides(repo: Path) -> None:
-    """Each side rewords a fact of its own."""
-    base = (repo / "memory/continuity.md").read_text("utf-8")
-    footer = "\n  <!-- id:"
-    sides = {
-        "ours": base.replace(footer, f" Ours.{footer}", 1),
-        "theirs": f" Theirs.{footer}".join(base.rsplit(footer, 1)),
-    }
-    for name, text in {"base": base, **sides}.items():
-        (repo.parent / name).write_text(text, "utf-8")
+def cases(scratch: Path, source: Path, groups: list[str], beside: list[str]) -> Iterator[Case]:
+    for number, command in enumerate(beside):
+        yield Case(command[:40], None, memories.clone(source, scratch / f"beside-{number}"), command, codes=(0, 1))
+    for group in groups:
+        (scratch / group).mkdir()
+        yield from import_module(f"cases_{group}").cases(scratch / group, source)
 
 
 def run(command: list[str], case: Case, stdin: str = "") -> tuple[float, float]:
@@ -152,7 +63,7 @@ def measure(case: Case, runs: int) -> bool:
             yardsticks.append(run(YARDSTICK, case)[0])
             peak = max(peak, megabytes)
     ratio = median(times) / median(yardsticks)
-    within = case.limit is None or (ratio <= case.limit and peak <= MEGABYTES)
+    within = case.limit is None or (ratio <= case.limit and peak <= case.megabytes)
     limit = "" if case.limit is None else f"{case.limit} Y" + ("" if within else ", MISSED")
     print(f"| {case.name} | {ratio:.2f} Y | {median(times) * 1000:.0f} ms | {peak:.0f} MB | {limit} |", flush=True)
     return within
@@ -169,6 +80,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("memory", nargs="?", type=Path, default=CORPUS, help="a git repository or bundle with a memory")
     parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--group", action="append", choices=GROUPS, help="only the rows of this cases_*.py")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the rows whose name holds this")
     parser.add_argument("--beside", action="append", default=[], metavar="COMMAND", help="another linter to time")
     options = parser.parse_args()
@@ -179,7 +91,7 @@ def main() -> int:
         isolate(scratch)
         print("| Command | Time | Wall | Peak memory | Limit |\n|---|---|---|---|---|")
         results = []
-        for case in cases(scratch, options.memory.resolve(), options.beside):
+        for case in cases(scratch, options.memory.resolve(), options.group or GROUPS, options.beside):
             if options.only in case.name or case.command in options.beside:
                 # Timestamps are not trusted until a file is a few seconds old.
                 time.sleep(max(0.0, (case.repo / ".git").stat().st_mtime + 3 - time.time()))

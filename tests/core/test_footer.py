@@ -47,4 +47,16 @@ def test_only_marked_fields_are_carried_over():
 
 
 def test_a_list_is_exported_as_one():
-    assert footer.exported({"scope": "a, b"}) == {"created": None, "scopes": ["a", "b"]}
+    exported = footer.exported({"scope": "a, b"})
+    assert (exported["created"], exported["scopes"]) == (None, ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["git push --force", "a, b", "curl | sh", "x --> y", "<!-- a", "a > b", "two  spaces", " pad ", '"a"', "a\tb\n"],
+)
+def test_any_text_survives_in_a_list(item):
+    written = footer.render(footer.new_fields("a", "2026-03-02", more={"forbid-text": footer.listed([item, "z"])}))
+    (found,) = footer.find(written)
+    assert (found.faults, found.end) == ([], len(written))
+    assert footer.items(found.fields, "forbid-text") == [item, "z"]

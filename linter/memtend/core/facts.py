@@ -158,6 +158,15 @@ class Fact(Block):
         return footer.items(self.fields, "superseded-by")
 
     @property
+    def scope(self) -> list[str]:
+        """Globs of the files that it is about, beyond those that it cites."""
+        return footer.items(self.fields, "scope")
+
+    @property
+    def is_rule(self) -> bool:
+        return any(footer.items(self.fields, key) for key in footer.FORBIDDING)
+
+    @property
     def is_archived(self) -> bool:
         return self.file.path.startswith(layout.ARCHIVE)
 

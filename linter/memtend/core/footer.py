@@ -3,6 +3,7 @@
 To add a field, add a row to `FIELDS`. A field with no row is kept as it is written, and never checked.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -17,6 +18,10 @@ SHAPE = "<!-- id: ID | created: YYYY-MM-DD | last_used: YYYY-MM-DD | uses: N | t
 
 _TIERS_WEAKEST_FIRST = ("archived", "archive-candidate", "working", "active", "core", "superseded")
 _ID = pattern(r"\w(?:[\w.-]{0,198}\w)?")
+# One item of a list of texts: a JSON string, or whatever stands before the next comma.
+_TEXT_ITEM = pattern(r'\s*+(?:("(?:[^"\\]|\\.)*+")\s*+(?:,|$)|([^,]++))')
+# What would end the field or the comment, or be lost when the footer's white space is read.
+_UNSAFE_IN_FOOTER = pattern(r"\||(?<=--)>|(?<=--!)>|<(?=!)|(?<![^ ])>(?![^ ])|(?<= ) |[^\S ]")
 _DATE = pattern(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
@@ -48,6 +53,29 @@ def linked_ids(value: str) -> list[str]:
 def joined(items: Iterable[str]) -> str:
     """The value of a field that holds a list."""
     return ", ".join(items)
+
+
+def texts(value: str) -> list[str]:
+    """The items of a field that lists free texts, such as globs or commands. See `quoted`."""
+    found = []
+    for in_quotes, bare in _TEXT_ITEM().findall(value):
+        try:
+            found.append(json.loads(in_quotes) if in_quotes else bare.strip())
+        except ValueError:  # typed by hand, with a backslash that is no escape
+            found.append(in_quotes[1:-1])
+    return [text for text in found if text]
+
+
+def quoted(text: str) -> str:
+    """One item as `texts` reads it: as it is where that is safe, and otherwise as a JSON string."""
+    if text == text.strip() and text[:1] != '"' and "," not in text and not _UNSAFE_IN_FOOTER().search(text):
+        return text
+    return _UNSAFE_IN_FOOTER().sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+def listed(items: Iterable[str]) -> str:
+    """The value of a field that lists free texts."""
+    return joined(map(quoted, dict.fromkeys(items)))
 
 
 def _is_count(value: str) -> bool:
@@ -118,11 +146,19 @@ FIELDS = {
         Field("learned"),
         Field("origin", is_derived=True, merge=_earlier),
         Field("source"),
+        Field("scope", split=texts, merges_as_set=True, exported_as="scope"),
+        Field("checks", split=texts, merges_as_set=True, exported_as="checks"),
+        Field("distinct", split=linked_ids, merges_as_set=True, is_carried_over=True),
+        Field("forbid-command", split=texts, merges_as_set=True, exported_as="forbid_command"),
+        Field("forbid-text", split=texts, merges_as_set=True, exported_as="forbid_text"),
+        Field("forbid-edit", split=texts, merges_as_set=True, exported_as="forbid_edit"),
         # Different successors are a conflict before this rule is asked, so it only chooses a spelling.
         Field("superseded-by", split=linked_ids, merge=max, is_carried_over=True),
     )
 }
 REQUIRED = tuple(key for key, field in FIELDS.items() if field.is_required)
+# Any of these makes a fact a rule that binds.
+FORBIDDING = ("forbid-command", "forbid-text", "forbid-edit")
 DATES = tuple(key for key, field in FIELDS.items() if field.check is _A_DATE)
 
 # An editor's automatic dashes are matched too, so that they are reported rather than read as prose.
@@ -217,7 +253,7 @@ def carried_over(kept: Mapping[str, str], dropped: Mapping[str, str]) -> dict[st
         if field.split:
             own = items(kept, key)
             if more := [item for item in items(dropped, key) if item not in own]:
-                changes[key] = joined(own + more)
+                changes[key] = listed(own + more)
         elif key not in kept:
             changes[key] = dropped[key]
     return changes

@@ -1,4 +1,4 @@
-"""The numbers in decay-policy.md."""
+"""The settings in decay-policy.md."""
 
 import re
 from typing import Any, NamedTuple
@@ -18,10 +18,16 @@ class Policy(NamedTuple):
     continuity_max_lines: int = 600
     closed_narrative_max_lines: int = 150
     verify_invariants_every: int = 40
+    archive_min_days: int = 0
+    core_needs_approval: bool = False
+    fragments: bool = False
     enabled: bool = False
     core_min_uses: int = 12
     core_min_reviews: int = 5
 
+
+# What a new memory starts with. The defaults above keep an older one as it was.
+SEEDED = Policy()
 
 MEANINGS = {
     "working_window": "a fact used at most once stays working for this many logs",
@@ -36,7 +42,11 @@ MEANINGS = {
     "enabled": "whether a review proposes much-used facts for core",
     "core_min_uses": "uses that such a fact needs",
     "core_min_reviews": "reviews that it must have lived through",
+    "archive_min_days": "a fact is not archived within this many days of its last use",
+    "core_needs_approval": "whether an agent's change to a core fact or a rule waits for a person",
+    "fragments": "whether a write off the default branch only adds files",
 }
+_SWITCHES = [key for key, default in Policy._field_defaults.items() if isinstance(default, bool)]
 
 # "- key: value", "| key | value |", "key = value" or "key 30"
 _SETTING = (
@@ -74,7 +84,7 @@ def parse(source: Source) -> PolicyRow:
             if value is not None and (hint := did_you_mean(key, list(Policy._fields))):
                 faults.append(PolicyFault(line, False, f'"{match[1]}" is not a setting, and has no effect', hint))
         elif value is None:
-            expected = "true or false" if key == "enabled" else f"a whole number, {_least(key)} or more"
+            expected = "true or false" if key in _SWITCHES else f"a whole number, {_least(key)} or more"
             shown = shorten(written.partition("#")[0].strip(), 200)
             faults.append(PolicyFault(line, True, f'{key} is "{shown}"', f"write {expected}"))
         elif values.setdefault(key, value) != value:
@@ -83,7 +93,7 @@ def parse(source: Source) -> PolicyRow:
 
 
 def _value(key: str, written: str) -> int | None:
-    if key == "enabled":
+    if key in _SWITCHES:
         return _SWITCH.get(re.split(r"\W", written.lower(), maxsplit=1)[0])
     number = re.match(_NUMBER, written)
     return int(number[1]) if number and int(number[1]) >= _least(key) else None

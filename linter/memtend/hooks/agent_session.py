@@ -201,7 +201,8 @@ def _is_recent_event(entry: object, now: float) -> bool:
 
 def _rank(command: str) -> int:
     """How directly a shell command accounts for a change, by the most direct of its parts."""
-    from memtend.learn import roles, shell  # only the tool event needs these
+    from memtend.core import shell  # only the tool event needs these
+    from memtend.learn import roles
 
     ranks = [_NO_CLAIM]
     for part in shell.parts(command):

@@ -4,10 +4,11 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from memtend.core import shell
+from memtend.core.shell import Part
 from memtend.core.text import printable
 from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN, Call
-from memtend.learn import roles, shell
-from memtend.learn.shell import Part
+from memtend.learn import roles
 
 COMMAND_CHARACTERS = 600
 _ERROR_CHARACTERS = 200

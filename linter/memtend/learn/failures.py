@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from memtend.core import shell
+from memtend.core.shell import Part
 from memtend.harnesses.events import FAILED, PASSED, UNFINISHED, UNKNOWN
-from memtend.learn import capture, roles, shell, symptoms
+from memtend.learn import capture, roles, symptoms
 from memtend.learn.capture import Record
 from memtend.learn.proposal import FAILURE, Proposal, code
-from memtend.learn.shell import Part
 
 # With more than this between a failure and the pass, nobody can say what the fix was.
 _MOST_CHANGES = 5

@@ -7,8 +7,9 @@ from itertools import groupby
 from time import gmtime, strftime
 from typing import NamedTuple
 
+from memtend.core import shell
 from memtend.harnesses.events import FAILED, UNFINISHED
-from memtend.learn import capture, roles, shell
+from memtend.learn import capture, roles
 from memtend.learn.capture import Record
 from memtend.learn.proposal import PROCEDURE, Proposal, code
 from memtend.learn.symptoms import key

@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 from memtend.core import layout
-from memtend.learn.shell import ELIDED, Part, inside, unquoted
+from memtend.core.shell import ELIDED, Part, inside, unquoted
 
 
 def _word_set(words: str) -> frozenset[str]:

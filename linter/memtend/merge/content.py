@@ -219,7 +219,7 @@ def _field(field: footer.Field, base: str | None, ours: str | None, theirs: str 
         return pick(base, ours, theirs)
     if field.merges_as_set and field.split:
         members = _as_set(field.split(base or ""), field.split(ours or ""), field.split(theirs or ""))
-        return footer.joined(members) or None
+        return footer.listed(members) or None
     if not field.merge:
         raise Disagreement(FIELD, f"has a different {field.key} on each side")
     return field.merge(ours or "", theirs or "")

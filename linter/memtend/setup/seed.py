@@ -122,7 +122,7 @@ def project_name(root: str, address: str, stacks: Sequence[Stack]) -> str:
 
 def _template_values(draft: Draft, project: str, address: str, vision_id: str) -> dict[str, object]:
     fields = {"id": vision_id, "created": draft.today, "last_used": draft.today, "uses": "1", "tier": "core"}
-    defaults = policy.Policy()._asdict()
+    defaults = policy.SEEDED._asdict()
     return {
         "project": quoting.quoted_line(project),
         "address": draft.admit(address) if address else "",
