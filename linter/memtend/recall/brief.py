@@ -30,6 +30,8 @@ _WITHHELD_NAMED = 300
 _READER = 40
 # In words, because one harness escapes angle brackets.
 _HOW_TO_RECORD = "To record: `memtend add -`, with the text in a here-document whose 'EOF' is quoted."
+_HOW_TO_REPORT = "Put anything worth remembering in your report."
+_MORE = "More is in `memtend show ID` and `memtend recall WORDS`."
 # A smaller budget goes to the memory itself.
 _ROOMY = 2000
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
@@ -51,6 +53,7 @@ class Request(NamedTuple):
     personal: Sequence[str]
     gone: Gone
     proposals: int = 0
+    is_subagent: bool = False
 
 
 class _Parts(NamedTuple):
@@ -72,29 +75,40 @@ def compose(screens: SafeFiles, decay: Decay, request: Request) -> Brief:
     made = _block_entries(screens, decay, request)
     withheld = _withheld(screens, made)
     parts = _parts(screens, decay, request, list(made.values()), withheld)
+    if request.is_subagent:
+        # Hand-offs, threads and upkeep are the business of the agent that started it.
+        parts = parts._replace(handoffs=[], threads=[], last=[], upkeep=[])
     page = list(chain.from_iterable(parts))
+    scoped = sum(fact not in made for fact in screens.memory.current)
     # The trailer is longest before anything has been placed.
-    room = request.budget - size(fenced("")) - size(_trailer(screens.memory, page, len(page), request.budget))
+    room = request.budget - size(fenced("")) - size(_trailer(screens.memory, page, len(page), request, scoped))
     if room < 0:
         notice = f"The brief needs more than {request.budget} bytes."
         return Brief.of(notice if size(notice) <= request.budget else "", page, withheld)
-    mine = [entry for block, entry in made.items() if _is_note_for(request.agent, block, entry)]
+    mine = [entry for block, entry in made.items() if entry in parts.handoffs and _is_for(request.agent, block)]
     steered = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
+    steered = [entry for entry in steered if entry in page]
     _fill(Sheet(room), parts, mine, steered, request.budget // 4)
-    trailer = _trailer(screens.memory, page, sum(entry.is_shortened for entry in page if entry.noun), request.budget)
+    trailer = _trailer(screens.memory, page, sum(entry.is_shortened for entry in page if entry.noun), request, scoped)
     return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
 
 
 def _block_entries(screens: SafeFiles, decay: Decay, request: Request) -> dict[Block, Entry]:
-    """An entry for each current fact and bullet. Invariants keep their order; of the rest, the useful are first."""
+    """An entry for each current fact and bullet. Invariants keep their order; of the rest, the useful are first.
+
+    A fact with a scope waits until its files are touched, unless it is core or bears on the work in hand.
+    """
     memory, history, stalled = screens.memory, History(decay), set(decay.stalled)
 
+    def is_core(fact: Fact) -> bool:
+        return decay.standing(fact).tier == "core"
+
     def usefulness(fact: Fact) -> float:
-        is_core = decay.standing(fact).tier == "core"
-        return history.activity(fact) + (_CORE_ACTIVITY if is_core else 0)
+        return history.activity(fact) + (_CORE_ACTIVITY if is_core(fact) else 0)
 
     invariants = [fact for fact in memory.current if fact.is_invariant]
-    facts = sorted(memory.current, key=lambda fact: -usefulness(fact))
+    general = [fact for fact in memory.current if not fact.scope or fact.is_open or is_core(fact)]
+    facts = sorted(general, key=lambda fact: -usefulness(fact))
     made = {}
     for block in dict.fromkeys([*invariants, *request.steered, *facts, *_bullets(memory)]):
         heading = _heading(block, request.steered)
@@ -173,9 +187,9 @@ def _marks(screens: SafeFiles, block: Block, is_stalled: bool) -> list[str]:
     return marks
 
 
-def _is_note_for(agent: str, block: Block, entry: Entry) -> bool:
+def _is_for(agent: str, note: Block) -> bool:
     """An empty name, on either side, is anyone's."""
-    return entry.heading == _HANDOFFS and _is_same_agent(agent, threads.addressee(block))
+    return _is_same_agent(agent, threads.addressee(note))
 
 
 def _personal(text: str) -> Entry:
@@ -195,8 +209,14 @@ def _withheld(screens: SafeFiles, blocks: Iterable[Block]) -> list[str]:
     return names
 
 
-def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> str:
-    past = {"closed or superseded": len(memory.live) - len(memory.current), "archived": len(memory.archived)}
+def _trailer(memory: Memory, page: list[Entry], shortened: int, request: Request, scoped: int) -> str:
+    if request.is_subagent:
+        return f"{_MORE} {_HOW_TO_REPORT}"
+    past = {
+        "scoped to files": scoped,
+        "closed or superseded": len(memory.live) - len(memory.current),
+        "archived": len(memory.archived),
+    }
     missing = [count(number, noun) for noun, number in left_out(page).items()]
     missing += [f"{number} {label}" for label, number in past.items() if number]
     sentences = []
@@ -204,8 +224,8 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int, budget: int) -> 
         sentences.append(f"Left out: {', '.join(missing)}.")
     if shortened:
         sentences.append(f"Shortened: {shortened}.")
-    sentences.append("More is in `memtend show ID` and `memtend recall WORDS`.")
-    if budget >= _ROOMY:
+    sentences.append(_MORE)
+    if request.budget >= _ROOMY:
         sentences.append(_HOW_TO_RECORD)
     return " ".join(sentences)
 

@@ -16,15 +16,16 @@ from memtend.core.snapshot import Overlay
 from memtend.recall import entries
 from memtend.recall.entries import HEADLINE, WHOLE, Brief, Gone, Sheet, lines, size
 from memtend.recall.fence import fenced
-from memtend.recall.query import parse
+from memtend.recall.query import LIMIT, parse
 from memtend.recall.relevant import changed_paths, for_changes, for_prompt
 from memtend.secrets.screening import SafeFiles
 from memtend.store import personal
 from memtend.store.workspace import Workspace
 
-__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "results_as_text", "unsearched"]
+__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "results_as_text", "subagent_brief", "unsearched"]
 
 BUDGET = 8000
+SUBAGENT_BUDGET = 2500
 RESULTS = 10
 _STEERED = 5
 _CANDIDATES = 20
@@ -36,7 +37,17 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
 
     `agent` is the reader, whose hand-off notes are given in full. `proposals` counts the lessons that wait.
     """
+    return _brief(workspace, budget, task, agent, proposals)
 
+
+def subagent_brief(workspace: Workspace, budget: int = SUBAGENT_BUDGET, task: str = "") -> Brief:
+    """What holds for any piece of work: the project, its rules, and the facts for the task or the most used."""
+    return _brief(workspace, budget, task[:LIMIT], is_subagent=True)
+
+
+def _brief(
+    workspace: Workspace, budget: int, task: str, agent: str = "", proposals: int = 0, is_subagent: bool = False
+) -> Brief:
     collect = changed_paths(workspace.root)
     try:
         from memtend.core.decay import Decay
@@ -54,8 +65,8 @@ def brief(workspace: Workspace, budget: int = BUDGET, task: str = "", agent: str
         steered += search.for_task(memory, hits)[:_STEERED]
     if changed:
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
-    request = Request(budget, agent, steered, _preferences(workspace), _gone(workspace, screens), proposals)
-    return compose(screens, decay, request)
+    preferences, gone = _preferences(workspace), _gone(workspace, screens)
+    return compose(screens, decay, Request(budget, agent, steered, preferences, gone, proposals, is_subagent))
 
 
 def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
