@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 from memtend import __version__
 from memtend.core.errors import MemtendError
 from memtend.core.text import printable
+from memtend.harnesses.harness import known
 from memtend.learn import pending
 from memtend.recall import serve as serving
 from memtend.recall.fence import fenced
@@ -86,11 +87,17 @@ def create(root: str | None) -> MCPServer:
     return server
 
 
+def _project_folder() -> str:
+    """A harness may start the server elsewhere, and name the project in a variable."""
+    named = (os.environ.get(harness.project_variable) for harness in known())
+    return next(filter(None, named), ".")
+
+
 @contextmanager
 def _opened(root: str | None) -> Iterator[Workspace]:
     """Only a ToolError's text reaches the client. It may repeat an argument, and an argument may be a secret."""
     try:
-        with Workspace(find_root(root, os.environ.get("CLAUDE_PROJECT_DIR") or ".")) as workspace:
+        with Workspace(find_root(root, _project_folder())) as workspace:
             yield workspace
     except MemtendError as error:
         message = f"{error.message}; {error.help}" if error.help else error.message

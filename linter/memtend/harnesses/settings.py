@@ -119,7 +119,7 @@ def edited(path: str, data: bytes | None, edit: Callable[[Settings], None]) -> b
     if after == before:
         return data
     source = Source.decode(data or b"")
-    text = _toml(source.text, after) if path.endswith(".toml") else _json(source.text, after)
+    text = _toml(source.text, before, after) if path.endswith(".toml") else _json(source.text, after)
     return source.splice([Splice(0, len(source.text), text)]) if text.strip() else None
 
 
@@ -138,23 +138,28 @@ def _array(spread: str, old: str) -> str:
     return line if spread not in old and (line in old or items[0] == "mcp") else spread
 
 
-def _toml(old: str, settings: Settings) -> str:
-    """Only the server's table is ever added or removed, so that is done as text, and then proved."""
-    text = re.sub(rf"(?m)(?:^\n)?^\[\w+\.{SERVER}\]\n(?:(?:command|args) = .*\n?)*", "", old)
-    for table, servers in settings.items():
-        if isinstance(servers, dict) and isinstance(entry := servers.get(SERVER), dict):
-            rows = "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in entry.items())
-            text += ("" if not text else "\n" if text.endswith("\n") else "\n\n") + f"[{table}.{SERVER}]\n{rows}"
-    try:
-        if _filled(tomllib.loads(text)) == _filled(settings):
-            return text
-    except tomllib.TOMLDecodeError:
-        pass
-    raise Refusal("lists its servers in a form that memtend cannot edit", "give each server a [table] of its own")
+def _toml(old: str, before: Settings, after: Settings) -> str:
+    """Only our server's table is ever added or removed."""
+    import tomlkit  # slow to load, and a hook that reads settings never edits them
 
-
-def _filled(settings: Settings) -> Settings:
-    return {key: value for key, value in settings.items() if value != {}}
+    document = tomlkit.parse(old)
+    is_inline = False
+    for table in before | after:
+        if before.get(table) == after.get(table):
+            continue
+        is_inline = isinstance(document.get(table), tomlkit.items.InlineTable)
+        if table not in after:
+            document.pop(table, None)
+        elif SERVER in after[table]:
+            document.setdefault(table, tomlkit.table(is_super_table=True))[SERVER] = after[table][SERVER]
+        else:
+            del document[table][SERVER]
+    # The blank line that stood before our table goes with it.
+    text = document.as_string().rstrip("\n") + "\n"
+    # An inline table would be restyled. After dotted keys, a new table would take in the keys that follow them.
+    if is_inline or tomllib.loads(text) != after:
+        raise Refusal("lists its servers in a form that memtend cannot edit", "give each server a [table] of its own")
+    return text
 
 
 def _is_ours(handler: object) -> bool:

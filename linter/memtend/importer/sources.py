@@ -10,8 +10,9 @@ from memtend.core import layout
 from memtend.core.errors import Unreadable, UsageError
 from memtend.core.memory import undecodable_line
 from memtend.core.text import Source
+from memtend.harnesses import harness
 from memtend.importer.items import Document, Outcome
-from memtend.setup import adapters, markers
+from memtend.setup import adapters, markers, pointers
 from memtend.store import files, portability, walk
 
 # How a document is read. A file's content can still show it to be a decision record.
@@ -42,17 +43,17 @@ class KnownSource(NamedTuple):
 _TEXT = r".+\.(?:mdc?|txt|markdown)"
 _ADR_FOLDER = r"(?i:adrs?|decisions|(?:arch(?:itecture|itectural)?[-_])?decision(?:s|[-_]records|[-_]log))"
 
+# The harness that reads AGENTS.md as its own comes first, since that file is the one that others copy.
+_HARNESSES = sorted(harness.known(), key=lambda each: not re.fullmatch(each.rule_files, pointers.HUB))
+_OTHER_TOOLS = (".agents", ".kiro", ".opencode", ".windsurf", ".cline", ".roo")
+_SKILL_FOLDERS = [*(each.skills for each in _HARNESSES if each.skills), *(f"{tool}/skills" for tool in _OTHER_TOOLS)]
+
 # The first match wins. Duplicates merge into the earlier row's file.
 SOURCES = (
-    KnownSource(
-        "skills", r"\.(?:claude|agents|cursor|codex|gemini|github|kiro|opencode|windsurf|cline|roo)/skills/.+", SKILL
-    ),
-    KnownSource("Claude Code", r"(?:CLAUDE|AGENTS|GEMINI)\.local\.md", PRIVATE),
-    KnownSource("AGENTS.md", r"(?:\.codex/)?AGENTS(?:\.override)?\.md", RULES),
-    KnownSource("Claude Code", r"(?:\.claude/)?CLAUDE\.md|\.claude/rules/.+\.md", RULES),
-    KnownSource("Gemini", r"(?:\.gemini/)?GEMINI\.md", RULES),
-    KnownSource("Copilot", r"\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md", RULES),
-    KnownSource("Cursor", r"\.cursorrules|\.cursor/rules(?:/.+\.mdc?)?", RULES),
+    KnownSource("skills", f"(?:{'|'.join(map(re.escape, _SKILL_FOLDERS))})/.+", SKILL),
+    KnownSource("AGENTS.md", r"AGENTS\.local\.md", PRIVATE),
+    *(KnownSource(each.agent, each.private_files, PRIVATE) for each in _HARNESSES if each.private_files),
+    *(KnownSource(each.agent, each.rule_files, RULES) for each in _HARNESSES if each.rule_files),
     KnownSource("Windsurf", r"\.windsurfrules|\.(?:windsurf|devin)/rules/.+\.md", RULES),
     KnownSource("Cline", rf"\.clinerules(?:-(?P<mode>[\w-]+)|/(?!hooks/){_TEXT})?", RULES),
     KnownSource("Roo", rf"\.roo(?:rules|/rules)(?:-(?P<mode>[\w-]+))?(?:/{_TEXT})?", RULES),
@@ -70,9 +71,7 @@ SOURCES = (
 # These tools' files are often kept among the docs, and still govern everything.
 _KEPT_IN_DOCS = ("Aider", "memory bank")
 # Folders that hold sources even where git ignores them, as teams often have it do.
-_TOOL_FOLDER = (
-    r"\.(?:claude|agents|cursor|codex|gemini|github|kiro|opencode|windsurf|devin|cline|clinerules|roo)|memory-bank"
-)
+_TOOL_FOLDERS = {*(folder.partition("/")[0] for folder in _SKILL_FOLDERS), ".devin", ".clinerules", "memory-bank"}
 # What is kept in these describes some other project.
 _SAMPLE_FOLDER = r"(?:^|/)(?:_*fixtures_*|testdata|examples?|samples?|templates?)/"
 
@@ -174,7 +173,7 @@ def _could_match(path: str) -> bool:
 def _is_searched(folder: str, gathered: Gathered) -> bool:
     if folder in _OURS or folder.endswith(".claude/worktrees/"):
         return False
-    return folder not in gathered.ignored.paths or bool(re.search(rf"(?:^|/)(?:{_TOOL_FOLDER})/$", folder))
+    return folder not in gathered.ignored.paths or folder.rstrip("/").rpartition("/")[2] in _TOOL_FOLDERS
 
 
 def _note_linked_folder(root: str, path: str, location: str, gathered: Gathered) -> None:

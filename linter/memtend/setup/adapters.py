@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtend.core import layout, skills
 from memtend.core.text import Source, one_line, printable
+from memtend.harnesses.harness import known
 from memtend.setup import formatting, markers, shipped
 from memtend.setup.changes import Changes
 
@@ -26,14 +27,15 @@ class Target(NamedTuple):
         return f"{self.folder}/{name}{self.suffix}"
 
 
+def _target(adapter: str, template: str = "adapter.md") -> Target:
+    folder, suffix = adapter.split("/{}")
+    return Target(folder, suffix, template)
+
+
 TARGETS = (
-    Target(".agents/skills", "/SKILL.md", "adapter.md"),
-    Target(".claude/skills", "/SKILL.md", "adapter.md"),
-    Target(".github/skills", "/SKILL.md", "adapter.md"),
-    Target(".kiro/skills", "/SKILL.md", "adapter.md"),
-    Target(".cursor/rules", ".mdc", "adapter.mdc"),
-    # Gemini CLI makes a command of each skill itself, so one of ours would collide with it.
-    Target(".gemini/commands", ".toml", ""),
+    _target(".agents/skills/{}/SKILL.md"),  # several harnesses read this one
+    _target(".kiro/skills/{}/SKILL.md"),  # Kiro has no module, since nothing else is written for it
+    *(_target(harness.adapter, harness.adapter_template) for harness in known() if harness.adapter),
 )
 
 

@@ -3,30 +3,22 @@
 import re
 from collections.abc import Collection
 
-from memtend.core import markdown
+from memtend.core import layout, markdown
 from memtend.core.errors import Refusal
 from memtend.core.text import Source, Splice
+from memtend.harnesses.harness import known
 from memtend.setup import markers, shipped
 from memtend.setup.changes import Changes
 from memtend.setup.managed import Managed
 from memtend.store import portability
 
 HUB = "AGENTS.md"
-FILES = (
-    HUB,
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    ".claude/CLAUDE.md",
-    "GEMINI.md",
-    ".github/copilot-instructions.md",
-    ".cursorrules",
-    ".windsurfrules",
-)
-# For a harness that may not read the hub: the files that it does read, and the line that imports the hub.
-_IMPORTS = {"claude": (("CLAUDE.md", ".claude/CLAUDE.md"), "@AGENTS.md"), "gemini": (("GEMINI.md",), "@./AGENTS.md")}
+# Windsurf has no module, since nothing else is written for it.
+FILES = (HUB, *(name for harness in known() for name in harness.instruction_files), ".windsurfrules")
+_IMPORTING = [harness for harness in known() if harness.hub_import]
 _IMPORT = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b")
-# Codex reads no further than 32 KiB.
-_LONG = 30_000
+# In a longer file, some harness would not read as far as the end.
+_LONG = min(harness.instruction_bytes for harness in known() if harness.instruction_bytes)
 
 
 def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
@@ -40,10 +32,11 @@ def add(managed: Managed, protocol: str, harnesses: Collection[str]) -> None:
                 if name == HUB or not _imports_hub(changes, name, path):
                     _place(managed, path, body)
                 _pad_older_block(changes, path)
-    for harness, (names, line) in _IMPORTS.items():
-        if harness in harnesses and not any(map(changes.exists, names)):
+    for harness in _IMPORTING:
+        if harness.name in harnesses and not any(map(changes.exists, harness.instruction_files)):
             with changes.optional():
-                changes.put(names[0], markers.block(_padded(line), markers.MARKDOWN).encode())
+                block = markers.block(_padded(harness.hub_import), markers.MARKDOWN)
+                changes.put(harness.instruction_files[0], block.encode())
 
 
 def remove(managed: Managed) -> None:
@@ -113,7 +106,7 @@ def _imports_hub(changes: Changes, name: str, path: str) -> bool:
     text = changes.peek(path)
     structure = markdown.parse(text)
     prose = markdown.blanked(text, sorted(structure.fences + structure.inline_code))
-    return name.endswith(("CLAUDE.md", "GEMINI.md")) and _IMPORT.search(prose) is not None
+    return any(name in harness.instruction_files for harness in _IMPORTING) and _IMPORT.search(prose) is not None
 
 
 def _target(root: str, name: str) -> str:
@@ -125,4 +118,5 @@ def _target(root: str, name: str) -> str:
 
 def _is_inside(root: str, name: str) -> bool:
     path = portability.resolve(root, name)
-    return not path.lower().startswith(("../", ".git/", "memory/")) and (path.endswith(".md") or path in FILES)
+    is_document = path.endswith(".md") or path in FILES
+    return is_document and not path.lower().startswith(("../", ".git/", layout.MEMORY_FOLDER))

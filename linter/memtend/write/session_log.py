@@ -12,6 +12,7 @@ from memtend.core import layout, logs
 from memtend.core.errors import Refusal
 from memtend.core.logs import Log
 from memtend.core.text import Splice, count, shorten
+from memtend.harnesses.harness import session_id
 from memtend.store import git, local_state
 from memtend.write import edits, quoting
 from memtend.write.draft import Draft
@@ -27,7 +28,6 @@ NO_REFERENCES = "(none)"
 # A session that has been quiet for longer is over, even if nobody finished its log.
 _IDLE_SECONDS = 2 * 3600
 _LAST_LOGS_FILE = "sittings.json"
-_SESSIONS = ("MEMTEND_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 
 
 class _LastWrite(NamedTuple):
@@ -51,7 +51,7 @@ class LastLog:
         """The name of the log, or "". Call it once, before `save`."""
         author = os.fsdecode(git.tolerating(self._wait_for_author) or b"").strip().rpartition(">")[0]
         self._branch = os.fsdecode(git.tolerating(self._wait_for_branch) or b"").strip()
-        who = f"{author} {next(filter(None, map(os.environ.get, _SESSIONS)), '')}"
+        who = f"{author} {session_id()}"
         self._session = f"{crc32(os.fsencode(who)):08x} {draft.agent}"
         last = self._recent(draft.now.timestamp()).get(self._session)
         if last is None or self._is_on_another_branch(last):
