@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict, Unpack, cast
 
 from memtend.learn import pending
 from memtend.lint import engine, run
@@ -11,9 +11,19 @@ from memtend.report import status
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
 from memtend.write import facts, finish_log, review, threads
+from memtend.write.reach import Reach
 from memtend.write.writer import Plan, Writer
 
 Json = dict[str, Any]
+
+
+class ReachOptions(TypedDict, total=False):
+    """The files that a fact is about, and what it forbids. An empty list clears what the fact had."""
+
+    scope: Sequence[str]
+    forbid_command: Sequence[str]
+    forbid_text: Sequence[str]
+    forbid_edit: Sequence[str]
 
 
 def open_memory(
@@ -56,11 +66,13 @@ class ProjectMemory:
         with Workspace(self.root) as workspace:
             return {"threads": show.list_threads(workspace, closed)}
 
-    def add(self, text: str, *, id: str | None = None, kind: str = "decision") -> Json:
-        return self._write(lambda draft: facts.add(draft, text, id, kind))
+    def add(self, text: str, *, id: str | None = None, kind: str = "decision", **reach: Unpack[ReachOptions]) -> Json:
+        return self._write(lambda draft: facts.add(draft, text, id, kind, _given(reach)))
 
-    def supersede(self, old: str, text: str | None = None, *, id: str | None = None) -> Json:
-        return self._write(lambda draft: facts.supersede(draft, old, text, id))
+    def supersede(
+        self, old: str, text: str | None = None, *, id: str | None = None, **reach: Unpack[ReachOptions]
+    ) -> Json:
+        return self._write(lambda draft: facts.supersede(draft, old, text, id, _given(reach)))
 
     def use(self, *ids: str | Sequence[str]) -> Json:
         used: list[str] = []
@@ -90,6 +102,12 @@ class ProjectMemory:
 
     def _write(self, plan: Plan) -> Json:
         return self._writer.write(plan).as_json()
+
+
+def _given(options: ReachOptions) -> Reach:
+    if unknown := options.keys() - ReachOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return {name.replace("_", "-"): _many(values) for name, values in cast(Reach, options).items()}
 
 
 def _many(names: Sequence[str]) -> Sequence[str]:

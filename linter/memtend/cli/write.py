@@ -26,11 +26,18 @@ from memtend.store.root import find_root
 from memtend.write import facts, finish_log, threads
 from memtend.write.archive import archive
 from memtend.write.personal import add_personal
+from memtend.write.reach import Reach
 from memtend.write.redact import redact
 from memtend.write.review import review
 from memtend.write.writer import Receipt, Writer
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
+_REACH_OPTIONS = {
+    "scope": ("GLOB", "Files that it is about, and where --forbid-text applies."),
+    "forbid-command": ("WORDS", "Deny a command that has these words."),
+    "forbid-text": ("TEXT", "Deny adding this text to a file."),
+    "forbid-edit": ("GLOB", "Deny changing these files."),
+}
 
 
 def writes(command: Callable[..., Receipt]) -> Callable[..., None]:
@@ -47,6 +54,19 @@ def writes(command: Callable[..., Receipt]) -> Callable[..., None]:
     return run
 
 
+def reaches(command: Callable[..., Receipt]) -> Callable[..., Receipt]:
+    """Give a command the options for a scope and for rules. It takes them together, as `given`."""
+
+    @wraps(command)
+    def run(writer: Writer, **arguments: Any) -> Receipt:
+        values = {key: arguments.pop(key.replace("-", "_")) for key in _REACH_OPTIONS}
+        return command(writer, given={key: each for key, each in values.items() if each}, **arguments)
+
+    for key, (metavar, purpose) in reversed(_REACH_OPTIONS.items()):
+        run = click.option(f"--{key}", metavar=metavar, multiple=True, help=f"{purpose} Repeatable.")(run)
+    return run
+
+
 @click.command(
     epilog=here_document("memtend add - --id retry-backoff", "Retries use jittered backoff, capped at 30 s.")
 )
@@ -55,13 +75,16 @@ def writes(command: Callable[..., Receipt]) -> Callable[..., None]:
 @click.option("--kind", type=click.Choice(list(facts.SECTIONS)), help="Its section. The default is decision.")
 @click.option("--personal", is_flag=True, help="Keep it as your own preference, outside the repository.")
 @writes
-def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, personal: bool) -> Receipt:
+@reaches
+def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, personal: bool, given: Reach) -> Receipt:
     """Record a lasting fact.
 
     Secrets and personal data are redacted. A TEXT of - is read from standard input.
     """
     if not personal:
-        return writer.write(lambda draft: facts.add(draft, text, fact_id, kind))
+        return writer.write(lambda draft: facts.add(draft, text, fact_id, kind, given))
+    if given:
+        raise UsageError("a personal preference has no scope and forbids nothing", "leave out --personal")
     if fact_id or kind not in (None, "preference"):
         raise UsageError("a personal preference has no id and no other kind", "leave out --id and --kind")
     return add_personal(text, writer.agent, writer.dry_run)
@@ -74,9 +97,13 @@ def add(writer: Writer, text: str, fact_id: str | None, kind: str | None, person
 @click.argument("text", type=TEXT, required=False)
 @click.option("--id", "new", metavar="NEW", help="The new fact's id; without TEXT, an existing fact that replaces OLD.")
 @writes
-def supersede(writer: Writer, old: str, text: str | None, new: str | None) -> Receipt:
-    """Replace a fact, or without TEXT mark it false."""
-    return writer.write(lambda draft: facts.supersede(draft, old, text, new))
+@reaches
+def supersede(writer: Writer, old: str, text: str | None, new: str | None, given: Reach) -> Receipt:
+    """Replace a fact, or without TEXT mark it false.
+
+    The new fact keeps the scope of OLD unless you give one. It forbids only what you give.
+    """
+    return writer.write(lambda draft: facts.supersede(draft, old, text, new, given))
 
 
 @click.command(epilog=example("memtend use retry-backoff"))

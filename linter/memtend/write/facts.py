@@ -6,8 +6,9 @@ from memtend.core import footer, layout
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.facts import INVARIANTS, Fact
-from memtend.write import archive, duplicates, edits, ids, quoting, session_log
+from memtend.write import archive, duplicates, edits, ids, quoting, reach, session_log
 from memtend.write.draft import Draft
+from memtend.write.reach import NOTHING, Reach
 
 SECTIONS = {
     "decision": "Key Decisions",
@@ -21,16 +22,17 @@ SECTIONS = {
 _CLOSED_AS_STALLED = "Closed the stalled thread `{}`."
 
 
-def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = None) -> None:
+def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = None, given: Reach = NOTHING) -> None:
     kind = "decision" if kind is None else kind
     if kind not in SECTIONS:
         raise UsageError(f'"{kind}" is not a kind of fact', f"kinds: {', '.join(SECTIONS)}")
     text = quoting.item_text(draft.admit(text))
     duplicates.refuse_duplicate(draft.memory, text)
     fact_id = ids.choose(draft.memory, text, fact_id)
-    create(draft, fact_id, text, SECTIONS[kind])
+    create(draft, fact_id, text, SECTIONS[kind], reach.fields(given))
     draft.result["id"] = fact_id
     draft.messages.append(f"added {fact_id} to {SECTIONS[kind]}")
+    tell_reach(draft, fact_id)
     if kind == "invariant":
         draft.messages.append("an invariant is core and never decays, so a person should have agreed to it")
     duplicates.advise(draft, fact_id, text)
@@ -56,11 +58,23 @@ def create(
         edits.lay_out_thread(draft, fact_id)
 
 
-def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None) -> None:
+def tell_reach(draft: Draft, fact_id: str) -> None:
+    fact = draft.memory.by_id[fact_id]
+    if fact.is_rule:
+        draft.messages.append(f"{fact_id} is a rule: {reach.described(fact.fields)}")
+    elif fact.scope:
+        draft.messages.append(f"{fact_id} is about {footer.listed(fact.scope)}")
+
+
+def supersede(
+    draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None, given: Reach = NOTHING
+) -> None:
     """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
     old = require_current(draft, old_id)
     if text is not None:
-        new_id = _create_successor(draft, old, text, new_id)
+        new_id = _create_successor(draft, old, text, new_id, given)
+    elif given:
+        raise UsageError("a scope or a rule needs the TEXT of a new fact", "to change an existing one: memtend edit ID")
     elif new_id is not None:
         _link_successor(draft, old_id, new_id)
     edits.set_fields(draft, [(draft.memory.by_id[old_id], {"tier": "superseded", "superseded-by": new_id})])
@@ -71,6 +85,10 @@ def supersede(draft: Draft, old_id: str, text: str | None = None, new_id: str | 
         session_log.declare(draft, session_log.SUPERSEDED, [f"{old_id} (invalidated)"])
         draft.messages.append(f"marked {old_id} as no longer true")
     draft.result.update(id=new_id, superseded=old_id)
+    if new_id and text is not None:
+        tell_reach(draft, new_id)
+    if old.is_rule:
+        _tell_of_lifted_rule(draft, old, new_id)
     if old.tier == "core" or old.is_invariant:
         draft.messages.append(f"{old_id} was core, so a person should have agreed to this")
 
@@ -135,8 +153,14 @@ def reactivate(draft: Draft, fact_ids: Sequence[str]) -> None:
     use(draft, fact_ids)
 
 
-def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) -> str:
-    """The successor is of the same kind as the old fact, and stands in the same section."""
+def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None, given: Reach) -> str:
+    """The successor is of the same kind as the old fact, stands in the same section, and is about the same files.
+
+    It forbids only what is given: new wording may well allow what the old rule denied.
+    """
+    if old.is_thread and given:
+        raise UsageError(f'"{old.id}" is a thread, which has no scope and forbids nothing', "use: memtend add")
+    inherited = {reach.SCOPE: footer.listed(old.scope)} if old.scope and reach.SCOPE not in given else {}
     text = draft.admit(text)
     if old.is_thread:
         text, section = quoting.thread_text(text), None
@@ -145,9 +169,18 @@ def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None) ->
         section = INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
     duplicates.refuse_duplicate(draft.memory, text)
     new_id = ids.choose(draft.memory, text, new_id)
-    create(draft, new_id, text, section, {"supersedes": old.id})
+    create(draft, new_id, text, section, {"supersedes": old.id, **inherited, **reach.fields(given)})
+    if inherited:
+        draft.messages.append(f"kept the scope of {old.id}; to drop it: memtend edit {new_id} --clear scope")
     duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
     return new_id
+
+
+def _tell_of_lifted_rule(draft: Draft, old: Fact, new_id: str | None) -> None:
+    draft.messages.append(f"{old.id} no longer binds")
+    if new_id and not draft.memory.by_id[new_id].is_rule:
+        options = reach.described(old.fields, footer.FORBIDDING)
+        draft.messages.append(f"{new_id} forbids nothing; to carry the rule over: memtend edit {new_id} {options}")
 
 
 def _link_successor(draft: Draft, old_id: str, new_id: str) -> None:

@@ -1,0 +1,89 @@
+"""Scopes and rules, as `add` and `supersede` take them."""
+
+import pytest
+
+import memtend
+from memtend.core import footer
+from tests.support import fake_token
+
+AWKWARD = [
+    "a, b",
+    "x || y",
+    'say "hi"',
+    "it's",
+    "<!-- x -->",
+    "`tick`",
+    "two  spaces",
+    "var ",
+    "\\d+",
+    "a > b",
+    "—",
+    '"',
+]
+
+
+def stored(repo, fact_id, key):
+    return footer.items(repo.memory.by_id[fact_id].fields, key)
+
+
+def test_awkward_values_read_back_unchanged(repo):
+    texts = [word for value in AWKWARD for word in ("--forbid-text", value)]
+    command, glob = "git commit -m 'a, `b` | c -->'", "src/*.{ts,tsx}"
+    options = ["--forbid-command", command, "--forbid-edit", glob, "--scope", glob, *texts]
+    repo.ok("add", "Keep `these` out, even a lone ` tick.", "--id", "keep-out", *options)
+    assert stored(repo, "keep-out", "forbid-text") == AWKWARD
+    assert stored(repo, "keep-out", "forbid-command") == [command]
+    assert stored(repo, "keep-out", "forbid-edit") == stored(repo, "keep-out", "scope") == [glob]
+    assert repo.memory.by_id["keep-out"].text == "Keep `these` out, even a lone ` tick."
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "reason"),
+    [
+        ("--forbid-text", " ", "is empty"),
+        ("--forbid-text", "e", "nearly every line"),
+        ("--forbid-text", "one\ntwo", "more than one line"),
+        ("--forbid-text", "x" * 400, "over 300"),
+        ("--forbid-text", "\x1b[0m", "printable"),
+        ("--forbid-text", fake_token(), "secret"),
+        ("--forbid-command", "--force", "name of a program"),
+        ("--forbid-command", "*", "name of a program"),
+        ("--forbid-command", "echo 'open", "no closing quotation"),
+        ("--forbid-edit", "**", "every file"),
+        ("--forbid-edit", ".", "every file"),
+        ("--scope", "../other", "outside the project"),
+        ("--scope", "src\\api", "forward slashes"),
+        ("--scope", "!tests", "exception"),
+    ],
+)
+def test_an_unfit_value_is_refused(repo, option, value, reason):
+    before = repo.files()
+    result = repo.run("add", "Never do that.", f"{option}={value}")
+    assert result.code in (1, 2)
+    assert reason in result.err
+    assert fake_token() not in result.err
+    assert repo.files() == before
+
+
+def test_a_successor_keeps_the_scope_and_not_the_rule(repo):
+    repo.ok("add", "No prints.", "--id", "no-prints", "--scope", "src/**", "--forbid-text", "print(")
+    said = repo.ok("supersede", "no-prints", "Prints are fine.", "--id", "prints-fine").out
+    assert repo.memory.by_id["prints-fine"].scope == ["src/**"]
+    assert not repo.memory.by_id["prints-fine"].is_rule
+    assert "kept the scope of no-prints" in said
+    assert "memtend edit prints-fine --forbid-text 'print('" in said
+
+    repo.ok("supersede", "prints-fine", "Log in lib.", "--id", "lib-logs", "--scope", "lib", "--forbid-text", "puts")
+    assert (stored(repo, "lib-logs", "scope"), stored(repo, "lib-logs", "forbid-text")) == (["lib"], ["puts"])
+    assert "needs the TEXT" in repo.run("supersede", "lib-logs", "--scope", "app").err
+
+
+def test_the_api_takes_one_value_or_many(repo):
+    memory = memtend.open_memory(repo.path)
+    memory.add("No force.", id="no-force", forbid_command="git push --force", scope=["a", "b"])
+    assert stored(repo, "no-force", "forbid-command") == ["git push --force"]
+    memory.supersede("no-force", "Force is fine.", id="force-fine", scope=[])
+    assert repo.memory.by_id["force-fine"].scope == []
+    with pytest.raises(TypeError):
+        memory.add("Misspelt.", forbid="x")
