@@ -2,51 +2,20 @@
 
 import json
 import os
-import sys
 from contextlib import suppress
 from typing import Any
-from zlib import adler32, crc32
+from zlib import crc32
 
-import memtend
 from memtend.core.memory import Memo
 from memtend.core.text import Source
 from memtend.secrets.screening import SECRETS, locate_secrets
 from memtend.store import files
+from memtend.store.cache_folder import cache_folder, code_version, fingerprint
+
+__all__ = ["Cache", "cache_folder", "code_version", "fingerprint"]
 
 # Results kept for content that is no longer in the work tree, such as another branch's.
 _SPARE_ENTRIES = 300
-
-
-def cache_folder(root: str) -> str:
-    """The folder for one work tree's disposable files. It may not exist yet."""
-    if not (base := os.environ.get("MEMTEND_CACHE_DIR")):
-        usual = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("LOCALAPPDATA", "~/.cache")
-        base = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memtend")
-    return os.path.join(base, fingerprint(os.path.realpath(root)))
-
-
-def fingerprint(text: str) -> str:
-    """Two checksums, since hashlib takes longer to import than a warm run can spare."""
-    data = text.encode(errors="surrogatepass")
-    return f"{crc32(data):08x}{adler32(data):08x}"
-
-
-def code_version() -> str:
-    """Changes whenever any of memtend's code does, since two installs from git can share a version number."""
-    stamps = sorted(_source_stamps(os.path.dirname(memtend.__file__)))
-    return f"{memtend.__version__}-{crc32(' '.join(stamps).encode()):08x}"
-
-
-def _source_stamps(folder: str) -> list[str]:
-    stamps = []
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(".py"):
-                status = entry.stat()
-                stamps.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-            elif entry.name != "__pycache__" and entry.is_dir():
-                stamps += _source_stamps(entry.path)
-    return stamps
 
 
 class Cache(Memo):

@@ -1,0 +1,141 @@
+"""Building the tool hooks' index from a memory. All that goes into it is screened first.
+
+CARD + id gives a fact's `Card`. The other keys give rows of [order, id, whether it comes last, detail]:
+
+    CITED + path      facts that cite it
+    DEFINED + path    facts whose checks place a name there; the detail is the name
+    NAMED + name      facts that have it in code, and no check for it; the detail is its owner, as in `Owner.name`
+    SCOPED + path     facts with a glob that can match only there or below; the detail is the glob
+    PROGRAM + name    lessons about a command; the detail is the `Invocation`
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memtend.checks import items
+from memtend.core import footer, globs, statements, wording
+from memtend.core.facts import Fact
+from memtend.core.memory import Memory
+from memtend.core.text import shorten
+from memtend.recall import entries, headlines, touch_commands
+from memtend.recall.fence import defused
+from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, PROGRAM, SCOPED, Card
+from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
+from memtend.store.workspace import Workspace
+
+_LESSON_SECTIONS = ("Failure Lessons", "Procedures")
+_LONGEST_TEXT = 900
+# A path in prose or inside a command: it has a slash or an extension, and is no part of a URL or of a glob.
+_LOOSE_PATH = re.compile(r"(?<![\w./:@*~$-])(?:\./)?((?:[\w.@+-]++/)*+[\w.@+-]*+)(?![*{<])")
+_EXTENSION = re.compile(r"\w\w\.[a-z]\w{0,9}$")
+# `name`, `Owner.name` or `module::name`, perhaps called.
+_NAME = re.compile(r"@?(?:\w+(?:\.|::|#))*?(?:(\w+)(?:\.|::|#))?([^\W\d]\w*)(?:\(.*\))?")
+_TWO_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+
+# A key, and what the fact's row ends with.
+Link = tuple[str, list[Any]]
+
+
+def build(root: str) -> dict[str, Any]:
+    with Workspace(root) as workspace:
+        return index_of(workspace.memory)
+
+
+def index_of(memory: Memory) -> dict[str, Any]:
+    screens = SafeFiles(memory)
+    linked = {}
+    for fact in memory.by_id.values():
+        is_standing = fact is not memory.vision and not fact.is_closed and fact.id not in memory.successors
+        if is_standing and (links := list(_links(screens, fact))):
+            linked[fact] = links
+    # Each sort keeps the order of the one before among equals: a fact about few things says more about each.
+    facts = sorted(linked, key=lambda fact: fact.created, reverse=True)
+    facts.sort(key=lambda fact: (fact.tier != "core", len(linked[fact])))
+    index: dict[str, Any] = {}
+    for order, fact in enumerate(facts):
+        card = index[CARD + screens.id(fact)] = _card(screens, fact, order)
+        for key, more in linked[fact]:
+            index.setdefault(key, []).append([order, card.id, card.archived or card.withheld, *more])
+    if any(key.startswith(NAMED) for key in index):
+        index[HAS_NAMES] = True
+    return index
+
+
+def _card(screens: SafeFiles, fact: Fact, order: int) -> Card:
+    screen = screens[fact.path]
+    text = screen.wording(fact)
+    marks = [fact.created] if footer.looks_like_date(fact.created) else []
+    marks += ["open thread"] if fact.is_open else []
+    marks += ["archived"] if fact.is_archived else []
+    whole = entries.whole(text) if len(text) <= _LONGEST_TEXT else shorten(headlines.plain(text), _LONGEST_TEXT)
+    return Card(
+        id=screens.id(fact),
+        order=order,
+        text=defused(whole),
+        headline=defused(entries.headline(text)),
+        marks=marks,
+        archived=fact.is_archived,
+        withheld=text == WITHHELD,
+        checks=_field(screens, fact, items.FIELD),
+    )
+
+
+def _links(screens: SafeFiles, fact: Fact) -> Iterator[Link]:
+    text = screens[fact.path].clean(fact.text)
+    checks = [check for check in map(items.parse, _field(screens, fact, items.FIELD)) if check]
+    checked = [check.path for check in checks if check.kind == items.EXISTS]
+    for path in dict.fromkeys([*wording.cited_paths(text), *_loose_paths(text), *checked]):
+        yield CITED + path, []
+    for check in checks:
+        if check.name:
+            yield DEFINED + check.path, [check.name]
+    for glob in _field(screens, fact, "scope"):
+        for each in globs.alternatives(glob):
+            yield SCOPED + _fixed_start(each), [each]
+    code = list(dict.fromkeys(statements.code_in(text)))
+    for owner, name in dict.fromkeys(_names(code)):
+        if all(check.name.rpartition(".")[2] != name for check in checks):
+            yield NAMED + name, [owner]
+    if "learned" in fact.fields or any(map(fact.is_under, _LESSON_SECTIONS)):
+        for invocation in touch_commands.recorded(code, fact.fields.get("learned", "")):
+            yield PROGRAM + invocation.program, [invocation]
+
+
+def _field(screens: SafeFiles, fact: Fact, key: str) -> list[str]:
+    """Its items, less those that hold a secret."""
+    cleaned = map(screens[fact.path].clean, footer.items(fact.fields, key))
+    return [item for item in cleaned if REDACTED not in item]
+
+
+def _loose_paths(text: str) -> Iterator[str]:
+    for word in text.split():
+        if "/" in word or "." in word[:-1]:
+            for found in _LOOSE_PATH.findall(word):
+                path = found.rstrip(".")
+                if "/" in path or _EXTENSION.search(path):
+                    yield path.rstrip("/")
+
+
+def _names(code: list[str]) -> Iterator[tuple[str, str]]:
+    """Each with the owner that must be in the same file. A single word, such as `run`, is defined all over."""
+    for span in code:
+        if len(span) <= 200 and (found := _NAME.fullmatch(span)):
+            owner, name = found[1] or "", found[2]
+            if _TWO_WORDS.search(owner):
+                yield "", owner
+            elif _TWO_WORDS.search(name) or owner[:1].isupper():
+                yield owner, name
+
+
+def _fixed_start(glob: str) -> str:
+    """The names that every path that it matches begins with."""
+    if "/" not in glob.rstrip("/"):
+        return ""
+    fixed = []
+    for name in glob.split("/"):
+        if any(mark in name for mark in "*?["):
+            break
+        if name not in ("", "."):
+            fixed.append(name)
+    return "/".join(fixed)
