@@ -1,0 +1,115 @@
+"""The files that a command line plainly reads or writes. What a program does out of sight is not known here."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.core.shell_runs import Run, given_text, printed_text, runs
+from memtend.core.shell_syntax import joined
+
+# Each program with its options that take a value.
+_READERS = {
+    **dict.fromkeys(("cat", "bat", "less", "more", "nl", "tac", "wc", "diff", "git diff", "git blame"), ""),
+    **dict.fromkeys(("head", "tail"), "-n -c"),
+}
+# Their first operand is a pattern or a script, unless an option gave that.
+_FILTERS = {
+    **dict.fromkeys(("grep", "egrep", "rg"), "-e -f -A -B -C -m -g -t --glob --type --include --exclude"),
+    "sed": "-e -f --expression",
+    "perl": "-e -E -pe -ne -pie",
+    "awk": "-F -v -f",
+    "jq": "-f",
+}
+_SCRIPT_OPTIONS = frozenset(("-e", "-E", "-f", "-pe", "-ne", "-pie", "--expression"))
+_WRITERS = {"tee": "", "touch": "-d -r -t", "truncate": "-s -r"}
+_REMOVERS = dict.fromkeys(("rm", "unlink", "shred", "git rm"), "")
+_COPIERS = dict.fromkeys(("cp", "mv", "ln", "install", "git mv"), "-t -m -o -g -S")
+_OPTIONS = {**_READERS, **_FILTERS, **_WRITERS, **_REMOVERS, **_COPIERS}
+
+
+class Files(NamedTuple):
+    read: list[str]
+    written: list[str]
+
+
+class Use(NamedTuple):
+    """`kind` is "read", "write" or "remove". `text` is what is written, where the line spells it out."""
+
+    kind: str
+    path: str
+    text: str = ""
+
+
+def files(line: str, folder: str = "", root: str = "") -> Files:
+    """Paths relative to the root, without those outside it. The line runs in `folder`, and `root` is absolute."""
+    found = [use for run in runs(line, folder) for use in uses(run, root)]
+    read = dict.fromkeys(use.path for use in found if use.kind == "read")
+    written = dict.fromkeys(use.path for use in found if use.kind != "read")
+    return Files(list(read), list(written))
+
+
+def uses(run: Run, root: str = "") -> Iterator[Use]:
+    for use in (*_redirected(run), *_named(run)):
+        path = joined(run.command.folder, use.path)
+        if root and not path.startswith(("~", "$")):
+            path = joined(root, path).removeprefix(f"{root.rstrip('/')}/")
+        if use.path not in ("", "-", "{}") and path not in (".", "..") and not path.startswith(("/", "~", "$", "../")):
+            yield use._replace(path=path)
+
+
+def _redirected(run: Run) -> list[Use]:
+    command = run.command
+    if len(run.settings) + len(run.arguments) + 1 < len(command.words):  # the program in front of it has them
+        return []
+    read = [Use("read", path) for path in command.inputs]
+    # Of several redirections the first is taken for the output, as in `> file 2> errors`.
+    written = [Use("write", path, "" if at else printed_text(command)) for at, path in enumerate(command.outputs)]
+    return read + written
+
+
+def _named(run: Run) -> list[Use]:
+    program, arguments = run.program, run.arguments
+    if program == "git" and arguments:
+        program, arguments = f"git {arguments[0]}", arguments[1:]
+    if program == "dd":
+        return [Use("write", word[3:]) for word in arguments if word.startswith("of=")]
+    if program not in _OPTIONS:
+        return []
+    options, operands = _split(arguments, _OPTIONS[program].split())
+    if program in _COPIERS:
+        return _copied(program, options.get("-t", ""), operands)
+    if program in _FILTERS:
+        return _filtered(program, options, operands)
+    if program in _WRITERS:
+        return [Use("write", path, "" if at else given_text(run.command)) for at, path in enumerate(operands)]
+    return [Use("remove" if program in _REMOVERS else "read", path) for path in operands]
+
+
+def _split(arguments: list[str], takes_value: list[str]) -> tuple[dict[str, str], list[str]]:
+    options, operands = {}, []
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            operands += words
+        elif word.startswith("-"):
+            options[word] = next(words, "") if word in takes_value else ""
+        elif word:
+            operands.append(word)
+    return options, operands
+
+
+def _copied(program: str, folder: str, operands: list[str]) -> list[Use]:
+    if not folder and len(operands) < 2:
+        return []
+    *sources, target = [*operands, folder] if folder else operands
+    found = [Use("remove" if program.endswith("mv") else "read", path) for path in sources]
+    if not (folder or len(sources) > 1 or target.endswith(("/", "."))):
+        return [*found, Use("write", target)]
+    return found + [Use("write", posixpath.join(target[:1024], posixpath.basename(path))) for path in sources]
+
+
+def _filtered(program: str, options: dict[str, str], operands: list[str]) -> list[Use]:
+    has_script = any(options.get(option) for option in _SCRIPT_OPTIONS)
+    in_place = any(option.startswith("--in-place") or option.lstrip("-Enprsuz0l")[:1] == "i" for option in options)
+    kind = "write" if in_place and program in ("sed", "perl") else "read"
+    return [Use(kind, path) for path in operands[not has_script :]]

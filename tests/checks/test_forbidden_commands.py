@@ -1,0 +1,141 @@
+"""Command rules against lines that are only parsed, never run."""
+
+import random
+
+import pytest
+
+from memtend.checks.rules import Rule, check_command
+
+# For each rule: the lines that break it, and their innocent look-alikes.
+CASES = {
+    "git push --force": (
+        [
+            "git push --force",
+            "cd x && git push origin main --force",
+            "git fetch; git push -f",
+            "git push -uf origin topic",
+            "git push origin +main",
+            "true || git push --force 2>&1 | tail -3",
+            "(cd sub && git push --force)",
+            'echo "$(git push --force)"',
+            "out=`git push --force`",
+            "bash -c 'git push --force'",
+            'sh -lc "cd x; bash -c \\"git push --force\\""',
+            "bash -euo pipefail -c 'git push --force'",
+            "eval 'git push' --force",
+            "git remote | xargs -n 1 -I{} git push {} --force",
+            "for r in a b; do git push $r --force; done",
+            "if ! git push --force; then exit 1; fi",
+            "case $1 in a|b) git push --force;; esac",
+            "git push \\\n  origin \\\r\n  --force",
+            "sudo -u deploy env -i A=1 git push --force",
+            "GIT_TRACE=1 time nohup timeout -k 5 30 /usr/bin/git push --force &",
+            "git -C ../app -c a.b=c --no-pager push --force",
+            "'git' pu\"sh\" \\--force",
+            "bash <<'EOF'\ngit push --force\nEOF",
+            "cat <<EOF | sh\ngit push --force\nEOF",
+            "echo 'git push --force' | bash",
+            "cat <<EOF\nit's $(git push --force)\nEOF",
+            "cat <<-EOF\n\ttext\n\tEOF\ngit push --force",
+            "ship() { git push --force; }; ship",
+            "diff <(git push --force) x",
+            "echo $((1 << 2))\ngit push --force",
+            "git push --force # rule",
+        ],
+        [
+            "git push",
+            "git push --force-with-lease origin main",
+            "git push --follow-tags",
+            'echo "git push --force"',
+            "echo git push --force",
+            "echo '$(git push --force)'",
+            'echo "\\`git push --force\\`"',
+            'git commit -m "never; git push --force"',
+            "git commit -m \"$(cat <<'EOF'\nDon't (ever)\ngit push --force\nEOF\n)\" && git push",
+            "git push # && git push --force",
+            "cat > notes.md <<EOF\ngit push --force\nEOF",
+            "cat <<'EOF'\n`git push --force`\nEOF",
+            "python - <<EOF\ngit push --force\nEOF",
+            "bash run.sh <<EOF\ngit push --force\nEOF",
+            "grep -rn 'git push --force' docs",
+            "git push && rm --force x",
+            "git fetch --force; git push",
+            "git stash push --force",
+            "git push --force --help",
+            "bash -c 'echo git push --force'",
+            "bash -c 'echo $0' 'git push --force'",
+            "sudo echo git push --force",
+            "args=(git push --force)",
+            "for word in git push --force; do echo $word; done",
+            "legit push --force",
+            "git push -o --force",
+        ],
+    ),
+    "git push": (
+        ["git --git-dir x push", "git -C push push"],
+        ["git stash push", "git log --grep push", "git --no-pager stash push", "git -C push status", "git help push"],
+    ),
+    "git push origin main": (["git push -u origin HEAD:main"], ["git push origin main-fix", "git push origin main:x"]),
+    "rm -rf": (
+        ["rm -fr x", "rm -r -f x", "rm x -Rvf", "rm --recursive --force x", "find . -exec rm -rf {} +"],
+        ["rm -r x", "rm -f x", "rm -- -rf", "git rm -rf x", "find . -name rm -print", "rm -r a; tail -f b"],
+    ),
+    "rm -rf build": (["rm -rf dist ./build/"], ["rm -rf build/cache", "rm -rf dist"]),
+    "git commit --no-verify": (
+        ["git commit -anm x", "git commit -m x --no-verify"],
+        ["git commit -m --no-verify", 'git commit -m"no"', "git commit -am -n", "git log -n 3"],
+    ),
+    "--no-verify": (["git push --no-verify"], ["echo --no-verify", "sudo grep -e --no-verify x", "git push"]),
+    "npm": (
+        ["npm i", "sudo npm -v"],
+        ["pnpm i", "command -v npm", "which npm", "case $x in\nnpm) echo;;\nnpm) ;; esac", "cat npm"],
+    ),
+    "pip install": (
+        ["pip3 install x", "python3 -m pip -q install x", ".venv/bin/pip install x", "uv run pip install x"],
+        ["uv pip install x", "pip show install", "pipx install x"],
+    ),
+    "kubectl delete --namespace=prod": (
+        ["kubectl -n prod delete pod x", "kubectl delete pod x --namespace prod"],
+        ["kubectl -n dev delete pod prod", "kubectl -n prod get delete"],
+    ),
+    "deploy --env prod": (["./bin/deploy --env=prod"], ["deploy --env=production"]),
+    "terraform apply -auto-approve": (
+        ["terraform -chdir=x apply -auto-approve=true"],
+        ["terraform apply -auto-approve=false", "terraform plan"],
+    ),
+    "find -delete": (["find . -name x -delete"], ["find . -depth -ls"]),
+    "docker compose up": (["docker compose -f x.yml up -d"], ["docker compose exec db migrate up"]),
+    "make deploy": (["make -j4 test deploy"], ["make deploy-docs"]),
+    "scripts/release.sh": (["bash -x scripts/release.sh"], ["cat scripts/release.sh", "bash -n scripts/release.sh"]),
+    "curl | sh": (["curl -s x | sudo sh", "curl x |\n sh"], ["curl x | jq .", "curl -O x; sh y"]),
+    "HUSKY=0 git commit": (["env HUSKY=0 git commit"], ["HUSKY=1 git commit"]),
+    "sudo": (["ls | sudo tee x"], ["man sudo"]),
+}
+
+
+def is_denied(words, line):
+    return bool(check_command([Rule("rule", "Why.", [words])], line))
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_every_forbidden_line_is_denied(words):
+    assert [line for line in CASES[words][0] if not is_denied(words, line)] == []
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_no_innocent_line_is_denied(words):
+    assert [line for line in CASES[words][1] if is_denied(words, line)] == []
+
+
+@pytest.mark.parametrize("piece", ["(", "$(", '"$(', "eval ", "sudo ", "cat <<a\n$(", "cd a;", "a|", "`\\", "x=("])
+def test_deep_nesting_is_read_to_its_end(piece):
+    assert is_denied("git push", "git push\n" + piece * 2000)
+
+
+def test_any_soup_of_marks_is_read():
+    marks = [*"\"'`$()<>|&;#\\\n -={}", "<<", "EOF", "case", " in ", "bash -c ", "cd ", "cp ", "sed ", "git ", "-m"]
+    draw = random.Random(1)
+    for _ in range(1500):
+        soup = "".join(draw.choices(marks, k=12))
+        rules = [Rule("soup", "", [soup], [soup], [soup]), Rule("push", "", ["git push"])]
+        assert "push" in [breach.rule.id for breach in check_command(rules, f"git push\n{soup}")]
