@@ -18,11 +18,12 @@ def wire(repo, *names, mcp=False):
 class Claude:
     name, settings = "claude", ".claude/settings.json"
     names = "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd"
+    names += " PreToolUse SubagentStart"
 
     def __init__(self, repo, session="s1", in_shell=False, env=None):
         self.repo, self.session, self.in_shell, self.env = repo, session, in_shell, env
         self.cwd = str(repo.path)
-        kinds = ("start", "prompt", "tool", "tool-failure", "compact", "stop", "end")
+        kinds = ("start", "prompt", "tool", "tool-failure", "compact", "stop", "end", "before-tool", "subagent")
         self.events = dict(zip(kinds, self.names.split(), strict=True))
         self.answers = []
 
@@ -105,7 +106,7 @@ class Claude:
 
 class Codex(Claude):
     name, settings = "codex", ".codex/hooks.json"
-    names = "SessionStart UserPromptSubmit PostToolUse - PreCompact Stop SessionEnd"
+    names = "SessionStart UserPromptSubmit PostToolUse - PreCompact Stop SessionEnd PreToolUse SubagentStart"
 
     def common(self, event):
         more = {"transcript_path": None, "model": "m", "permission_mode": "default", "turn_id": "t1"}
@@ -121,7 +122,7 @@ class Codex(Claude):
 
 class Gemini(Claude):
     name, settings = "gemini", ".gemini/settings.json"
-    names = "SessionStart BeforeAgent AfterTool - PreCompress AfterAgent SessionEnd"
+    names = "SessionStart BeforeAgent AfterTool - PreCompress AfterAgent SessionEnd BeforeTool -"
 
     def common(self, event):
         return {**super().common(event), "timestamp": f"2026-03-02T10:00:00.{next(_NUMBERS):06}Z"}
@@ -140,7 +141,7 @@ class Gemini(Claude):
 
 class Cursor(Claude):
     name, settings = "cursor", ".cursor/hooks.json"
-    names = "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure preCompact stop sessionEnd"
+    names = "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure preCompact stop sessionEnd preToolUse -"
 
     def common(self, event):
         about = {"cursor_version": "2.4.0", "workspace_roots": [self.cwd], "user_email": "someone@corp.test"}
@@ -173,6 +174,7 @@ class Cursor(Claude):
 class Copilot(Claude):
     name, settings = "copilot", ".github/hooks/memtend.json"
     names = "sessionStart userPromptSubmitted postToolUse postToolUseFailure preCompact agentStop sessionEnd"
+    names += " preToolUse subagentStart"
 
     def common(self, event):
         return {"sessionId": self.session, "timestamp": 1772445600000 + next(_NUMBERS), "cwd": self.cwd}

@@ -157,7 +157,7 @@ def test_broken_input_blocks_nothing(project, stdin):
         result = project.run("hook", kind, "--harness", "claude", stdin=stdin)
         assert result.code == 0
         assert "stopped" not in result.err
-        assert list(result.json) == ["hookSpecificOutput"] if kind == "start" else result.out == ""
+        assert list(result.json) == ["hookSpecificOutput"] if kind in ("start", "subagent") else result.out == ""
 
 
 def test_a_byte_order_mark_before_the_payload_is_fine(project):

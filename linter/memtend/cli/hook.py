@@ -21,7 +21,9 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
     Harness events:
       start         Give the agent the brief, and any checkpoint
       prompt        Give it the facts that bear on the prompt
-      tool          Capture a command or an edit; show a known failure's fix
+      subagent      Give a subagent a small brief
+      before-tool   Deny what a rule forbids; give the facts about a file or command
+      tool          Capture a command or an edit; give a file's facts, or a failure's fix
       tool-failure  The same, for a harness that reports failures apart
       compact       Save a checkpoint for the next start
       stop          Remind the agent, once, of work that no log covers

@@ -1,10 +1,26 @@
 """Claude Code."""
 
-from memtend.harnesses.events import COMPACT, EDIT, END, FAILURE, PROMPT, SHELL, START, STOP, TOOL, Json, Recorder
+from memtend.harnesses.events import (
+    BEFORE_TOOL,
+    COMPACT,
+    EDIT,
+    END,
+    FAILURE,
+    PROMPT,
+    READ,
+    SHELL,
+    START,
+    STOP,
+    SUBAGENT,
+    TOOL,
+    Json,
+    Recorder,
+)
 from memtend.harnesses.harness import ADDED_CONTEXT, SAMPLE_COMMAND, SAMPLE_ERROR, STDIO_SERVER, Harness, Vocabulary
 from memtend.harnesses.tool_calls import is_cut_short, object_at, text_at
 
 _TOOLS = {"Bash": SHELL, "PowerShell": SHELL, "Edit": EDIT, "MultiEdit": EDIT, "Write": EDIT, "NotebookEdit": EDIT}
+_RUNS_OR_EDITS = "|".join(_TOOLS)
 
 
 def _read_transcript_line(line: Json, recorder: Recorder) -> bool:
@@ -34,16 +50,19 @@ CLAUDE = Harness(
     events={
         START: "SessionStart",
         PROMPT: "UserPromptSubmit",
+        SUBAGENT: "SubagentStart",
+        BEFORE_TOOL: "PreToolUse",
         TOOL: "PostToolUse",
         FAILURE: "PostToolUseFailure",
         COMPACT: "PreCompact",
         STOP: "Stop",
         END: "SessionEnd",
     },
-    hears=(START, PROMPT, TOOL, FAILURE),
-    tools=_TOOLS,
+    hears=(START, PROMPT, SUBAGENT, BEFORE_TOOL, TOOL, FAILURE),
+    tools={**_TOOLS, "Read": READ},
     vocabulary=Vocabulary(
         path=("notebook_path",),
+        new=("new_source",),
         output=("stdout", "stderr"),
         interrupted=(("is_interrupt", True),),
         background=(("run_in_background", True),),
@@ -70,7 +89,9 @@ CLAUDE = Harness(
     hooks_follow_agent=True,
     signs=(".claude", "CLAUDE.md", "CLAUDE.local.md"),
     settings=".claude/settings.json",
-    matchers=dict.fromkeys((TOOL, FAILURE), "|".join(_TOOLS)),
+    # No rule forbids a read, so one hook is enough for it.
+    matchers={BEFORE_TOOL: _RUNS_OR_EDITS, TOOL: f"{_RUNS_OR_EDITS}|Read", FAILURE: _RUNS_OR_EDITS},
+    former_matchers=("Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",),
     off_switch="disableAllHooks",
     servers={".mcp.json": {"mcpServers": STDIO_SERVER}},
     instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),

@@ -3,7 +3,21 @@
 import re
 
 from memtend.harnesses import tool_calls
-from memtend.harnesses.events import COMPACT, EDIT, END, PROMPT, SHELL, START, STOP, TOOL, Call, Json, Recorder
+from memtend.harnesses.events import (
+    BEFORE_TOOL,
+    COMPACT,
+    EDIT,
+    END,
+    PROMPT,
+    SHELL,
+    START,
+    STOP,
+    SUBAGENT,
+    TOOL,
+    Call,
+    Json,
+    Recorder,
+)
 from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SAMPLE_PAYLOAD, SERVER, Harness, Vocabulary
 from memtend.harnesses.tool_calls import first, object_at, text_at
 
@@ -62,12 +76,14 @@ CODEX = Harness(
     events={
         START: "SessionStart",
         PROMPT: "UserPromptSubmit",
+        SUBAGENT: "SubagentStart",
+        BEFORE_TOOL: "PreToolUse",
         TOOL: "PostToolUse",
         COMPACT: "PreCompact",
         STOP: "Stop",
         END: "SessionEnd",
     },
-    hears=(START, PROMPT, TOOL),
+    hears=(START, PROMPT, SUBAGENT, BEFORE_TOOL, TOOL),
     tools={
         "Bash": SHELL,
         "apply_patch": EDIT,
@@ -92,7 +108,7 @@ CODEX = Harness(
     marks=(("turn_id",),),
     signs=(".codex", "AGENTS.override.md"),
     settings=".codex/hooks.json",
-    matchers={TOOL: "Bash|apply_patch"},
+    matchers=dict.fromkeys((BEFORE_TOOL, TOOL), "Bash|apply_patch"),
     handler_at={END: {"timeout": 3}},
     servers={".codex/config.toml": {"mcp_servers": SERVER}},
     trust="Codex runs the hooks once you trust the project and approve them with /hooks",

@@ -1,6 +1,6 @@
 """Cursor."""
 
-from memtend.harnesses.events import COMPACT, EDIT, END, FAILURE, PROMPT, SHELL, START, STOP, TOOL
+from memtend.harnesses.events import BEFORE_TOOL, COMPACT, EDIT, END, FAILURE, PROMPT, READ, SHELL, START, STOP, TOOL
 from memtend.harnesses.harness import (
     EDITOR_SERVER,
     EVENT,
@@ -19,6 +19,7 @@ CURSOR = Harness(
     events={
         START: "sessionStart",
         PROMPT: "beforeSubmitPrompt",
+        BEFORE_TOOL: "preToolUse",
         TOOL: "postToolUse",
         FAILURE: "postToolUseFailure",
         COMPACT: "preCompact",
@@ -26,7 +27,7 @@ CURSOR = Harness(
         END: "sessionEnd",
     },
     hears=(START, TOOL),
-    tools={"Shell": SHELL, "Write": EDIT, "StrReplace": EDIT, "Delete": EDIT},
+    tools={"Shell": SHELL, "Write": EDIT, "StrReplace": EDIT, "Delete": EDIT, "EditNotebook": EDIT, "Read": READ},
     vocabulary=Vocabulary(
         session=("conversation_id",),
         workspace_roots=("workspace_roots",),
@@ -34,13 +35,15 @@ CURSOR = Harness(
         result=("tool_output",),
         error=("error_message",),
         folder=("working_directory",),
-        path=("target_file",),
+        path=("target_file", "target_notebook"),
+        content=("contents",),
         interrupted=(("failure_type", "timeout"), ("failure_type", "permission_denied")),
         background=(("block_until_ms", 0),),
         status_lines=("command failed with exit code ",),
     ),
     context={"additional_context": TEXT},
     reminder={"followup_message": TEXT},
+    denial={"permission": "deny", "user_message": TEXT, "agent_message": TEXT},
     may_skip_start=True,
     agent_variables=("CURSOR_AGENT",),
     outranks_variables=True,

@@ -5,15 +5,17 @@ from typing import Any, NamedTuple, Protocol
 
 START = "start"
 PROMPT = "prompt"
+SUBAGENT = "subagent"
+BEFORE_TOOL = "before-tool"
 TOOL = "tool"
 FAILURE = "tool-failure"
 COMPACT = "compact"
 STOP = "stop"
 END = "end"
-KINDS = (START, PROMPT, TOOL, FAILURE, COMPACT, STOP, END)
+KINDS = (START, PROMPT, SUBAGENT, BEFORE_TOOL, TOOL, FAILURE, COMPACT, STOP, END)
 
 # What a tool does.
-SHELL, EDIT = "shell", "edit"
+SHELL, EDIT, READ = "shell", "edit", "read"
 # How a command ended. One that was interrupted, refused or left running is UNFINISHED.
 PASSED, FAILED, UNFINISHED, UNKNOWN = "passed", "failed", "unfinished", "unknown"
 REMINDER_OPENING = "Reminder from memtend: "
@@ -31,6 +33,27 @@ class Call(NamedTuple):
     cwd: str = ""
 
 
+class Edit(NamedTuple):
+    """`new` takes the place of `old` in a file, or of the whole file if `old` is None."""
+
+    path: str
+    old: str | None = ""
+    new: str = ""
+
+
+class Request(NamedTuple):
+    """What a tool is asked to do, unredacted: run a command, read files or edit them. Paths start from `cwd`."""
+
+    command: str = ""
+    reads: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    cwd: str = ""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.reads, *(edit.path for edit in self.edits)]))
+
+
 class Event(NamedTuple):
     kind: str
     session: str
@@ -38,7 +61,9 @@ class Event(NamedTuple):
     mark: str = ""  # tells equal events apart, where the harness gives one
     cause: str = ""  # why a start or a compaction came
     prompt: str = ""
-    call: Call | None = None
+    subagent: str = ""  # the id of the subagent that this event is from or about
+    request: Request | None = None  # before a tool runs, and after
+    call: Call | None = None  # only after
     may_continue: bool = False  # whether a reminder may put off this stop
     roots: tuple[str, ...] = ()  # the folders of an editor's workspace
 

@@ -1,9 +1,10 @@
 """Gemini CLI."""
 
-from memtend.harnesses.events import COMPACT, EDIT, END, PROMPT, SHELL, START, STOP, TOOL
-from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SERVER, Harness, Vocabulary
+from memtend.harnesses.events import BEFORE_TOOL, COMPACT, EDIT, END, PROMPT, READ, SHELL, START, STOP, TOOL
+from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SERVER, TEXT, Harness, Vocabulary
 
 _TOOLS = {"run_shell_command": SHELL, "write_file": EDIT, "replace": EDIT}
+_RUNS_OR_EDITS = "|".join(_TOOLS)
 
 GEMINI = Harness(
     name="gemini",
@@ -12,13 +13,14 @@ GEMINI = Harness(
     events={
         START: "SessionStart",
         PROMPT: "BeforeAgent",
+        BEFORE_TOOL: "BeforeTool",
         TOOL: "AfterTool",
         COMPACT: "PreCompress",
         STOP: "AfterAgent",
         END: "SessionEnd",
     },
     hears=(START, PROMPT, TOOL),
-    tools=_TOOLS,
+    tools={**_TOOLS, "read_file": READ},
     vocabulary=Vocabulary(
         folder=("dir_path", "directory"),
         output=("llmContent",),
@@ -35,6 +37,7 @@ GEMINI = Harness(
         framing_lines=("process group pgid: ", "background pids: ", "<untrusted_context", "</untrusted_context>"),
         prompt_tags=("hook_context",),
     ),
+    denial={"decision": "deny", "reason": TEXT},
     # The automatic event comes before it knows whether it will compact.
     compacts_on=("manual",),
     drops_start_on=("clear",),
@@ -43,7 +46,8 @@ GEMINI = Harness(
     project_variable="GEMINI_PROJECT_DIR",
     signs=(".gemini", "GEMINI.md"),
     settings=".gemini/settings.json",
-    matchers={TOOL: "|".join(_TOOLS), COMPACT: "manual"},
+    matchers={BEFORE_TOOL: _RUNS_OR_EDITS, TOOL: f"{_RUNS_OR_EDITS}|read_file", COMPACT: "manual"},
+    former_matchers=("run_shell_command|write_file|replace",),
     handler={"name": "memtend", "type": "command", "timeout": 10000},
     servers={".gemini/settings.json": {"mcpServers": SERVER}},
     instruction_files=("GEMINI.md",),

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from memtend.harnesses.events import COMPACT, STOP, TOOL, Event, Json, Recorder
+from memtend.harnesses.events import BEFORE_TOOL, COMPACT, STOP, TOOL, Event, Json, Recorder
 
 UNKNOWN_AGENT = "unknown"
 # Stand-ins in a reply or a sample: for the text, the harness's name of the event, and the project's folder.
@@ -16,13 +16,14 @@ SAMPLE_COMMAND, SAMPLE_ERROR = "make sample", "error: the sample widget is missi
 
 # Shapes that several vendors share.
 ADDED_CONTEXT = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": TEXT}}
+DENIED = {"permissionDecision": "deny", "permissionDecisionReason": TEXT}
 SAMPLE_PAYLOAD = {"session_id": "sample", "cwd": FOLDER, "hook_event_name": EVENT}
 SERVER = {"command": "memtend", "args": ["mcp"]}
 STDIO_SERVER = {"type": "stdio", **SERVER}
 # An editor may start a server outside the project.
 EDITOR_SERVER = {**STDIO_SERVER, "args": ["mcp", "--root", "${workspaceFolder}"]}
 
-_NOT_VENDORS = ("events.py", "harness.py", "settings.py", "tool_calls.py")
+_NOT_VENDORS = ("events.py", "harness.py", "patches.py", "settings.py", "tool_calls.py")
 # Agents with no module here, by the variable that they set.
 _OTHER_AGENTS = {"OPENCODE": "OpenCode"}
 
@@ -43,6 +44,9 @@ class Vocabulary(NamedTuple):
     folder: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()  # a list of paths, or of edits that each have one
+    old: tuple[str, ...] = ()  # the text that an edit replaces,
+    new: tuple[str, ...] = ()  # and what it puts there
+    content: tuple[str, ...] = ()  # the whole of a file
     # Keys of a tool's result.
     output: tuple[str, ...] = ()
     passed: tuple[str, ...] = ()  # a result with this key names an exit status only when it is not 0
@@ -70,6 +74,8 @@ class Harness(NamedTuple):
     # Replies.
     context: Mapping[str, Any] = ADDED_CONTEXT
     reminder: Mapping[str, Any] = {"decision": "block", "reason": TEXT}
+    # There is no reply that allows a tool: that would skip the person's own permission prompt.
+    denial: Mapping[str, Any] = {"hookSpecificOutput": {"hookEventName": EVENT, **DENIED}}
     compacts_on: tuple[str, ...] = ()  # if not every compact event means a compaction, the causes that do
     drops_start_on: tuple[str, ...] = ()  # the causes of a start whose answer never reaches the agent
     may_skip_start: bool = False
@@ -94,6 +100,7 @@ class Harness(NamedTuple):
     preamble: Mapping[str, Any] = {}
     grouped: bool = True  # handlers stand in groups, which hold the matcher
     matchers: Mapping[str, str] = {}  # by event
+    former_matchers: tuple[str, ...] = ()  # ones that earlier releases wrote, which `init` replaces
     handler: Mapping[str, Any] = {"type": "command", "timeout": 10}
     handler_at: Mapping[str, Mapping[str, Any]] = {}  # what differs, by event
     off_switch: str = ""  # the setting that turns all hooks off
@@ -127,6 +134,10 @@ class Harness(NamedTuple):
         shape = self.reminder if kind == STOP else self.context
         return filled(shape, {TEXT: text, EVENT: self.events.get(kind) or self.events[TOOL]})
 
+    def deny(self, reason: str) -> Any:
+        """What a hook prints, as JSON, so that the tool does not run and the agent reads why."""
+        return filled(self.denial, {TEXT: reason, EVENT: self.events.get(BEFORE_TOOL, "")})
+
 
 @cache
 def known() -> tuple[Harness, ...]:
@@ -158,10 +169,19 @@ def caller(payload: Json, registered: str, kind: str) -> Harness:
 
 def agent_name(given: str | None = None, environment: Mapping[str, str] = os.environ) -> str:
     """The name that logs give to whoever is running this command."""
-    for name in (given, environment.get("MEMTEND_AGENT"), _running_agent(environment), environment.get("AI_AGENT")):
+    for name in (given, environment.get("MEMTEND_AGENT"), running_agent(environment)):
         if name and name.strip():
             return name.strip()
     return UNKNOWN_AGENT
+
+
+def running_agent(environment: Mapping[str, str] = os.environ) -> str:
+    """The agent that the environment shows to be running this command, or "". A name that the user gives is none."""
+    for harness in sorted(known(), key=lambda harness: not harness.outranks_variables):
+        if any(map(environment.get, harness.agent_variables)):
+            return harness.agent
+    others = (agent for variable, agent in _OTHER_AGENTS.items() if environment.get(variable))
+    return next(others, environment.get("AI_AGENT", "").strip())
 
 
 def session_id(environment: Mapping[str, str] = os.environ) -> str:
@@ -183,10 +203,3 @@ def filled(shape: Any, values: Mapping[str, str]) -> Any:
 
 def _has_marks(payload: Json, harness: Harness) -> bool:
     return any(payload.keys() >= set(keys) for keys in harness.marks) and payload.keys().isdisjoint(harness.lacks)
-
-
-def _running_agent(environment: Mapping[str, str]) -> str:
-    for harness in sorted(known(), key=lambda harness: not harness.outranks_variables):
-        if any(map(environment.get, harness.agent_variables)):
-            return harness.agent
-    return next((agent for variable, agent in _OTHER_AGENTS.items() if environment.get(variable)), "")

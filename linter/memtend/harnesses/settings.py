@@ -52,6 +52,7 @@ def add_hooks(settings: Settings, harness: Harness) -> None:
             if kind == COMPACT and not handler["command"].startswith(_ALIAS):
                 _give_matcher(settings["hooks"][event], handler, matcher)
             handler["command"] = command(harness, kind)
+            _renew_matcher(settings["hooks"][event], handler, harness, matcher)
         if not present:
             entry = {**harness.handler, "command": command(harness, kind), **harness.handler_at.get(kind, {})}
             entry = {**matcher, "hooks": [entry]} if harness.grouped else {**matcher, **entry}
@@ -66,6 +67,17 @@ def _give_matcher(groups: list[Any], handler: Settings, matcher: Settings) -> No
     """0.1.0 wrote none for a compaction. A group that the user has added to is theirs."""
     if (bare := {"hooks": [handler]}) in groups:
         groups[groups.index(bare)] = {**matcher, **bare}
+
+
+def _renew_matcher(groups: list[Any], handler: Settings, harness: Harness, matcher: Settings) -> None:
+    """Handlers of the user's that share the group keep the matcher that they had, so ours moves out."""
+    for group in [each for each in groups if isinstance(each, dict) and each.get("matcher") != matcher.get("matcher")]:
+        if group.get("matcher") in harness.former_matchers and handler in _list_at(dict(group), "hooks"):
+            if len(group["hooks"]) == 1:
+                group.update(matcher)
+            else:
+                group["hooks"].remove(handler)
+                groups.append({**matcher, "hooks": [handler]})
 
 
 def remove_hooks(settings: Settings, harness: Harness) -> None:

@@ -1,25 +1,29 @@
-"""A harness's JSON in our terms: a hook's payload as an `Event`, and a use of a tool as a `Call`."""
+"""A harness's JSON in our terms: a hook's payload as an `Event`, and a use of a tool as a `Request` and a `Call`."""
 
 import json
 import os
-import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
+from memtend.harnesses import patches
 from memtend.harnesses.events import (
+    BEFORE_TOOL,
     EDIT,
     FAILED,
     FAILURE,
     PASSED,
+    READ,
     REMINDER_OPENING,
     SHELL,
     TOOL,
     UNFINISHED,
     UNKNOWN,
     Call,
+    Edit,
     Event,
     Json,
+    Request,
 )
 from memtend.harnesses.harness import Vocabulary, known
 
@@ -34,13 +38,15 @@ _COMMON = Vocabulary(
     command=("command",),
     folder=("cwd",),
     path=("file_path", "path"),
+    paths=("edits",),
+    old=("old_string",),
+    new=("new_string",),
+    content=("content",),
     output=("text", "message", "error"),
     still_running=(("interrupted", True),),
 )
 _STATUS_KEYS = ("exitCode", "exit_code")
 _INTERRUPTED_STATUSES = (124, 130, 143, -2, -15)  # 124 is timeout's; the others are SIGINT and SIGTERM
-_PATCH_COMMAND = "apply_patch"
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)"  # *** Update File: app.py
 _EDGE = 32_000  # characters kept from each end of an output
 _HEAD_LINES, _TAIL_LINES = 6, 5  # where a harness's framing can stand
 
@@ -56,6 +62,8 @@ def read_event(kind: str, payload: Json) -> Event:
         mark=str(first(payload, "tool_use_id", "timestamp") or ""),
         cause=text_at(payload, "source", "trigger"),
         prompt=_persons_words(text_at(payload, "prompt")),
+        subagent=text_at(payload, "agent_id"),
+        request=_request_in(payload) if kind in (BEFORE_TOOL, TOOL, FAILURE) else None,
         call=_call_in(payload, failed=kind == FAILURE) if kind in (TOOL, FAILURE) else None,
         may_continue=bool(payload) and not is_looping and payload.get("status", "completed") == "completed",
         roots=_strings(first(payload, *words.workspace_roots)),
@@ -64,17 +72,11 @@ def read_event(kind: str, payload: Json) -> Event:
 
 def read(tool: str, arguments: object, result: object, failed: bool | None = False) -> Call | None:
     """None for a tool that neither runs nor edits. `failed` is the harness's own verdict; None says it passed."""
-    arguments, result = _decoded(arguments), _decoded(result)
-    fields = arguments if isinstance(arguments, dict) else {"input": arguments}
-    action = _actions().get(tool.lower())
-    if action == EDIT:
-        return _edit(fields, result, failed)
-    if action != SHELL:
-        return None
-    command = _command(first(fields, *_vocabulary().command))
-    if command.startswith(_PATCH_COMMAND):
-        return _edit({"input": command}, result, failed)
-    return _shell_call(command, fields, result, failed) if command else None
+    fields, result = _fields(arguments), _decoded(result)
+    request = _request(tool, fields)
+    if request and request.command:
+        return _shell_call(request.command, fields, result, failed)
+    return _edit(request.edits, result, failed) if request else None
 
 
 def is_cut_short(result: Json) -> bool:
@@ -131,6 +133,12 @@ def _persons_words(prompt: str) -> str:
     return "" if prompt.startswith(REMINDER_OPENING) else prompt
 
 
+def _request_in(payload: Json) -> Request | None:
+    words = _vocabulary()
+    request = _request(text_at(payload, *words.tool), _fields(first(payload, *words.arguments)))
+    return request._replace(cwd=os.path.join(text_at(payload, "cwd"), request.cwd)) if request else None
+
+
 def _call_in(payload: Json, failed: bool) -> Call | None:
     words = _vocabulary()
     result = first(payload, *words.result, *words.error)
@@ -139,6 +147,12 @@ def _call_in(payload: Json, failed: bool) -> Call | None:
         return None
     outcome = UNFINISHED if _has_any(payload, words.interrupted) else call.outcome
     return call._replace(outcome=outcome, cwd=os.path.join(text_at(payload, "cwd"), call.cwd))
+
+
+def _fields(arguments: object) -> Json:
+    """A tool that takes free text, such as a patch, has no names for its arguments."""
+    decoded = _decoded(arguments)
+    return decoded if isinstance(decoded, dict) else {"input": decoded}
 
 
 def _decoded(value: object) -> object:
@@ -151,22 +165,43 @@ def _decoded(value: object) -> object:
     return value
 
 
-def _edit(arguments: Json, result: object, failed: bool | None) -> Call | None:
+def _edit(edits: tuple[Edit, ...], result: object, failed: bool | None) -> Call | None:
     was_refused = failed or (isinstance(result, dict) and result.get("error"))
-    if was_refused or arguments.get("command") == "view":
-        return None
-    paths = _edited_paths(arguments)
-    return Call(paths=paths) if paths else None
+    return Call(paths=Request(edits=edits).paths) if edits and not was_refused else None
 
 
-def _edited_paths(arguments: Json) -> tuple[str, ...]:
+def _request(tool: str, arguments: Json) -> Request | None:
     words = _vocabulary()
-    if path := text_at(arguments, *words.path):
-        return (path,)
-    if isinstance(edits := first(arguments, *words.paths), list):
-        paths = [text_at(edit, *words.path) if isinstance(edit, dict) else edit for edit in edits]
-        return tuple(dict.fromkeys(_strings(paths)))
-    return tuple(re.findall(_PATCHED_FILE, text_at(arguments, "command", "input", "patch")))
+    action = _actions().get(tool.lower())
+    if action == SHELL:
+        command, folder = _command(first(arguments, *words.command)), text_at(arguments, *words.folder)
+        if (edits := patches.in_command(command)) is not None:
+            return Request(edits=edits, cwd=folder)
+        return Request(command, cwd=folder) if command else None
+    if action == READ or (action == EDIT and arguments.get("command") == "view"):
+        path = text_at(arguments, *words.path)
+        return Request(reads=(path,)) if path else None
+    return Request(edits=_edits(arguments)) if action == EDIT else None
+
+
+def _edits(arguments: Json) -> tuple[Edit, ...]:
+    """The arguments are one edit, a list of edits or of paths, or a patch."""
+    words = _vocabulary()
+    shared_path = text_at(arguments, *words.path)
+    listed = first(arguments, *words.paths)
+    if not shared_path and not isinstance(listed, list):
+        return patches.edits(text_at(arguments, "command", "input", "patch"))
+    edits = []
+    for item in listed if listed and isinstance(listed, list) else [arguments]:
+        fields = item if isinstance(item, dict) else {"path": item}
+        path = text_at(fields, *words.path) or shared_path
+        if isinstance(content := first(fields, *words.content), str):
+            edits.append(Edit(path, None, content))
+        else:
+            new = first(fields, *words.new)  # a notebook's cell may come as a list of lines
+            lines = _strings(new if isinstance(new, list) else [new])
+            edits.append(Edit(path, text_at(fields, *words.old), "\n".join(lines)))
+    return tuple(edit for edit in edits if edit.path)
 
 
 def _command(given: object) -> str:

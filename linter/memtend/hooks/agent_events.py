@@ -1,6 +1,6 @@
 """What memtend does at each event of an agent's session.
 
-The tool event is by far the commonest, so what only other events need is imported where it is used.
+The tool events are by far the commonest, so what only other events need is imported where it is used.
 """
 
 import json
@@ -11,7 +11,20 @@ from contextlib import contextmanager, suppress
 
 from memtend.core.errors import MemtendError, Refusal, UsageError
 from memtend.harnesses import tool_calls
-from memtend.harnesses.events import COMPACT, END, FAILURE, KINDS, PROMPT, START, STOP, TOOL, Event, Json
+from memtend.harnesses.events import (
+    BEFORE_TOOL,
+    COMPACT,
+    END,
+    FAILURE,
+    KINDS,
+    PROMPT,
+    START,
+    STOP,
+    SUBAGENT,
+    TOOL,
+    Event,
+    Json,
+)
 from memtend.harnesses.harness import Harness, caller, with_settings
 from memtend.hooks import agent_session, surroundings
 from memtend.hooks.agent_session import AgentSession
@@ -37,12 +50,19 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
     payload = _read_payload(complain)
     harness = caller(payload, registered, kind)
     event = tool_calls.read_event(kind, payload)
-    if not harness.takes(event):
+    if not harness.takes(event) or kind == BEFORE_TOOL:
         return
     root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
     if not root:
         return  # settings of the user's own fire in every project, with or without a memory
-    if text := _Handler(root, harness, event, complain).respond(registered):
+    try:
+        text = _Handler(root, harness, event, complain).respond(registered)
+    except Exception as error:
+        from memtend.store import hook_faults
+
+        hook_faults.record(root, kind, error)
+        raise
+    if text:
         print(json.dumps(harness.answer(kind, text)), flush=True)
 
 
@@ -82,13 +102,18 @@ class _Handler:
             # Memory can still be read. What must happen only once is skipped, since nothing can be remembered.
             self._complain_of_state(error)
             self.has_state = False
-            if self.event.kind not in (START, TOOL, FAILURE):
+            if self.event.kind not in (START, SUBAGENT, TOOL, FAILURE):
                 return ""
         return _HANDLERS[self.event.kind](self)
 
     def start(self) -> str:
+        if self.event.subagent:  # it has been compacted
+            return self.subagent()
         self._mine_lessons()
         was_cleared = self.event.cause == "clear"
+        if was_cleared or self.event.cause == "compact":
+            with self._updating() as session:
+                session.forget("")
         if was_cleared:
             with self._updating() as session:
                 session.briefed, session.recalled = [], []
@@ -104,8 +129,19 @@ class _Handler:
         if not self.event.prompt:
             return self._tell("", [])
         with Workspace(self.root) as workspace:
-            found = serve.relevant(workspace, self.event.prompt, {*self.session.briefed, *self.session.recalled})
+            found = serve.relevant(workspace, self.event.prompt, self.session.known_to(self.event.subagent))
         return self._tell(found.text, found.shown)
+
+    def subagent(self) -> str:
+        from memtend.recall import serve
+        from memtend.store.workspace import Workspace
+
+        with Workspace(self.root) as workspace:
+            brief = serve.subagent_brief(workspace)
+        if self.event.subagent:  # not every harness says which subagent is starting
+            with self._updating() as session:
+                session.note_known(self.event.subagent, brief.in_full)
+        return self._runnable(brief.text) + surroundings.path_notice(self.harness)
 
     def tool(self) -> str:
         if self.record and self.record.errors:
@@ -121,6 +157,10 @@ class _Handler:
     def compact(self) -> str:
         from memtend.hooks.reminders import checkpoint
 
+        with self._updating() as session:
+            session.forget(self.event.subagent)
+        if self.event.subagent:
+            return ""
         if text := checkpoint(self.root, self.session, self._others(), spool.read(self.root, self.name)):
             agent_session.save_checkpoint(self.root, self.name, text, self.now)
         with self._updating() as session:
@@ -160,7 +200,8 @@ class _Handler:
         event = self.event
         captures = local_state.captures(self.root)
         call = self.record[1:] if self.record else None  # without its time
-        content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, call))
+        reads = event.request.reads if event.request else ()
+        content = ascii((self.harness.agent, event.kind, event.cause, event.prompt, event.subagent, call, reads))
         with self._updating() as self.session:
             if self.session.is_echo(content, registered, event.mark, self.now):
                 return False
@@ -179,7 +220,9 @@ class _Handler:
             return ""
         kind, text = self.event.kind, self._runnable(text)
         with self._updating() as session:
-            session.recalled = list(dict.fromkeys([*session.recalled, *shown]))
+            session.note_recalled(self.event.subagent, shown)
+            if self.event.subagent:  # what is owed is its parent's
+                return text
             if kind not in self.harness.hears:
                 if text:
                     session.owed[kind] = text
@@ -210,6 +253,7 @@ class _Handler:
                 text = self._runnable(brief.text)
         with self._updating() as session:
             session.briefed = list(dict.fromkeys([*session.briefed, *brief.in_full]))
+            session.note_known("", brief.in_full)
             session.headlined = brief.shown
             session.compacted = False
         return text + closing
@@ -249,6 +293,7 @@ class _Handler:
 _HANDLERS: dict[str, Callable[[_Handler], str]] = {
     START: _Handler.start,
     PROMPT: _Handler.prompt,
+    SUBAGENT: _Handler.subagent,
     TOOL: _Handler.tool,
     FAILURE: _Handler.tool,
     COMPACT: _Handler.compact,

@@ -19,6 +19,7 @@ _CHECKPOINTS = "checkpoints.json"
 _KEPT_SESSIONS = 100
 _KEPT_CALLS = 200
 _KEPT_EVENTS = 30
+_KEPT_AGENTS = 50
 _CHECKPOINT_SECONDS = 12 * 3600
 _ECHO_SECONDS = 10  # two sets of settings fire for one event within this time
 _ABANDONED_SECONDS = 3600  # a turn with no event for this long is taken to have crashed
@@ -34,7 +35,8 @@ class AgentSession:
         self.started = 0.0  # 0 if the session's start was not seen
         self.briefed: list[str] = []  # ids that the brief gave whole
         self.headlined: list[str] = []
-        self.recalled: list[str] = []  # ids shown for a prompt or a failure
+        self.recalled: list[str] = []  # ids shown for a prompt, a file or a command
+        self.in_context: dict[str, list[str]] = {}  # ids shown since the last compaction, by subagent ("" for none)
         self.owed: dict[str, str] = {}  # text that the agent could not be told yet, by the kind of its event
         self.greeted = False  # whether any event of the session has been seen
         self.compacted = False  # the agent lacks the brief, and the next event that it hears brings it
@@ -80,6 +82,25 @@ class AgentSession:
         self.edited = dict(list(self.edited.items())[-_KEPT_CALLS:])
         if command and (rank := _rank(command)) != _NO_CLAIM:
             self.commands = [*self.commands[-_KEPT_CALLS:], [rank, self.last_event, now]]
+
+    def known_to(self, subagent: str) -> set[str]:
+        """The ids that an agent has before it. A subagent sees nothing that its parent was told."""
+        ids = self.in_context.get(_reader(subagent))
+        return {each for each in ids if isinstance(each, str)} if isinstance(ids, list) else set()
+
+    def note_known(self, subagent: str, ids: Sequence[str]) -> None:
+        known = sorted(self.known_to(subagent).union(ids))
+        self.forget(subagent)
+        self.in_context[_reader(subagent)] = known
+        for idle in [reader for reader in self.in_context if reader][:-_KEPT_AGENTS]:
+            del self.in_context[idle]
+
+    def note_recalled(self, subagent: str, ids: Sequence[str]) -> None:
+        self.note_known(subagent, ids)
+        self.recalled = list(dict.fromkeys([*self.recalled, *ids]))
+
+    def forget(self, subagent: str) -> None:
+        self.in_context.pop(_reader(subagent), None)
 
     def take_owed(self, latest: str) -> list[str]:
         """The texts that are owed and then the latest, each once."""
@@ -190,6 +211,10 @@ def _load_checkpoints(root: str, now: float) -> dict[str, _Checkpoint]:
 def _save_checkpoints(root: str, checkpoints: dict[str, _Checkpoint]) -> None:
     stored = {name: [each.saved, each.text, each.was_lent] for name, each in checkpoints.items()}
     local_state.save(root, _CHECKPOINTS, stored)
+
+
+def _reader(subagent: str) -> str:
+    return checksum(subagent) if subagent else ""
 
 
 def _is_recent_event(entry: object, now: float) -> bool:

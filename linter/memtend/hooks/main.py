@@ -91,9 +91,9 @@ def _harness_event(arguments: list[str]) -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Exception, KeyboardInterrupt) as error:
-        # The exception's own text could quote the payload.
-        reason = error.strerror if isinstance(error, OSError) else type(error).__name__
-        _complain(MemtendError(f"the hook stopped: {reason}", "run: memtend doctor"))
+        from memtend.store.hook_faults import reason
+
+        _complain(MemtendError(f"the hook stopped: {reason(error)}", "run: memtend doctor"))
 
 
 def _complain(error: MemtendError) -> None:

@@ -86,10 +86,10 @@ def _quoted(path: str) -> str:
 
 def _working_folders(event: Event) -> list[str]:
     """Where the agent is at work, the likeliest first. In a workspace of several roots, only the call says."""
-    if not event.call or not event.roots:
+    if not event.request or not event.roots:
         return [event.cwd]
-    edited = [path for path in event.call.paths if os.path.isabs(path)]
-    return [*edited[:1], event.call.cwd, event.cwd]
+    named = [path for path in event.request.paths if os.path.isabs(path)]
+    return [*named[:1], event.request.cwd, event.cwd]
 
 
 def _opened_folders(harness: Harness, event: Event, working: str) -> list[str]:

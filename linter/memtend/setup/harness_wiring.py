@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memtend.core.errors import Refusal, UsageError
+from memtend.core.text import printable
 from memtend.harnesses import settings
+from memtend.harnesses.events import BEFORE_TOOL
 from memtend.harnesses.harness import Harness, agent_name, with_settings
-from memtend.store import files, portability
+from memtend.store import files, hook_faults, portability
 
 WIRED = with_settings()
 NAMES = tuple(WIRED)
@@ -40,10 +42,19 @@ def unwire(root: str) -> tuple[_Contents, list[str]]:
 
 
 def probe(root: str) -> list[tuple[str, str]]:
-    """Run each installed hook on a sample. Gives a label for each check, and "" or the problem with its cure."""
+    """Run each installed hook on a sample, and tell of faults in real use.
+
+    Gives a label for each check, and "" or the problem with its cure.
+    """
     from memtend.setup import harness_probe
 
-    return harness_probe.check(root, [row for row in WIRED.values() if _mentions_us(root, row.settings)])
+    results = harness_probe.check(root, [row for row in WIRED.values() if _mentions_us(root, row.settings)])
+    return results + [(f"hook {event}", _fault(event, fault)) for event, fault in hook_faults.take(root).items()]
+
+
+def _fault(event: str, fault: str) -> str:
+    effect = "the tool ran unchecked" if event == BEFORE_TOOL else "the agent was told nothing"
+    return printable(f"it failed {fault}, so {effect}; if doctor tells of it again after more work, please report it")
 
 
 def _mentions_us(root: str, path: str) -> bool:
