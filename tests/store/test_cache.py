@@ -21,7 +21,7 @@ def cache_file(repo, home):
 @pytest.fixture
 def settled(monkeypatch):
     """Files count as old at once, so that their timestamps are trusted."""
-    monkeypatch.setattr("memtend.store.work_tree._SETTLED_NS", -(10**12))
+    monkeypatch.setattr("memtend.store.work_tree.SETTLED_NS", -(10**12))
 
 
 def test_a_warm_run_parses_nothing(repo, cache_file, monkeypatch):

@@ -10,7 +10,7 @@ from memtend.core.snapshot import blob_id
 from memtend.store import files
 
 # A file changed this recently could change again without its timestamps moving. FAT's tick is two seconds.
-_SETTLED_NS = 2_500_000_000
+SETTLED_NS = 2_500_000_000
 
 
 class WorkTree:
@@ -24,7 +24,7 @@ class WorkTree:
         self.root = root
         self._prefix = os.path.join(root, "")
         self._signatures = {} if signatures is None else signatures
-        self._settled = time.time_ns() - _SETTLED_NS
+        self._settled = time.time_ns() - SETTLED_NS
         self._contents: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
         self.paths = sorted(self._list())
@@ -33,7 +33,7 @@ class WorkTree:
         if path not in self._contents:
             self._contents[path] = files.read_regular(self._prefix + path)
             # A digest from before this read came from a signature, which must still hold.
-            if path in self._digests and not self._signatures[path].startswith(_signature(self._status(path))):
+            if path in self._digests and not self._signatures[path].startswith(signature(self._status(path))):
                 raise Refusal(f"{path} changed while memtend was reading it", "run the command again")
         return self._contents[path]
 
@@ -44,15 +44,15 @@ class WorkTree:
 
     def _digest(self, path: str) -> str:
         status = self._status(path)
-        signature = _signature(status)
+        current = signature(status)
         known = self._signatures.get(path, "")
         if path in self._contents:  # read before this signature was taken, so the two may not belong together
             return blob_id(self._contents[path])
-        if known.startswith(signature):
-            return known[len(signature) :]
+        if known.startswith(current):
+            return known[len(current) :]
         digest = blob_id(self.read(path))
         if max(status.st_mtime_ns, status.st_ctime_ns) < self._settled:
-            self._signatures[path] = signature + digest
+            self._signatures[path] = current + digest
         return digest
 
     def _status(self, path: str) -> os.stat_result:
@@ -98,6 +98,6 @@ class UncachedWorkTree(WorkTree):
         return path
 
 
-def _signature(status: os.stat_result) -> str:
+def signature(status: os.stat_result) -> str:
     """What changes when the file does."""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} "
