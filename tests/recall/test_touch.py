@@ -110,7 +110,7 @@ def test_text_is_fenced_and_screened(project):
         ("cd src && tail -5 net/queue.py", [QUEUE]),
         ("cat src/net/*.py", [QUEUE]),
         (f"wc -l < {QUEUE}", [QUEUE]),
-        (f"git show HEAD:{QUEUE}", [QUEUE]),
+        (f"bash -lc 'git diff {QUEUE}'", [QUEUE]),
         ("cat > src/new.py <<'EOF'\ncat README.md\nEOF", ["src/new.py"]),
         (f"echo {QUEUE}; ls {QUEUE}; grep -r x src", []),
         ("cd .. && cat README.md > /dev/null", []),
@@ -131,7 +131,7 @@ def test_the_files_of_a_command(project, command, expected):
         ("echo make test", []),
         ("git push", []),
         ("git push --force origin", ["forced"]),
-        ("pytest -q tests/a.py", ["bare"]),
+        ("uv run pytest -q tests/a.py", ["bare"]),
         ("cargo build", []),
     ],
 )

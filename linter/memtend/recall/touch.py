@@ -16,7 +16,6 @@ from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, P
 MOST = 3
 BUDGET = 1200
 _MOST_LESSONS = 2
-_MOST_PATHS = 30
 _READ_BYTES = 512 * 2**10
 # How a fact is tied to a file, the closest first. Among folders and globs, the deeper is the closer.
 _THE_FILE, _A_NAME, _END_OF_PATH, _AREA = range(4)
@@ -72,7 +71,7 @@ def about_paths(
     root: str, paths: Sequence[str], exclude: Collection[str] = (), limit: int | None = None
 ) -> list[Match]:
     """The facts about these files, the most specific first."""
-    inside = touch_commands.from_root(root, list(paths[:_MOST_PATHS]))
+    inside = touch_commands.from_root(root, paths[: touch_commands.MOST_FILES])
 
     def question(index: Index) -> list[Match]:
         return _best(index, (tie for path in inside for tie in _ties(index, root, path)), exclude, limit)
@@ -104,6 +103,11 @@ def _ties(index: Index, root: str, path: str) -> Iterator[_Tie]:
         # `README.md` means the one in the root, if there is one.
         if (rows := index.get(CITED + end)) and not os.path.lexists(os.path.join(root, end)):
             yield from (tie(row, _END_OF_PATH, f"cites {end}", len(names) - depth) for row in rows)
+    if os.path.isdir(os.path.join(root, path)):
+        for key in filter(
+            lambda key: key.startswith((f"{CITED}{path}/", f"{DEFINED}{path}/", f"{SCOPED}{path}/")), index
+        ):
+            yield from (tie(row, _A_NAME, f"is about {key.partition(':')[2]}") for row in index[key])
     for depth, row in _by_scope(index, path):
         yield tie(row, _THE_FILE if depth == len(names) else _AREA, f"has the scope {row[3]}", depth)
 

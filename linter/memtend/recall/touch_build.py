@@ -1,5 +1,6 @@
 """Building the tool hooks' index from a memory. All that goes into it is screened first.
 
+RULES gives the rules, or None if one forbids a text that holds a secret: that is never saved.
 CARD + id gives a fact's `Card`. The other keys give rows of [order, id, whether it comes last, detail]:
 
     CITED + path      facts that cite it
@@ -14,13 +15,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from memtend.checks import items
+from memtend.checks.rules import Rule, rule_of
 from memtend.core import footer, globs, statements, wording
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.text import shorten
 from memtend.recall import entries, headlines, touch_commands
 from memtend.recall.fence import defused
-from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, PROGRAM, SCOPED, Card
+from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, PROGRAM, RULES, SCOPED, Card
 from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
 from memtend.store.workspace import Workspace
 
@@ -42,6 +44,11 @@ def build(root: str) -> dict[str, Any]:
         return index_of(workspace.memory)
 
 
+def unsaved_rules(root: str) -> list[Rule]:
+    with Workspace(root) as workspace:
+        return list(_rules(SafeFiles(workspace.memory)).values())
+
+
 def index_of(memory: Memory) -> dict[str, Any]:
     screens = SafeFiles(memory)
     linked = {}
@@ -52,7 +59,9 @@ def index_of(memory: Memory) -> dict[str, Any]:
     # Each sort keeps the order of the one before among equals: a fact about few things says more about each.
     facts = sorted(linked, key=lambda fact: fact.created, reverse=True)
     facts.sort(key=lambda fact: (fact.tier != "core", len(linked[fact])))
-    index: dict[str, Any] = {}
+    rules = _rules(screens)
+    holds_secret = any(_holds_secret(screens, fact) for fact in rules)
+    index: dict[str, Any] = {RULES: None if holds_secret else list(rules.values())}
     for order, fact in enumerate(facts):
         card = index[CARD + screens.id(fact)] = _card(screens, fact, order)
         for key, more in linked[fact]:
@@ -60,6 +69,15 @@ def index_of(memory: Memory) -> dict[str, Any]:
     if any(key.startswith(NAMED) for key in index):
         index[HAS_NAMES] = True
     return index
+
+
+def _rules(screens: SafeFiles) -> dict[Fact, Rule]:
+    facts = (fact for fact in screens.memory.current if fact.is_rule)
+    return {fact: rule_of(fact)._replace(id=screens.id(fact), text=screens[fact.path].wording(fact)) for fact in facts}
+
+
+def _holds_secret(screens: SafeFiles, fact: Fact) -> bool:
+    return screens[fact.path].redacted(fact.footer) != fact.footer
 
 
 def _card(screens: SafeFiles, fact: Fact, order: int) -> Card:

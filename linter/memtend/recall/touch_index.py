@@ -8,11 +8,14 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from memtend.core import layout
 from memtend.store import files, local_state, paged
 from memtend.store.cache_folder import cache_folder, code_version, fingerprint
+
+if TYPE_CHECKING:
+    from memtend.checks.rules import Rule
 
 T = TypeVar("T")
 Index = Mapping[str, Any]
@@ -55,6 +58,20 @@ def consult(root: str, question: Callable[[Index], T]) -> T:
     if is_settled:
         _save(root, paged.encoded(index, stamp))
     return question(index)
+
+
+def rules(root: str) -> list["Rule"]:
+    """The rules in force, with their wording screened."""
+    rows = consult(root, lambda index: index[RULES])
+    if rows is None:
+        from memtend.recall.touch_build import unsaved_rules  # this loads the memory
+
+        return unsaved_rules(root)
+    if not rows:
+        return []
+    from memtend.checks.rules import Rule  # many memories have none
+
+    return [Rule(*row) for row in rows]
 
 
 def _folders(root: str) -> Iterator[str]:
