@@ -1,0 +1,248 @@
+"""What the clauses of a fact assert, in forms that can be looked up by subject."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from memtend.checks.clauses import (
+    COPULAS,
+    FILLER,
+    NAME,
+    NEGATIONS,
+    NUMBER,
+    QUALIFIERS,
+    WORD,
+    Clause,
+    Word,
+    clauses,
+    stems,
+    vocabulary,
+)
+
+# A subject has a value; a statement holds or not; an action is allowed or not; a thing is in use or not.
+VALUE, TRUTH, PERMISSION, USE = "value", "truth", "permission", "use"
+YES, NO = "yes", "no"
+_LONGEST_CLAUSE = 40
+
+_NOT_ABOUT_NOW = frozenset(
+    re.findall(
+        r"\w+",
+        """was were had did took ran went became will would could might maybe previously formerly originally
+        initially earlier ago planned proposed sometimes often usually example""",
+    )
+)
+_PRONOUNS = vocabulary("it its they their this that these those which both each he she otherwise then")
+# With one of these, a second value adds to the first.
+_SEVERAL = vocabulary(
+    """also too another either or support accept include contain expose offer provide handle ignore cover can may
+    compatible available work depend fix see"""
+) | {"tested"}
+_BEFORE_LABELS = vocabulary("on for in issue ticket pr step phase release adr rfc")
+_USE = vocabulary("use")
+_LIMITS = vocabulary("exceed more longer larger than over above below under")
+# After one of these, a name is the only answer: "is written in Go", "defaults to `main`".
+_SINGLE = vocabulary(
+    """default written stored kept live hosted deployed owned licensed named called pinned formatted encoded
+    hashed signed built managed serialized listen target set"""
+)
+# What is said to be one of these is a value even as a plain word: "the log level is debug".
+_ATTRIBUTES = vocabulary(
+    """default format language manager branch level mode engine framework database runner formatter linter
+    encoding strategy algorithm backend provider owner license licence region timezone style"""
+)
+_ALTERNATIVES = {
+    stem: family
+    for family in (
+        "tabs spaces",
+        "npm pnpm yarn",
+        "hourly daily weekly monthly quarterly yearly",
+        "monday tuesday wednesday thursday friday saturday sunday",
+        "camelcase snake_case pascalcase",
+        "lf crlf",
+        "ascending descending",
+        "true false",
+    )
+    for stem in vocabulary(family)
+}
+_OPPOSITES = {
+    stem: min(vocabulary(positive), key=len)
+    for negatives, positive in {
+        "disabled": "enabled",
+        "forbidden banned prohibited disallowed": "allowed",
+        "optional": "required",
+        "excluded": "included",
+        "unsupported": "supported",
+        "unsafe": "safe",
+        "immutable": "mutable",
+        "asynchronous": "synchronous",
+        "asynchronously": "synchronously",
+        "private": "public",
+    }.items()
+    for stem in vocabulary(negatives)
+}
+_SETTINGS = vocabulary(
+    """production prod staging dev development local locally ci sandbox preview qa windows linux macos android ios
+    legacy old new"""
+)
+_RETIRED = r"(?:is|are) not (?:used|in use)|(?:has|have) been (?:removed|retired|deleted)|(?:is|are) (?:gone|retired)"
+
+
+class Assertion(NamedTuple):
+    """Two can conflict only if `form` and `subject` are equal and `value` is not.
+
+    `topic` is what the fact opened with, for a later clause. `settings` is the environments and platforms named so
+    far. `actor` and `action` are the two halves of a permission.
+    """
+
+    form: str
+    subject: str
+    value: str
+    quote: str = ""
+    topic: frozenset[str] = frozenset()
+    settings: frozenset[str] = frozenset()
+    asides: frozenset[str] = frozenset()
+    actor: frozenset[str] = frozenset()
+    action: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=1024)
+def assertions(text: str) -> tuple[Assertion, ...]:
+    """What a text says is so today."""
+    found = []
+    topic: frozenset[str] = frozenset()
+    settings: frozenset[str] = frozenset()
+    parts = list(clauses(text))
+    for clause in parts:
+        settings |= _SETTINGS & {*(word.text for word in clause.words), *clause.asides}
+        is_title = len(parts) > 1 and len(clause.words) < 3
+        if _is_about_now(clause) and not is_title:
+            for each in (*_values(clause), *_truth(clause), *_permission(clause), *_use(clause)):
+                found.append(each._replace(quote=clause.quote, topic=topic, settings=settings, asides=clause.asides))
+        topic = topic or frozenset((stems(clause.words[: clause.verb]) or stems(clause.words))[:4])
+    return tuple(found)
+
+
+def _is_about_now(clause: Clause) -> bool:
+    """Not history, a plan or a guess, nor about something that only an earlier clause names."""
+    words = clause.words
+    if not 0 < len(words) <= _LONGEST_CLAUSE or words[0].text in _PRONOUNS:
+        return False
+    if any(word.text in _NOT_ABOUT_NOW for word in words):
+        return False
+    # "We raised the limit to 5", but not "the limit is raised" or "signed builds are kept".
+    has_copula = any(word.text in COPULAS and word.text != ":" for word in words)
+    return has_copula or not any(_is_participle(word) for word in words[: clause.verb + 1])
+
+
+def _is_participle(word: Word) -> bool:
+    return word.kind == WORD and re.fullmatch(r"\w{2,}[^e]ed|used", word.text) is not None
+
+
+def _values(clause: Clause) -> Iterator[Assertion]:
+    """One for each word that could be a value. All the other words are its subject, so a qualifier sets it apart."""
+    words = clause.words
+    said = {word.text for word in words} | set(stems(words))
+    is_negative = bool(said & NEGATIONS)
+    if (said & _SEVERAL and not said & {"only", "most", "up"}) or (is_negative and not said & _LIMITS):
+        return
+    for position in range(len(words)):
+        if end := _value_end(clause, position):
+            subject = sorted(set(stems(words[:position] + words[end:])) - _USE)
+            word = words[position]
+            kind = NUMBER + word.stem.partition(" ")[2] if word.kind == NUMBER else _ALTERNATIVES.get(word.stem, NAME)
+            if subject or word.stem in _ALTERNATIVES:
+                yield Assertion(VALUE, " ".join([kind, *subject]), " ".join(stems(words[position:end])))
+
+
+def _value_end(clause: Clause, position: int) -> int:
+    """Where the value that starts at a word ends, or 0 if none starts there."""
+    words, word = clause.words, clause.words[position]
+    before = [each.text for each in words[:position]]
+    if word.kind == FILLER:
+        return 0
+    if word.kind == NUMBER:
+        return 0 if _is_label(clause, position) else position + 1
+    if word.stem in _ALTERNATIVES:
+        return position + 1 if position >= clause.verb or clause.verb == len(words) else 0
+    end = next((n for n in range(position, len(words)) if words[n].kind in (FILLER, NUMBER)), len(words))
+    if before[-1:] == ["as"] and end == len(words) and {*stems(words[:position])} & _SINGLE:
+        return end
+    if word.kind == NAME and _expects_name(words, position):
+        return position + 1
+    is_attribute = position > 1 and before[-1] in COPULAS and words[position - 2].stem in _ATTRIBUTES
+    # "The database is slow" gives no value, so the attribute must be narrowed: "the default branch".
+    is_narrowed = len(stems(words[:position])) > 1 or before[-1:] == [":"]
+    return end if is_attribute and is_narrowed and position + 1 == len(words) and not _is_quality(word) else 0
+
+
+def _is_quality(word: Word) -> bool:
+    return word.text.endswith(("ed", "ble", "ive", "al", "ful", "ic", "ing", "ent", "ant"))
+
+
+def _is_label(clause: Clause, position: int) -> bool:
+    """Whether a number says which thing is meant, as in "worker 2 sends mail" or "retry on 503"."""
+    words = clause.words
+    if " " in words[position].stem:
+        return False
+    if not position or words[position - 1].text in _BEFORE_LABELS:
+        return True
+    follows_noun = words[position - 1].kind != FILLER and words[position - 1].text not in QUALIFIERS
+    return follows_noun and position < clause.verb < len(words)
+
+
+def _expects_name(words: list[Word], position: int) -> bool:
+    """Whether the words around a name leave room for only one."""
+    before, after = words[:position], [word.text for word in words[position + 1 :]]
+    if not before:
+        return after[:2] == ["is", "the"] or after[:2] == ["is", "our"]
+    last = next((word for word in reversed(before) if word.kind != FILLER), before[-1])
+    if before[-1].text in COPULAS:
+        return before[-1].text != ":" or len(after) < 2
+    if last.text in ("use", "uses"):
+        return after[:1] in (["for"], ["as"], ["to"])
+    return last.kind == WORD and last.stem in _SINGLE and (before[-1].kind == FILLER or not after)
+
+
+def _truth(clause: Clause) -> Iterator[Assertion]:
+    """The whole clause in its order, since "A calls B" does not deny "B never calls A"."""
+    words = clause.words
+    if any(word.text == "only" for word in words) and any(word.text in NEGATIONS for word in words):
+        return
+    denials = sum(word.text in NEGATIONS or (word.kind == WORD and word.stem in _OPPOSITES) for word in words)
+    said = [_OPPOSITES.get(stem, stem) for stem in stems(_active(words))]
+    if len(said) > 1 and denials < 2:
+        yield Assertion(TRUTH, " ".join(said), NO if denials else YES)
+
+
+def _active(words: list[Word]) -> list[Word]:
+    """The words with a passive verb first, so that "lock files are committed" is "commit lock files"."""
+    has_copula = False
+    for position, word in enumerate(words):
+        if has_copula and word.kind != FILLER:
+            is_passive = _is_participle(word) or word.stem in _OPPOSITES
+            return [word, *words[:position], *words[position + 1 :]] if is_passive else words
+        has_copula = has_copula or word.text in ("is", "are", "be")
+    return words
+
+
+def _permission(clause: Clause) -> Iterator[Assertion]:
+    """What someone may do or must never do, by its verb."""
+    words = clause.words
+    denial = next((n for n, word in enumerate(words) if word.text in ("never", "not")), None)
+    start = next((n for n, word in enumerate(words) if word.text in ("may", "can")), None) if denial is None else denial
+    if start is not None and len(action := stems(words[start + 1 :])) > 2:
+        actor = frozenset(stems(words[:start]))
+        yield Assertion(PERMISSION, action[0], YES if denial is None else NO, actor=actor, action=tuple(action))
+
+
+def _use(clause: Clause) -> Iterator[Assertion]:
+    """That the thing which a clause is about is retired, or that it is spoken of as there."""
+    words = clause.words
+    rest = " ".join(word.text for word in words[clause.verb :])
+    if re.fullmatch(_RETIRED, rest):
+        yield Assertion(USE, " ".join(stems(words[: clause.verb])), NO)
+    elif not re.search(r"\b(?:not?|never|removed|retired|deleted|gone|deprecated|replaced|unused|obsolete)\b", rest):
+        end = next((n for n, word in enumerate(words) if word.text in ("exist", "exists")), len(words))
+        if subject := stems(words[: min(end, clause.verb)]):
+            yield Assertion(USE, " ".join(subject), YES)

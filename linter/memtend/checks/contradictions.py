@@ -1,0 +1,155 @@
+"""Whether two facts give one subject different values or one negates the other, and finding every such pair."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+from zlib import crc32
+
+from memtend.checks.assertions import NO, PERMISSION, VALUE, Assertion, assertions
+from memtend.checks.clauses import vocabulary
+from memtend.core import footer
+from memtend.core.facts import Fact, FactFile
+from memtend.core.memory import Memory
+from memtend.core.text import Source
+
+# These keep the work and the findings linear when many facts share a subject.
+_MOST_COMPARED = 32
+_MOST_REPORTED = 3
+_ANYTHING = vocabulary("anything everything")
+_CONDITIONS = vocabulary("without unless until except when while if before after during outside directly")
+
+
+class Evidence(NamedTuple):
+    """The clause of each text. `reason` completes "the two ..."."""
+
+    reason: str
+    first: str
+    second: str
+
+
+class Contradiction(NamedTuple):
+    """`first` is the older fact. The evidence quotes the facts as they stand, so redact it before showing it."""
+
+    first: Fact
+    second: Fact
+    evidence: Evidence
+
+
+def conflict(first: str, second: str) -> Evidence | None:
+    """Why two texts cannot both be true, if their wording shows it."""
+    others: dict[tuple[str, str], list[Assertion]] = {}
+    for other in assertions(second):
+        others.setdefault((other.form, other.subject), []).append(other)
+    own = {(one.form, one.subject, one.value) for one in assertions(first)}
+    for one in assertions(first):
+        rivals = others.get((one.form, one.subject), [])
+        # A text that gives both values is listing cases.
+        if one.form != PERMISSION and any(other.value == one.value for other in rivals):
+            continue
+        for other in rivals:
+            is_shared = one.form != PERMISSION and (other.form, other.subject, other.value) in own
+            if not is_shared and _same_circumstances(one, other) and _excludes(one, other):
+                reason = "give one subject different values" if one.form == VALUE else "say the opposite"
+                return Evidence(reason, one.quote, other.quote)
+    return None
+
+
+def between(first: Fact, second: Fact) -> Evidence | None:
+    """The `conflict` of two facts, unless they are marked distinct or are kept for different parts of the project."""
+    if first.is_thread or second.is_thread or first.id == second.id or are_distinct(first, second):
+        return None
+    if first.scope and second.scope and set(first.scope).isdisjoint(second.scope):
+        return None
+    evidence = conflict(first.text, second.text)
+    if evidence and first.headings[1:] and second.headings[1:] and first.headings[1:] != second.headings[1:]:
+        return None
+    return evidence
+
+
+def are_distinct(first: Fact, second: Fact) -> bool:
+    """A mark at either end is enough, so that one written by hand works."""
+    return second.id in footer.items(first.fields, "distinct") or first.id in footer.items(second.fields, "distinct")
+
+
+def contradictions(memory: Memory) -> list[Contradiction]:
+    """The pairs of current facts that conflict. Only facts that share a subject and differ on it are read."""
+    found: list[Contradiction] = []
+    index: dict[int, dict[int, list[Fact]]] = {}
+    for fact in sorted((fact for fact in memory.current if not fact.is_thread), key=lambda fact: fact.created):
+        marks = memory.derive("assertions", fact.path, partial(_marks, fact.file))[str(fact.footer_start)]
+        rivals = dict.fromkeys(rival for subject, value in marks for rival in _rivals(index.get(subject, {}), value))
+        pairs = [Contradiction(rival, fact, evidence) for rival in rivals if (evidence := between(rival, fact))]
+        found += pairs[:_MOST_REPORTED]
+        for subject, value in marks:
+            index.setdefault(subject, {}).setdefault(value, []).append(fact)
+    return found
+
+
+def _rivals(by_value: dict[int, list[Fact]], own: int) -> Iterator[Fact]:
+    """The latest facts that have another value."""
+    left = _MOST_COMPARED
+    for value in reversed(by_value):
+        if left and value != own:
+            latest = by_value[value][-left:]
+            left -= len(latest)
+            yield from latest
+        if not left:
+            return
+
+
+def _marks(file: FactFile, _: Source) -> dict[str, list[tuple[int, int]]]:
+    """Checksums of each fact's subjects and values, which keep the cache small. A collision costs one comparison."""
+    return {
+        str(fact.footer_start): sorted(
+            {(_checksum(each.form + each.subject), _checksum(each.value) & 0xFFFF) for each in assertions(fact.text)}
+        )
+        for fact in file.facts
+        if not fact.is_thread
+    }
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="surrogatepass"))
+
+
+def _same_circumstances(one: Assertion, other: Assertion) -> bool:
+    """Whether nothing around two clauses suggests that they speak of different things."""
+    if one.settings != other.settings:
+        return False
+    if one.asides and other.asides and not _mostly_shared(one.asides, other.asides):
+        return False
+    if one.topic and other.topic:
+        return _mostly_shared(one.topic, other.topic)
+    # A later clause may lean on its fact's opening, unless it says enough to stand alone.
+    topic, subject = one.topic or other.topic, one.subject.split()
+    return not topic or one.form == PERMISSION or len(subject) > 2 or "_" in one.subject or topic <= set(subject)
+
+
+def _mostly_shared(first: frozenset[str], second: frozenset[str]) -> bool:
+    return len(first & second) > 0.75 * min(len(first), len(second))
+
+
+def _excludes(one: Assertion, other: Assertion) -> bool:
+    if one.value == other.value:
+        return False
+    if one.form == PERMISSION:
+        return _permits_the_forbidden(*((other, one) if one.value == NO else (one, other)))
+    # Version 3.12.1 is a 3.12, and `src/db/models` is in `src/db`.
+    shorter, longer = sorted((one.value.rstrip("/"), other.value.rstrip("/")), key=len)
+    return not (longer + ".").startswith((shorter + ".", shorter + "/", shorter + " "))
+
+
+def _permits_the_forbidden(allowed: Assertion, forbidden: Assertion) -> bool:
+    """Whether two actions are one: either may add words, but neither swaps one, and the ban keeps its conditions."""
+    from difflib import SequenceMatcher  # not at the top: the commit hook loads every lint rule
+
+    if allowed.actor and forbidden.actor and allowed.actor != forbidden.actor:
+        return False
+    shared = 0
+    for change, start, end, _, _ in SequenceMatcher(None, forbidden.action, allowed.action).get_opcodes():
+        banned = set(forbidden.action[start:end])
+        if change == "equal":
+            shared += end - start
+        elif banned & _CONDITIONS or (change == "replace" and not banned & _ANYTHING):
+            return False
+    return shared == len(forbidden.action) or (shared >= 4 and 2 * shared > len(forbidden.action))
