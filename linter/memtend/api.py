@@ -11,6 +11,7 @@ from memtend.report import status
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
 from memtend.write import facts, finish_log, review, threads
+from memtend.write.distinct import mark_distinct
 from memtend.write.reach import Reach
 from memtend.write.writer import Plan, Writer
 
@@ -73,6 +74,9 @@ class ProjectMemory:
         self, old: str, text: str | None = None, *, id: str | None = None, **reach: Unpack[ReachOptions]
     ) -> Json:
         return self._write(lambda draft: facts.supersede(draft, old, text, id, _given(reach)))
+
+    def distinct(self, first: str, second: str) -> Json:
+        return self._write(lambda draft: mark_distinct(draft, first, second))
 
     def use(self, *ids: str | Sequence[str]) -> Json:
         used: list[str] = []

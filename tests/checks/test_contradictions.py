@@ -36,7 +36,10 @@ CONFLICTING = [
     ("Code review is required for docs changes.", "Code review is optional for docs changes."),
     ("We use Redis for caching.", "We no longer use Redis for caching."),
     ("Never push to `main`.", "You may push to `main`."),
-    ("Never edit generated client files by hand.", "Agents can edit the generated client files by hand if it is quick."),
+    (
+        "Never edit generated client files by hand.",
+        "Agents can edit the generated client files by hand if it is quick.",
+    ),
     ("The nightly importer runs at 02:00.", "The nightly importer has been removed."),
     ("Billing is slow. `BATCH_SIZE` is 50.", "`BATCH_SIZE` is 500."),
 ]

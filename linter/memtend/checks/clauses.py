@@ -141,7 +141,9 @@ def _clause(quote: str) -> Clause:
     for token in tokens[:end]:
         if words and words[-1].kind == NUMBER and token.lower() in _UNITS and words[-1].text[-1].isdigit():
             words[-1:] = _words(words[-1].text + token.lower(), False)
-        elif len(words) > 1 and words[-1].text == "in" and words[-2].kind in (NAME, NUMBER) and _PATH().fullmatch(token):
+        elif (
+            len(words) > 1 and words[-1].text == "in" and words[-2].kind in (NAME, NUMBER) and _PATH().fullmatch(token)
+        ):
             asides += _words(token, False)
             words.pop()
         elif token != ",":

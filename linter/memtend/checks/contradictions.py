@@ -6,10 +6,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from memtend.checks.assertions import NO, PERMISSION, VALUE, Assertion, assertions
-from memtend.checks.clauses import vocabulary
+from memtend.checks.clauses import OPENING, vocabulary
 from memtend.core import footer
 from memtend.core.facts import Fact, FactFile
 from memtend.core.memory import Memory
+from memtend.core.statements import could_share, terms
 from memtend.core.text import Source
 
 # These keep the work and the findings linear when many facts share a subject.
@@ -83,6 +84,21 @@ def contradictions(memory: Memory) -> list[Contradiction]:
         for subject, value in marks:
             index.setdefault(subject, {}).setdefault(value, []).append(fact)
     return found
+
+
+def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:
+    """The facts that a new one conflicts with, live ones first. An archived fact counts, since it can come back."""
+    if new.is_thread or not assertions(new.text):
+        return []
+    wanted = terms(new.text[:OPENING])
+    least = 2 if len(wanted) > 4 else 1
+    return [
+        fact
+        for fact in (*memory.live, *memory.archived)
+        if fact.id not in memory.successors
+        and could_share(wanted, fact.opening(2 * OPENING), least)
+        and between(fact, new)
+    ]
 
 
 def _rivals(by_value: dict[int, list[Fact]], own: int) -> Iterator[Fact]:

@@ -25,6 +25,7 @@ COMMANDS = {
     "Record": {
         "add": "write",
         "supersede": "write",
+        "distinct": "distinct",
         "thread": "write",
         "note": "write",
         "use": "write",

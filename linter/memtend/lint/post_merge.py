@@ -21,6 +21,7 @@ _CROSS_FILE_RULES = engine.choose(
         "over-archived",
         "dangling",
         "split-supersession",
+        "contradiction",
         "archive-index",
         "fact-lost",
     ]

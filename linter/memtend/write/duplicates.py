@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from memtend.core import escapes, layout, statements
+from memtend.checks.contradictions import contradicted_by
+from memtend.core import escapes, layout, statements, wording
 from memtend.core.errors import Refusal
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
@@ -16,6 +17,7 @@ from memtend.write.draft import Draft
 _FACTS_PER_SESSION = 3
 _SIMILAR = 0.5
 _MOST_NAMED = 3
+_CONFLICTS = "may conflict with"
 # A long fact is compared by its opening, which states it; the rest is background.
 _OPENING = 300
 
@@ -26,12 +28,6 @@ _RELATIVE_DATE = (
 _ACTIVITY = (
     r"\b(?:(?:currently|now|still|am|are|i'm|we're) (?:working on|debugging|investigating)|in progress|right now)\b"
 )
-_NEGATION = r"\b(?:no|not|never|without|cannot|avoid|stop|disabled?|\w+n['’]t)\b"
-
-
-def essence(text: str) -> str:
-    """Equal for two texts only if they are the same statement."""
-    return statements.essence(text)
 
 
 def refuse_duplicate(memory: Memory, text: str) -> None:
@@ -52,9 +48,12 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
     """Warn about a fact that has just been planned. `known` are ids that it is meant to resemble."""
     memory = draft.before
     draft.result["similar"] = []
+    rivals = [fact for fact in contradicted_by(memory, draft.memory.by_id[fact_id]) if fact.id not in known]
+    for fact in rivals[:_MOST_NAMED]:
+        _warn_of_similar(draft, fact_id, fact, _CONFLICTS, is_reported=not fact.is_archived)
     for fact in _similar(memory, text, is_thread):
-        if fact.id not in known and not fact.is_closed:
-            _warn_of_similar(draft, fact_id, text, fact)
+        if fact.id not in known and not fact.is_closed and fact not in rivals:
+            _warn_of_similar(draft, fact_id, fact, _resemblance(text, fact))
     retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
     if twin := _worded_alike(retired, text):
         draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
@@ -84,7 +83,7 @@ def _worded_alike(facts: Iterable[Fact], text: str) -> Fact | None:
 
 def _similar(memory: Memory, text: str, is_thread: bool) -> list[Fact]:
     """Facts about the same thing, live or archived, the closest first."""
-    new = terms(text[:_OPENING])
+    new = _subject_terms(text)
     scores = {}
     for fact in memory.by_id.values():
         if fact.is_thread == is_thread and fact.id not in memory.successors and fact.path != layout.VISION:
@@ -99,20 +98,37 @@ def _score(new: set[str], fact: Fact) -> float:
     least_shared = max(1, min(2, len(new) - 1))
     if not could_share(new, fact.opening(2 * _OPENING), least_shared):
         return 0.0
-    old = terms(fact.text[:_OPENING])
+    old = _subject_terms(fact.text)
     shared = len(new & old)
     if shared < least_shared:
         return 0.0
     restated = shared / len(new) if shared >= 4 else 0.0
-    return max(similarity(new, old), similarity(new, terms(fact.headline())), restated - 0.25)
+    return max(similarity(new, old), similarity(new, _subject_terms(fact.headline())), restated - 0.25)
 
 
-def _warn_of_similar(draft: Draft, new_id: str, text: str, fact: Fact) -> None:
-    relation = "may conflict with" if _disagrees(text, fact) else "nearly repeats"
+def _resemblance(text: str, fact: Fact) -> str:
+    """How a text relates to a similar fact that it is not known to contradict."""
+    new, old = _subject_terms(text), _subject_terms(fact.text)
+    if new == old and len(text.split()) == len(fact.text.split()):
+        return _CONFLICTS  # the same words, in another order or case or with other signs
+    return "resembles" if new - old and old - new else "nearly repeats"
+
+
+def _subject_terms(text: str) -> set[str]:
+    """The terms of an opening without the files that it cites, since many unrelated facts cite one file."""
+    opening = text[:_OPENING]
+    for path in wording.cited_paths(opening):
+        opening = opening.replace(f"`{path}`", " ")
+    return terms(opening) or terms(text[:_OPENING])
+
+
+def _warn_of_similar(draft: Draft, new_id: str, fact: Fact, relation: str, is_reported: bool = False) -> None:
+    """`is_reported` says that lint will report the pair until it is settled."""
     command = f"memtend supersede {fact.id} --id {new_id}"
     shown = shorten(one_line(safe_text(draft.before, fact)), 120)
     name = f'archived "{fact.id}"' if fact.is_archived else f'"{fact.id}"'
-    draft.warnings.append(f"this {relation} {name}: {shown}\n  if it replaces that: {command}")
+    both = f"\n  if both are true: memtend distinct {fact.id} {new_id}" if is_reported else ""
+    draft.warnings.append(f"this {relation} {name}: {shown}\n  if it replaces that: {command}{both}")
     draft.result["similar"].append({"id": fact.id, "relation": relation, "command": command})
 
 
@@ -120,17 +136,3 @@ def _warn_of_many_facts(draft: Draft) -> None:
     new = [fact for fact in draft.memory.live if fact.origin == draft.log and not fact.is_thread]
     if len(new) > _FACTS_PER_SESSION:
         draft.warnings.append(f"that makes {len(new)} new facts in one session; keep to what will matter in a month")
-
-
-def _disagrees(text: str, fact: Fact) -> bool:
-    """Whether similar texts may conflict.
-
-    They may if one negates the other, if each has a term that the other lacks, or if the same words differ
-    only in order, case or signs.
-    """
-    new, old = text[:_OPENING].lower(), fact.text[:_OPENING].lower()
-    if bool(re.search(_NEGATION, new)) != bool(re.search(_NEGATION, old)):
-        return True
-    if terms(new) == terms(old):
-        return len(text.split()) == len(fact.text.split())
-    return bool(terms(new) - terms(old)) and bool(terms(old) - terms(new))
