@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from memtend.core.decay import Decay
+from memtend.core.memory import Memory
 from tests.support import CONTINUITY, continuity, fact, logs, memory_of
 
 USE = "- Referenced: a-b"
@@ -56,3 +59,20 @@ def test_a_size_limit_makes_a_review_due_only_with_something_to_archive():
     }
     assert not Decay(memory_of(files | logs(20))).review_due
     assert "continuity_max_facts" in Decay(memory_of(files | logs(21))).review_due
+
+
+def test_a_rule_never_decays_until_it_is_superseded():
+    assert not standing(continuity(fact("a-b", forbid_text="TODO")), 50).decays
+    assert standing(continuity(fact("a-b", scope="src")), 50).decays
+    assert standing(continuity(fact("a-b", tier="superseded", forbid_text="TODO")), 50).tier == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("days", "today", "archivable"),
+    [(0, (3, 25), ["a-b", "c-d"]), (30, (3, 25), []), (30, (4, 1), ["c-d"]), (30, (4, 2), ["a-b", "c-d"])],
+)
+def test_archive_min_days_counts_from_the_last_use_or_else_the_creation(days, today, archivable):
+    files = {CONTINUITY: continuity(fact("a-b") + fact("c-d")), **logs(USE, 21)}
+    snapshot = memory_of({**files, "memory/decay-policy.md": f"- archive_min_days: {days}\n"}).snapshot
+    memory = Memory(snapshot, now=datetime(2026, *today, tzinfo=UTC).timestamp())
+    assert [each.id for each in Decay(memory).archivable] == archivable

@@ -1,4 +1,4 @@
-"""The only tier arithmetic. Everything is a count of logs, leaving out those dated in the future."""
+"""The only tier arithmetic. A tier is a count of logs, leaving out those dated in the future."""
 
 import re
 from bisect import bisect_right
@@ -62,6 +62,8 @@ class Decay:
             last_used = self._dates[named[-1]] if named else ""
             fixed = self._fixed_tier(fact)
             tier, reason = fixed or self._counted_tier(uses, idle, age)
+            if not fixed and idle > self.policy.archive_window and self._is_recent(last_used or fact.created):
+                reason += f", but within archive_min_days {self.policy.archive_min_days}"
             self._standings[fact] = Standing(tier, reason, fixed is None, uses, last_used, idle, age)
         return self._standings[fact]
 
@@ -81,6 +83,8 @@ class Decay:
             return "core", "it is under Architectural Invariants, so it never decays"
         if fact.is_open:
             return fact.tier, "an open thread never decays"
+        if fact.is_rule and not fact.is_archived:
+            return "working" if fact.tier == "working" else "active", "a rule never decays"
         return None
 
     def _counted_tier(self, uses: int, idle: int, age: int) -> tuple[str, str]:
@@ -96,7 +100,13 @@ class Decay:
 
     def is_overdue(self, fact: Fact) -> bool:
         standing = self.standing(fact)
-        return standing.decays and standing.idle > self.policy.archive_window
+        has_faded = standing.decays and standing.idle > self.policy.archive_window
+        return has_faded and not self._is_recent(standing.last_used or fact.created)
+
+    def _is_recent(self, date: str) -> bool:
+        """Many small logs in one afternoon must not archive what was used last week."""
+        days = self.policy.archive_min_days
+        return days > 0 and date > self.memory.date_before(days)
 
     def is_in_use(self, fact: Fact) -> bool:
         """Whether a log within `archive_window` names it, so that it may not be in the archive."""

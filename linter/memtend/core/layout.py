@@ -13,6 +13,8 @@ SESSIONS = "memory/sessions/"
 ARCHIVE = "memory/archive/"
 # Changes made off the default branch, one file each, until a review folds them into the other files.
 FRAGMENTS = "memory/fragments/"
+# An agent's changes to core facts and rules, one file each, until a person settles them.
+PROPOSALS = "memory/proposals/"
 INDEX = "memory/archive/INDEX.md"
 SMOKE_TEST = "memory/smoke-test.md"
 PROTOCOL = "memory/PROTOCOL.md"
@@ -86,7 +88,7 @@ def holds_memory(path: str) -> bool:
     """Whether memtend writes memory to such a path, and reads it from there."""
     if is_log(path) or path in SINGLE_FILES or path == IMPORT_LEDGER:
         return True
-    return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, FRAGMENTS, IMPORTED))
+    return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, FRAGMENTS, PROPOSALS, IMPORTED))
 
 
 def stem(path: str) -> str:

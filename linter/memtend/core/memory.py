@@ -49,7 +49,7 @@ class Mentions(NamedTuple):
 
 
 class Memory:
-    """`now`, in seconds since the epoch, stands in for the clock, which only tells what is dated in the future."""
+    """`now`, in seconds since the epoch, stands in for the clock, which tells what is recent or dated in the future."""
 
     def __init__(self, snapshot: Snapshot, memo: Memo | None = None, now: float | None = None) -> None:
         self._now = time.time() if now is None else now
@@ -241,6 +241,10 @@ class Memory:
     def horizon(self) -> str:
         """The timestamp past which a date is in the future."""
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._now + _DAY_SECONDS))
+
+    def date_before(self, days: int) -> str:
+        """The date, in UTC, this many days ago."""
+        return time.strftime("%Y-%m-%d", time.gmtime(max(0, self._now - days * _DAY_SECONDS)))
 
     def log(self, path: str) -> Log:
         return Log(path, LogRow(*self.derive("log", path, logs.parse)), self._references)

@@ -27,7 +27,7 @@ class Policy(NamedTuple):
 
 
 # What a new memory starts with. The defaults above keep an older one as it was.
-SEEDED = Policy()
+SEEDED = Policy(archive_min_days=30, core_needs_approval=True)
 
 MEANINGS = {
     "working_window": "a fact used at most once stays working for this many logs",

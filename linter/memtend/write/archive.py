@@ -135,6 +135,8 @@ def _require_archivable(decay: Decay, fact: Fact) -> None:
         raise Refusal(f'"{fact.id}" is an open thread', f"close it first: memtend thread close {fact.id} OUTCOME")
     if standing.tier == "core":
         raise Refusal(f'"{fact.id}" is core: {standing.reason}', retire)
+    if fact.is_rule and standing.tier != "superseded":
+        raise Refusal(f'"{fact.id}" is a rule, which binds until it is superseded', retire)
     if decay.is_in_use(fact):
         ago, window = count(standing.idle, "log"), decay.policy.archive_window
         raise Refusal(f'"{fact.id}" is in use: it was named {ago} ago, within archive_window {window}', retire)

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 
+from memtend.checks import rules
 from memtend.core import footer, globs
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.text import printable
@@ -46,22 +47,19 @@ def _require_fit(key: str, value: str) -> None:
         raise UsageError(f"--{key} is not printable UTF-8 text", "type it again, without control characters")
     if secrets := scan(value):
         raise Refusal(f"--{key} looks like a secret or personal data ({secrets[0].kind})", "give a harmless part of it")
-    if key == "forbid-command":
-        _require_command(value)
-    elif key == "forbid-text":
+    if key == "forbid-text":
         _require_telling_text(value)
+    elif key == "forbid-command":
+        _require_program(value)
     else:
         _require_glob(key, value)
+    if key != SCOPE and (fault := rules.fault(key.removeprefix("forbid-"), value)):
+        raise UsageError(f'--{key} "{value}" {fault}')
 
 
-def _require_command(value: str) -> None:
-    example = "give its words as they are typed, such as --forbid-command 'git push --force'"
-    try:
-        words = shlex.split(value)
-    except ValueError as error:
-        raise UsageError(f'"{value}" is not a command: {str(error).lower()}', example) from None
-    if words[0].startswith("-") or not any(map(str.isalnum, words[0])):
-        raise UsageError(f'"{value}" does not start with the name of a program', example)
+def _require_program(value: str) -> None:
+    if not any(map(str.isalnum, value)):
+        raise UsageError(f'"{value}" names no command', "give its words, such as --forbid-command 'git push --force'")
 
 
 def _require_telling_text(value: str) -> None:
