@@ -58,9 +58,17 @@ class ProjectMemory:
             proposals = pending.waiting(workspace.root)
             return serve.brief(workspace, budget, task, self._writer.agent or "", proposals).as_json()
 
-    def recall(self, query: str, *, kinds: Sequence[str] = (), limit: int = serve.RESULTS) -> Json:
+    def recall(
+        self,
+        query: str = "",
+        *,
+        kinds: Sequence[str] = (),
+        limit: int = serve.RESULTS,
+        path: str | os.PathLike[str] | None = None,
+    ) -> Json:
+        """`path` is `--for`. A relative one starts at the root."""
         with Workspace(self.root) as workspace:
-            results = serve.recall(workspace, query, _many(kinds), limit)
+            results = serve.recall(workspace, query, _many(kinds), limit, None if path is None else os.fspath(path))
             return {"results": results, "warnings": serve.unsearched(workspace)}
 
     def threads(self, *, closed: bool = False) -> Json:

@@ -55,12 +55,16 @@ def create(root: str | None) -> MCPServer:
 
     @tool
     def recall(
-        query: str, kinds: list[Literal["facts", "logs", "skills", "notes"]] | None = None, limit: int = serving.RESULTS
+        query: str = "",
+        kinds: list[Literal["facts", "logs", "skills", "notes"]] | None = None,
+        limit: int = serving.RESULTS,
+        path: str = "",
     ) -> str:
         """Ranked search of facts, threads, the archive, logs, skills and notes. The query is plain words, an id, an
-        identifier or a path. `kinds` narrows it; "facts" includes threads and the archive."""
+        identifier or a path. `kinds` narrows it; "facts" includes threads and the archive. With `path`, a file or
+        folder from the project's root, it gives the facts about that, and needs no query."""
         with _opened(root) as workspace:
-            results = serving.recall(workspace, query, kinds or (), limit)
+            results = serving.recall(workspace, query, kinds or (), limit, path or None)
             warnings = [f"Warning: {warning}" for warning in serving.unsearched(workspace)]
         return "\n".join([as_text(results) if results else "Nothing in memory matches.", *warnings])
 

@@ -2,9 +2,10 @@
 
 import pytest
 
+from memtend import open_memory
 from memtend.recall import touch, touch_commands
 from memtend.recall.fence import BEGIN, END
-from tests.support import CONTINUITY, Repo, continuity, fact, fake_token
+from tests.support import CONTINUITY, Repo, continuity, fact, fake_token, memtend
 
 CODE = {
     "src/net/queue.py": "MAX_RETRIES = 5\nclass Worker:\n def drain_all(self):\n  send_mail()\n def run(self): ...\n",
@@ -76,6 +77,36 @@ def test_archived_facts_come_last_and_superseded_ones_never(project):
     found = touch.for_paths(str(repo.path), [str(repo.path / QUEUE)])
     assert found.shown == ["top", "faded"]
     assert "- faded (2026-03-02, archived): " in found.text
+
+
+def test_a_drifted_fact_is_marked_and_gives_way(project):
+    stale = fact("stale", f"`{QUEUE}` tries thrice.", checks=f"{QUEUE} sets MAX_RETRIES = 3")
+    repo = project(stale, fact("top", "`src/` is typed."))
+    found = touch.for_paths(str(repo.path), [QUEUE])
+    assert found.shown == ["top", "stale"]
+    assert "- stale (2026-03-02, drifted" in found.text
+    assert "drifted" in repo.ok("recall", "--for", QUEUE).out
+    repo.write({QUEUE: "MAX_RETRIES = 3\n"})
+    found = touch.for_paths(str(repo.path), [QUEUE])
+    assert found.shown == ["stale", "top"]
+    assert "drifted" not in found.text
+
+
+def test_recall_for_gives_the_same_list(project):
+    repo = project(fact("top", "`src/` is typed."), fact("exact", f"`{QUEUE}` never blocks."), fact("unrelated"))
+
+    def recalled(*arguments, cwd=repo.path):
+        return [each["id"] for each in memtend("recall", "--json", "--for", *arguments, cwd=cwd).json["results"]]
+
+    assert recalled(QUEUE) == touch.for_paths(str(repo.path), [QUEUE]).shown == ["exact", "top"]
+    assert recalled("net/queue.py", cwd=repo.path / "src") == recalled(QUEUE, cwd=repo.path / "docs") == recalled(QUEUE)
+    assert recalled(QUEUE, "--root", repo.path, cwd=repo.path.parent) == recalled("src/net") == ["exact", "top"]
+    assert recalled(QUEUE, "typed") == recalled("src/planned.py") == ["top"]
+    assert recalled(QUEUE, "--limit", "1") == ["exact"]
+    assert open_memory(repo.path).recall(path=QUEUE) == repo.ok("recall", "--json", "--for", QUEUE).json
+    assert "cites src/" in repo.ok("recall", "--for", QUEUE).out
+    for wrong in ((), ("--for", "../x.py"), ("--for", ""), ("--for", QUEUE, "--in", "logs")):
+        assert repo.run("recall", *wrong).code == 2
 
 
 def test_three_facts_fit_the_budget_and_shown_ones_are_skipped(project):

@@ -45,8 +45,21 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
         say(result.text)
 
 
-@click.command(epilog=example("memtend recall retry backoff", "memtend recall --in logs --limit 3 src/queue.py"))
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.command(
+    epilog=example(
+        "memtend recall retry backoff",
+        "memtend recall --in logs --limit 3 src/queue.py",
+        "memtend recall --for src/queue.py",
+    )
+)
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option(
+    "--for",
+    "path",
+    type=click.Path(readable=False),
+    metavar="PATH",
+    help="The facts about this file or folder, the most specific first. A QUERY narrows them.",
+)
 @click.option(
     "--in",
     "kinds",
@@ -60,14 +73,20 @@ def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -
 )
 @json_option
 @root_option
-def recall(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None) -> None:
+def recall(
+    words: tuple[str, ...], path: str | None, kinds: tuple[str, ...], limit: int, as_json: bool, root: str | None
+) -> None:
     """Search facts, threads, the archive, logs, skills and notes.
 
     A QUERY of - is read from standard input.
     """
     query = read_text(" ".join(words))
     with open_workspace(root) as workspace:
-        results = serve.recall(workspace, query, kinds, limit)
+        if path is not None:
+            from memtend.recall.about_path import as_typed  # a search need not load it
+
+            path = as_typed(workspace.root, path)
+        results = serve.recall(workspace, query, kinds, limit, path)
         warnings = serve.unsearched(workspace)
     warn(warnings)
     if as_json:

@@ -144,6 +144,10 @@ def _status_rows(health: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "review", _review_state(health["review"])
     tallies = ", ".join(count(summary[f"{level}s"], level) for level in ("error", "warning", "note"))
     yield "lint", f"{tallies}; run: memtend lint" if summary["errors"] or summary["warnings"] else tallies
+    if (served := health["served"])["injections"]:
+        cost = f"{served['bytes']:,} bytes in {count(served['injections'], 'message')}"
+        use = f"{count(served['facts_shown'], 'fact')} shown, {served['facts_named']} then named by a log"
+        yield "hooks here", f"{cost} since {served['since']}; {use}"
 
 
 def _review_state(review: dict[str, Any]) -> str:

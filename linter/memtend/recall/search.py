@@ -299,6 +299,7 @@ def _label(result: Result) -> str:
         marks.append(f"by {result['agent']}")
     marks += [f"replaces {old}" for old in result["replaces"]]
     marks += [f"cited file gone: {path}" for path in result["gone"]]
+    marks += [result.get("why"), "drifted: the code has changed" if result.get("drifted") else ""]
     details = one_line(", ".join(filter(None, marks)))
     return f"{result['id']} ({details})" if result["id"] else details
 

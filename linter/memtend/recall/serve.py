@@ -69,18 +69,25 @@ def _brief(
     return compose(screens, decay, Request(budget, agent, steered, preferences, gone, proposals, is_subagent))
 
 
-def recall(workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS) -> list[dict[str, Any]]:
-    """The best matches among these kinds, or among all of them but the built-in skills."""
+def recall(
+    workspace: Workspace, query: str, kinds: Sequence[str] = (), limit: int = RESULTS, path: str | None = None
+) -> list[dict[str, Any]]:
+    """The best matches among these kinds, or among all of them but the built-in skills.
+
+    With `path`, the facts about that file instead: all of them, or those that match the query.
+    """
     from memtend.core.decay import Decay
     from memtend.recall import search
     from memtend.recall.index import KINDS
 
-    if not query.strip():
+    if not query.strip() and path is None:
         raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise UsageError(f'"{unknown[0]}" is not something to search in', f"choose from {', '.join(KINDS)}")
     if limit < 1:
         raise UsageError("the limit must be at least 1")
+    if path is not None:
+        return _about(workspace, path, query, kinds, limit)
     asked, screens, decay = parse(query), SafeFiles(workspace.memory), Decay(workspace.memory)
     hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
     return search.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
@@ -123,6 +130,20 @@ def relevant(
     sheet.grow(page, WHOLE)
     body = "\n".join(lines(page))
     return Brief.of(f"{fenced(body)}\n{hint}" if body else "", page)
+
+
+def _about(workspace: Workspace, path: str, query: str, kinds: Sequence[str], limit: int) -> list[dict[str, Any]]:
+    from memtend.core.decay import Decay
+    from memtend.recall import about_path
+
+    if kinds and "facts" not in kinds:
+        raise UsageError("only facts are looked up by path", "leave out the kinds, or search for the path as words")
+    found = about_path.matches(workspace.root, path)
+    if found and query.strip():
+        matching = {result["id"] for result in recall(workspace, query, ["facts"], len(workspace.memory.by_id))}
+        found = [match for match in found if match.card.id in matching]
+    screens = SafeFiles(workspace.memory)
+    return about_path.describe(screens, Decay(workspace.memory), found[:limit], _gone(workspace, screens))
 
 
 def _cache_root(workspace: Workspace) -> str | None:

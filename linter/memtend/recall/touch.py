@@ -16,6 +16,9 @@ from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, P
 MOST = 3
 BUDGET = 1200
 _MOST_LESSONS = 2
+# How many more facts than can be shown are checked for drift, to take the place of those that fail.
+_SPARE = 5
+_DRIFT_SECONDS = 0.2
 _READ_BYTES = 512 * 2**10
 # How a fact is tied to a file, the closest first. Among folders and globs, the deeper is the closer.
 _THE_FILE, _A_NAME, _END_OF_PATH, _AREA = range(4)
@@ -63,7 +66,7 @@ def for_command(root: str, command: str, exclude: Collection[str] = (), cwd: str
     runs = touch_commands.invocations(root, command, cwd)
     if not runs:
         return Delivery("", [])
-    found = touch_index.consult(root, lambda index: _best(index, _lessons(index, runs), exclude, _MOST_LESSONS))
+    found = touch_index.consult(root, lambda index: _best(root, index, _lessons(index, runs), exclude, _MOST_LESSONS))
     return _delivery(found, "Recorded about this command:")
 
 
@@ -74,19 +77,33 @@ def about_paths(
     inside = touch_commands.from_root(root, paths[: touch_commands.MOST_FILES])
 
     def question(index: Index) -> list[Match]:
-        return _best(index, (tie for path in inside for tie in _ties(index, root, path)), exclude, limit)
+        return _best(root, index, (tie for path in inside for tie in _ties(index, root, path)), exclude, limit)
 
     return touch_index.consult(root, question) if inside else []
 
 
-def _best(index: Index, ties: Iterable[_Tie], exclude: Collection[str], limit: int | None) -> list[Match]:
-    found: dict[str, Match] = {}
+def _best(root: str, index: Index, ties: Iterable[_Tie], exclude: Collection[str], limit: int | None) -> list[Match]:
+    """Facts that hold, then those that have drifted, then archived ones."""
+    closest: dict[str, _Tie] = {}
     for tie in sorted(ties):
-        if len(found) == limit:
-            break
-        if tie.id not in exclude and tie.id not in found:
-            found[tie.id] = Match(Card(*index[CARD + tie.id]), tie.about, tie.why)
-    return list(found.values())
+        if tie.id not in exclude:
+            closest.setdefault(tie.id, tie)
+    candidates = list(closest.values())[: limit and limit + _SPARE]
+    cards = [Card(*index[CARD + tie.id]) for tie in candidates]
+    drifted = _drifted(root, cards, _DRIFT_SECONDS if limit else None)
+    found = [Match(card, tie.about, tie.why, card.id in drifted) for card, tie in zip(cards, candidates, strict=True)]
+    return sorted(found, key=lambda match: (match.card.archived or match.card.withheld, match.drifted))[:limit]
+
+
+def _drifted(root: str, cards: list[Card], seconds: float | None) -> set[str]:
+    if not any(card.checks for card in cards):
+        return set()
+    from memtend.checks import code, drift, items  # most calls show nothing
+
+    checks = [(card.id, items.Check(*row)) for card in cards for row in card.checks]
+    failures = drift.failing({check for _, check in checks}, code.DiskCode(root), seconds=seconds)
+    failed = {failure.check for failure in failures}
+    return {fact_id for fact_id, check in checks if check in failed}
 
 
 def _ties(index: Index, root: str, path: str) -> Iterator[_Tie]:

@@ -95,13 +95,13 @@ def _card(screens: SafeFiles, fact: Fact, order: int) -> Card:
         marks=marks,
         archived=fact.is_archived,
         withheld=text == WITHHELD,
-        checks=_field(screens, fact, items.FIELD),
+        checks=_checks(screens, fact),
     )
 
 
 def _links(screens: SafeFiles, fact: Fact) -> Iterator[Link]:
     text = screens[fact.path].clean(fact.text)
-    checks = [check for check in map(items.parse, _field(screens, fact, items.FIELD)) if check]
+    checks = _checks(screens, fact)
     checked = [check.path for check in checks if check.kind == items.EXISTS]
     for path in dict.fromkeys([*wording.cited_paths(text), *_loose_paths(text), *checked]):
         yield CITED + path, []
@@ -118,6 +118,10 @@ def _links(screens: SafeFiles, fact: Fact) -> Iterator[Link]:
     if "learned" in fact.fields or any(map(fact.is_under, _LESSON_SECTIONS)):
         for invocation in touch_commands.recorded(code, fact.fields.get("learned", "")):
             yield PROGRAM + invocation.program, [invocation]
+
+
+def _checks(screens: SafeFiles, fact: Fact) -> list[items.Check]:
+    return [check for check in map(items.parse, _field(screens, fact, items.FIELD)) if check]
 
 
 def _field(screens: SafeFiles, fact: Fact, key: str) -> list[str]:

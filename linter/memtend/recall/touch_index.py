@@ -43,7 +43,7 @@ class Card(NamedTuple):
     marks: list[str]
     archived: bool
     withheld: bool
-    checks: list[str]
+    checks: list[Any]  # each a `Check` as a list
 
 
 def consult(root: str, question: Callable[[Index], T]) -> T:

@@ -8,6 +8,7 @@ from memtend.core.decay import Decay
 from memtend.core.memory import Memory
 from memtend.lint.run import lint_work_tree
 from memtend.recall.show import log_agent
+from memtend.report.served import served
 from memtend.secrets.screening import WITHHELD, redacted_excerpt, suspects
 from memtend.store.workspace import Workspace
 
@@ -36,6 +37,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "every": decay.policy.review_every,
             "archivable": len(decay.archivable),
         },
+        "served": served(workspace.root, memory),
     }
 
 
