@@ -5,7 +5,7 @@ This runs before every tool call, so it imports nothing that reads a memory.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks import command_match
@@ -51,6 +51,13 @@ class Breach(NamedTuple):
         if self.kind == TEXT:
             return f"adding `{self.forbidden}` to {self.where}"
         return f"changing {self.where}" + ("" if self.where == self.forbidden else f" (`{self.forbidden}`)")
+
+
+class Hit(NamedTuple):
+    """A line with forbidden text. `likenesses` identify it, from the line in its place down to the line alone."""
+
+    breach: Breach
+    likenesses: tuple[tuple[str | None, ...], ...]
 
 
 def rule_of(fact: "Fact", source: str = "") -> Rule:
@@ -100,8 +107,7 @@ def check_edit(rules: Sequence[Rule], path: str, new: str = "", old: str = "") -
     found = check_path(rules, path)
     for rule in rules:
         if any(text in new for text in rule.texts) and reads(rule, path):
-            known = Counter(line.strip() for line in old.split("\n"))
-            found += check_lines(rule, path, enumerate(new.removeprefix("\ufeff").split("\n"), 1), known)
+            found += added(hits(rule, path, new), hits(rule, path, old))
     return found
 
 
@@ -118,16 +124,35 @@ def reads(rule: Rule, path: str) -> bool:
     return not layout.in_memory(path) and (not rule.scope or any(globs.matches(glob, path) for glob in rule.scope))
 
 
-def check_lines(rule: Rule, path: str, added: Iterable[tuple[int, str]], known: Counter[str]) -> Iterator[Breach]:
-    """`known` counts the stripped lines that were there before, and is used up: a line that only moved is not new."""
-    for number, line in added:
-        text = next((text for text in rule.texts if _holds(line, text)), "")
-        if not text or _is_waived(line, rule):
-            continue
-        if known[line.strip()] > 0:
-            known[line.strip()] -= 1
-        else:
-            yield Breach(rule, TEXT, text, path, number)
+def hits(rule: Rule, path: str, content: str) -> list[Hit]:
+    """The lines that hold one of the rule's texts and are not waived."""
+    present = [text for text in rule.texts if text in content]
+    lines = ["", *content.removeprefix("\ufeff").split("\n"), ""] if present else []
+    found = []
+    for number, line in enumerate(lines):
+        text = next((text for text in present if _holds(line, text)), "")
+        if text and not _is_waived(line, rule):
+            above, own, below = (each.strip() for each in lines[number - 1 : number + 2])
+            likenesses = ((own, path, above, below), (own, path, above), (own, path, None, below), (own, path), (own,))
+            found.append(Hit(Breach(rule, TEXT, text, path, number), likenesses))
+    return found
+
+
+def added(new: list[Hit], old: list[Hit]) -> list[Breach]:
+    """Each old line excuses one new line like it, the likest first. So a line that moved or was indented is not new."""
+    for closeness in range(len(new[0].likenesses) if new else 0):
+        new, old = _unpaired(new, old, closeness), _unpaired(old, new, closeness)
+    return [hit.breach for hit in new]
+
+
+def _unpaired(ours: list[Hit], theirs: list[Hit], closeness: int) -> list[Hit]:
+    left = Counter(hit.likenesses[closeness] for hit in theirs)
+    unpaired = []
+    for hit in ours:
+        left[hit.likenesses[closeness]] -= 1
+        if left[hit.likenesses[closeness]] < 0:
+            unpaired.append(hit)
+    return unpaired
 
 
 def denial(breaches: Sequence[Breach]) -> str:

@@ -9,7 +9,7 @@ from memtend.core.errors import Unreadable
 from memtend.lint import run
 from memtend.lint.outcome import Outcome
 from memtend.lint.rule import LEVELS
-from memtend.lint.rules import change
+from memtend.lint.rules import binding, change
 from memtend.store import files, git, history
 from memtend.store.workspace import Workspace
 
@@ -30,11 +30,12 @@ class Event(NamedTuple):
 
 
 class Range(NamedTuple):
-    """`base` is "" when no start can be found. `reason` says what the base is."""
+    """`base` is "" when no start can be found. `reason` says what the base is, and `tip` what it forked from."""
 
     base: str
     head: str
     reason: str
+    tip: str = ""
 
 
 def detect_forge(environment: Environment) -> str:
@@ -50,7 +51,7 @@ def check(root: str, forge: str, environment: Environment) -> tuple[Range, Outco
     with Workspace(root, cache=False) as workspace:
         if not commits.base:
             return commits, _lint_without_base(workspace, commits.head)
-        outcome = run.lint_range(workspace, commits.base, commits.head)
+        outcome = run.lint_range(workspace, commits.tip, commits.head)
     notice = f"Checked {commits.base[:10]}..{commits.head[:10]}, from {commits.reason}."
     return commits, outcome._replace(notices=[notice, *outcome.notices])
 
@@ -111,7 +112,7 @@ def _choose_range(root: str, event: Event) -> Range:
     for reason, revision in candidates.items():
         base = _merge_base(root, revision, head)
         if base and base != head:
-            return Range(base, head, reason)
+            return Range(base, head, reason, revision)
     return Range("", head, "")
 
 
@@ -141,14 +142,15 @@ def _merge_base(root: str, revision: str, head: str) -> str:
 
 def _lint_without_base(workspace: Workspace, head: str) -> Outcome:
     """Every file is scanned, since any could be new. The rules about change can see only the last commit."""
-    change_rules = [rule for rule in run.ALL if rule.check.__module__ == change.__name__]
+    change_rules = [rule for rule in run.ALL if rule.check.__module__ in (binding.__name__, change.__name__)]
     outcome = run.lint_range(workspace, "", head, [rule for rule in run.ALL if rule not in change_rules])
     findings = list(outcome.findings)
     notices = [f"No commit to start from, so every file at {head[:10]} was checked."]
     if parent := git.commit_id(workspace.root, f"{head}^"):
         findings += run.lint_range(workspace, parent, head, change_rules).findings
         findings.sort(key=lambda found: LEVELS.index(found.level))
-        notices.append("Lost facts and missing logs were looked for in the last commit only.")
+        notices.append("Broken rules, lost facts and missing logs were looked for in the last commit only.")
     elif history.is_shallow(workspace.root):
-        notices.append("This clone is shallow, so lost facts and missing logs were NOT looked for; fetch its history.")
+        unseen = "broken rules, lost facts and missing logs"
+        notices.append(f"This clone is shallow, so {unseen} were NOT looked for; fetch its history.")
     return outcome._replace(findings=findings, notices=[*notices, *outcome.notices])

@@ -1,4 +1,4 @@
-"""What git's hooks check. Before a commit: secrets, and the errors that it would introduce."""
+"""What git's hooks check. Before a commit: secrets, broken rules, and the errors that it would introduce."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtend.core import layout
 from memtend.lint import engine
 from memtend.lint.rule import WARNING, Change, Finding, Subject
-from memtend.lint.rules import change, files, safety, upkeep
+from memtend.lint.rules import binding, change, files, safety, upkeep
 from memtend.lint.run import staged_subject
 from memtend.store.workspace import Workspace
 
@@ -46,6 +46,7 @@ def guard(root: str) -> Verdict:
             findings += engine.check(subject, [*engine.ERROR_RULES, *_ADVICE_RULES])
         else:
             findings += _in_paths(engine.check(subject, [files.encoding]), touched)
+            findings += engine.check(subject, [binding.forbidden])
         errors = _blocking_errors(findings, subject.change)
     return Verdict(secrets, errors, _advice(findings, touched), notices)
 

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from memtend.core.errors import UsageError, did_you_mean
 from memtend.core.memory import Memory
 from memtend.lint.rule import ERROR, LEVELS, REGISTERED, Finding, Rule, Subject
-from memtend.lint.rules import change, contradictions, facts, files, safety, sessions, unseen, upkeep
+from memtend.lint.rules import binding, change, contradictions, facts, files, safety, sessions, unseen, upkeep
 from memtend.secrets.screening import redacted_excerpt
 
 # Findings are listed in this order of topics, and within a topic in the order of its file.
-_TOPICS = [module.__name__ for module in (files, unseen, facts, contradictions, safety, change, sessions, upkeep)]
+_TOPICS = [
+    module.__name__ for module in (files, unseen, facts, contradictions, safety, binding, change, sessions, upkeep)
+]
 RULES = {rule.id: rule for rule in sorted(REGISTERED, key=lambda rule: _TOPICS.index(rule.check.__module__))}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
 # What rules have already yielded.

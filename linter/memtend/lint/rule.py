@@ -9,6 +9,7 @@ from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
+from memtend.store.git_tree import Changed
 from memtend.store.ignored import Ignored
 
 LEVELS = ("error", "warning", "note")
@@ -16,10 +17,11 @@ ERROR, WARNING, NOTE = LEVELS
 
 
 class OtherSide(NamedTuple):
-    """What a merge brings in: the memory where that side began, and at its tip."""
+    """What a merge brings in: the memory where that side began, and at its tip. `files` differ from that tip."""
 
     base: Memory
     tip: Memory
+    files: Sequence[Changed] = ()
 
 
 class Change(NamedTuple):
@@ -29,6 +31,11 @@ class Change(NamedTuple):
     paths: Sequence[str] = ()
     is_range: bool = False
     incoming: Sequence[OtherSide] = ()
+    # The changed files with their blobs, and what reads a blob.
+    files: Sequence[Changed] = ()
+    read: Callable[[str], bytes] | None = None
+    # The memory at a range's base as it was named, if that has moved on since the fork.
+    target: Memory | None = None
 
 
 class Subject:

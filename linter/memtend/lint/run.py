@@ -62,12 +62,13 @@ def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Seque
     """An empty `base` means everything up to `head`."""
     root = workspace.root
     head = git.require_commit(root, head)
-    if base:
-        base = git.fork_point(root, git.require_commit(root, base), head)
+    tip = git.require_commit(root, base) if base else ""
+    base = git.fork_point(root, tip, head) if tip else ""
     memory = workspace.at(head)
     changed = git_tree.range_changes(root, base, head)
     configs, notices = _changed_configs(workspace, changed)
-    change = Change(workspace.at(base), [each.path for each in changed], is_range=True)
+    change = _change(workspace, workspace.at(base), changed)
+    change = change._replace(is_range=True, target=workspace.at(tip) if tip != base else None)
     subject = Subject(memory, change, configs=configs)
     if stale_citation in rules and (paths := cited(memory)):
         present = git.with_folders(git.split(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
@@ -95,11 +96,18 @@ def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
     staged = git_tree.staged(workspace.objects)
     memory = workspace.open("index", staged.tree)
     commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
-    incoming = [OtherSide(workspace.at(each.base), workspace.at(each.tip)) for each in commits]
+    incoming = [
+        OtherSide(workspace.at(each.base), workspace.at(each.tip), git_tree.staged_changes(workspace.root, each.tip))
+        for each in commits
+    ]
     before = workspace.open("commit", staged.head)
-    change = Change(before, [each.path for each in staged.changed], incoming=incoming)
+    change = _change(workspace, before, staged.changed)._replace(incoming=incoming)
     configs, notices = _changed_configs(workspace, staged.changed)
     return Subject(memory, change, configs=configs), notices
+
+
+def _change(workspace: Workspace, before: Memory, changed: Sequence[Changed]) -> Change:
+    return Change(before, [each.path for each in changed], files=changed, read=workspace.objects.read)
 
 
 def _outcome(

@@ -27,6 +27,14 @@ class Changed(NamedTuple):
     blob: str
     old: TreeEntry
 
+    @property
+    def old_blob(self) -> str:
+        return self.old.blob if self.old.mode in _REGULAR_MODES else ""
+
+    @property
+    def is_new(self) -> bool:
+        return self.old.mode == _ABSENT_MODE
+
 
 class Incoming(NamedTuple):
     """The commits at the two ends of what a merge, cherry-pick or rebase is bringing in."""
@@ -117,7 +125,7 @@ def staged(objects: Objects) -> Staged:
     changed = _parse_diff(difference())
     head = dict(index)
     for each in changed:
-        if each.old.mode == _ABSENT_MODE:
+        if each.is_new:
             head.pop(each.path, None)
         else:
             head[each.path] = each.old
@@ -128,6 +136,27 @@ def range_changes(root: str, base: str, head: str) -> list[Changed]:
     """An empty `base` stands for the empty tree, so that every file is new."""
     base = base or git.line(root, "hash-object", "-t", "tree", "--stdin")
     return _parse_diff(git.run(root, "diff", *_DIFF, base, head, "--"))
+
+
+def staged_changes(root: str, commit: str) -> list[Changed]:
+    return _parse_diff(git.run(root, "diff", "--cached", *_DIFF, commit, "--"))
+
+
+def latest_changes(root: str, limit: int) -> list[tuple[str, list[Changed]]]:
+    """The latest commits that are no merges, newest first, each with what it changed."""
+    if not git.commit_id(root, "HEAD"):
+        return []
+    # The oldest commit of a shallow clone only seems to add every file.
+    fewest = f"--min-parents={0 if git.whole_history(root, 'HEAD') else 1}"
+    options = (f"--max-count={limit}", fewest, "--no-merges", "--root", "--no-show-signature", "--format=%H")
+    commits: list[tuple[str, list[Changed]]] = []
+    rows = iter(git.split(git.run(root, "log", *options, *_DIFF, "HEAD", "--")))
+    for row in map(str.strip, rows):
+        if row.startswith(":"):
+            commits[-1][1].append(_changed(row, next(rows)))
+        else:
+            commits.append((row, []))
+    return commits
 
 
 def incoming_commits(root: str, git_dir: str) -> list[Incoming]:
@@ -160,9 +189,9 @@ def _parse_index(output: bytes) -> dict[str, TreeEntry]:
 
 def _parse_diff(output: bytes) -> list[Changed]:
     rows = git.split(output)
-    changed = []
-    for fields, path in zip(rows[::2], rows[1::2], strict=True):
-        old_mode, new_mode, old_blob, new_blob, _status = fields.removeprefix(":").split()
-        blob = new_blob if new_mode in _REGULAR_MODES else ""
-        changed.append(Changed(path, blob, TreeEntry(old_mode, old_blob)))
-    return changed
+    return [_changed(fields, path) for fields, path in zip(rows[::2], rows[1::2], strict=True)]
+
+
+def _changed(fields: str, path: str) -> Changed:
+    old_mode, new_mode, old_blob, new_blob, _status = fields.removeprefix(":").split()
+    return Changed(path, new_blob if new_mode in _REGULAR_MODES else "", TreeEntry(old_mode, old_blob))
