@@ -8,6 +8,8 @@ from memtend.core.facts import FactFile
 from memtend.core.text import one_line
 
 SECTION = "Project State"
+# Stands between two values that branches gave one key, neither having seen the other.
+BESIDE = " | also: "
 
 # "- **key:** ", "- **key**: " or "- key: "
 _LINE = re.compile(r"[ \t]*[-*+][ \t]+(?:[*_`]{1,3}([\w -]+?)(?::[*_`]{1,3}|[*_`]{1,3}[ \t]*:)|(\w+):)[ \t]*")
@@ -59,3 +61,8 @@ def entries(continuity: FactFile) -> list[Entry]:
             value = one_line(escapes.removed(written))
             found.append(Entry(key, value, bullet.line, label.end(), label.end() + len(written)))
     return found
+
+
+def as_stored(continuity: FactFile, entry: Entry) -> str:
+    """The value with its escapes, on one line."""
+    return one_line(continuity.source.text[entry.start : entry.end])

@@ -1,10 +1,9 @@
 """Moving facts into the archive and back, with their wording unchanged, and keeping its index in step."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memtend.core import archive_index, escapes, layout, wording
+from memtend.core import archive_index, escapes, layout, placement, wording
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal
 from memtend.core.facts import INVARIANTS, Fact
@@ -13,13 +12,6 @@ from memtend.core.text import Splice, count
 from memtend.secrets.screening import safe_text
 from memtend.write import edits, quoting, session_log
 from memtend.write.draft import Draft
-
-_INDEX_HEADER = "# Archive Index\n\n> One line for each archived fact: id, headline, reason and file.\n"
-# What a column of an index table holds, by a word in its title. The first match wins.
-_COLUMN_WORDS = {"reason": "reason|why|status", "file": "file|quarter|where|location", "date": r"date|archived|\bon\b"}
-# A sub-heading in the archive names the section that the facts below it came from, so they can go back there.
-_FROM = "From "
-_DEFAULT_SECTION = "Key Decisions"
 
 
 class Listing(NamedTuple):
@@ -49,18 +41,11 @@ def put_away(draft: Draft, facts: Sequence[Fact], occasion: str) -> None:
     listings = [Listing(fact, reason(draft.memory, fact), path) for fact in facts]
     groups: dict[str, list[str]] = {}
     for fact in facts:
-        title = "Open Threads" if fact.is_thread else fact.section or _DEFAULT_SECTION
-        groups.setdefault(title, []).append(edits.portable(fact))
+        title = "Open Threads" if fact.is_thread else fact.section or placement.DEFAULT_SECTION
+        groups.setdefault(title, []).append(placement.portable(fact))
     edits.remove(draft, facts)
-
-    if not draft.memory.source(path).text.strip():
-        edits.append(draft, path, f"# Archive {layout.stem(path)}\n")
-    elif not draft.memory.file(path).facts:
-        edits.remove_placeholders(draft, path)
-    parts = [f"## {draft.today} — archived {occasion} ({draft.agent})\n"]
-    for title, blocks in groups.items():
-        parts += [f"### {_FROM}{title}\n", edits.listed(blocks)]
-    edits.append(draft, path, "\n".join(parts))
+    heading = f"{draft.today} — archived {occasion} ({draft.agent})"
+    draft.put(path, placement.archived(draft.memory.file(path), heading, groups))
     add_to_index(draft, listings)
 
 
@@ -75,49 +60,27 @@ def bring_back(draft: Draft, fact_ids: Sequence[str]) -> None:
     drop_from_index(draft, wordings)
     for fact in facts:
         if fact.is_thread:
-            draft.create(layout.thread_path(fact.id), edits.portable(fact))
+            draft.create(layout.thread_path(fact.id), placement.portable(fact))
         else:
-            edits.place(draft, home_section(memory, fact), edits.portable(fact), fact.id)
+            edits.place(draft, home_section(memory, fact), placement.portable(fact), fact.id)
     edits.refresh(draft, wordings)
 
 
 def home_section(memory: Memory, fact: Fact) -> str:
     """The section of continuity where a fact stands, or stood before it was archived. Never the invariants."""
-    title = fact.section
-    if fact.is_archived:
-        title = next((each.removeprefix(_FROM) for each in fact.headings if each.startswith(_FROM)), "")
+    title = placement.own_section(fact)
     section = memory.continuity.section(title) if title else None
-    return title if section and not section.is_titled(INVARIANTS) else _DEFAULT_SECTION
+    return title if section and not section.is_titled(INVARIANTS) else placement.DEFAULT_SECTION
 
 
 def reason(memory: Memory, fact: Fact) -> str:
     """Why a fact is in the archive, as the index gives it."""
-    successors = memory.successors.get(fact.id)
-    if successors is not None:
-        return f"superseded by {', '.join(successors)}" if successors else "invalidated"
-    return "closed thread" if fact.is_closed else "faded"
+    return archive_index.reason(memory.successors.get(fact.id), fact.is_closed)
 
 
 def add_to_index(draft: Draft, listings: Sequence[Listing]) -> None:
-    """The new lines take the form that the index already has: bullets, or the rows of a table."""
-    if not listings:
-        return
-    drop_from_index(draft, {listing.fact.id for listing in listings})
-    if not draft.memory.source(layout.INDEX).text.strip():
-        edits.append(draft, layout.INDEX, _INDEX_HEADER)
-    edits.remove_placeholders(draft, layout.INDEX)
-
-    source = draft.memory.source(layout.INDEX)
-    columns, at = archive_index.table_columns(source)
-    if entries := draft.memory.index:
-        at = entries[-1].end
-        if not entries[-1].is_row:
-            columns = []
-    lines = "".join(_index_line(draft, listing, columns) for listing in listings)
-    if at:
-        draft.splice(layout.INDEX, [Splice(at, at, lines if source.text[at - 1] == "\n" else f"\n{lines}")])
-    else:
-        edits.append(draft, layout.INDEX, lines)
+    if rows := [_index_row(draft, listing) for listing in listings]:
+        draft.put(layout.INDEX, archive_index.updated(draft.memory.source(layout.INDEX), (), rows))
 
 
 def drop_from_index(draft: Draft, fact_ids: Collection[str]) -> None:
@@ -142,23 +105,8 @@ def _require_archivable(decay: Decay, fact: Fact) -> None:
         raise Refusal(f'"{fact.id}" is in use: it was named {ago} ago, within archive_window {window}', retire)
 
 
-def _index_line(draft: Draft, listing: Listing, columns: Sequence[str]) -> str:
+def _index_row(draft: Draft, listing: Listing) -> archive_index.Row:
     fact = listing.fact
     text = safe_text(draft.before, draft.before.by_id.get(fact.id, fact))
-    cells = {
-        "headline": quoting.item_text(escapes.unquoted_comments(wording.headline(text)) or fact.id),
-        "reason": listing.reason,
-        "file": listing.path.removeprefix(layout.ARCHIVE),
-    }
-    if not columns:
-        return f"- {' — '.join([fact.id, *cells.values()])}\n"
-    cells["date"] = draft.today
-    row = [cells.pop(_column_kind(title), "").replace("|", "\\|") for title in columns[1:]]
-    return f"| {' | '.join([fact.id, *row])} |\n"
-
-
-def _column_kind(title: str) -> str:
-    for kind, words in _COLUMN_WORDS.items():
-        if re.search(words, title):
-            return kind
-    return "headline"
+    headline = quoting.item_text(escapes.unquoted_comments(wording.headline(text)) or fact.id)
+    return archive_index.Row(fact.id, headline, listing.reason, listing.path, draft.today)
