@@ -7,6 +7,8 @@ from pathlib import Path
 from memtend.setup import harness_wiring
 
 _NUMBERS = count(1)
+DENIED = "denied: "
+_RESULT_KEYS = ("tool_response", "tool_output", "toolResult")
 
 
 def wire(repo, *names, mcp=False):
@@ -26,12 +28,13 @@ class Claude:
         kinds = ("start", "prompt", "tool", "tool-failure", "compact", "stop", "end", "before-tool", "subagent")
         self.events = dict(zip(kinds, self.names.split(), strict=True))
         self.answers = []
+        self.subagent = {}
 
     def common(self, event):
         return {"session_id": self.session, "transcript_path": "t.jsonl", "cwd": self.cwd, "hook_event_name": event}
 
     def payload(self, kind, fields):
-        return json.dumps({**self.common(self.events[kind]), **fields})
+        return json.dumps({**self.common(self.events[kind]), **self.subagent, **fields})
 
     def commands(self, kind):
         entries = json.loads(self.repo.read(self.settings))["hooks"][self.events[kind]]
@@ -49,6 +52,8 @@ class Claude:
         if not result.out:
             return ""
         self.answers.append((kind, result.json))
+        if kind == "before-tool" and "additionalContext" not in result.json.get("hookSpecificOutput", {}):
+            return DENIED + self.denial(result.json)
         return self.reason(result.json) if kind == "stop" else self.context(kind, result.json)
 
     def context(self, kind, answer):
@@ -61,6 +66,26 @@ class Claude:
             return self.context("stop", answer)
         assert answer == {"decision": "block", "reason": answer["reason"]}
         return answer["reason"]
+
+    def denial(self, answer):
+        text = answer["hookSpecificOutput"]["permissionDecisionReason"]
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text}
+        assert answer == {"hookSpecificOutput": decision}
+        return text
+
+    def before(self, call):
+        return self.send("before-tool", **{key: value for key, value in call.items() if key not in _RESULT_KEYS})
+
+    def use(self, call):
+        """What the agent is told before a tool, and after it unless it was denied."""
+        first = self.before(call)
+        return first, "" if first.startswith(DENIED) else self.send("tool", **call)
+
+    def command_call(self, command):
+        return self.shell_call(command, 0, "")[1]
+
+    def read_call(self, path):
+        return self.call("Read", {"file_path": path}, tool_response={"type": "text"})
 
     def start(self, source="startup"):
         return self.send("start", source=source)
@@ -115,6 +140,9 @@ class Codex(Claude):
     def shell_call(self, command, code, output):
         return "tool", self.call("Bash", {"command": command}, tool_response=output)
 
+    def read_call(self, path):
+        return self.command_call(f"sed -n 1,80p {path}")
+
     def edit_call(self, path, content):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}\n*** End Patch"
         return self.call("apply_patch", {"command": patch}, tool_response="Success.")
@@ -135,6 +163,13 @@ class Gemini(Claude):
         text = f"Output: {output or '(empty)'}{status}\nProcess Group PGID: 41"
         return "tool", self.call("run_shell_command", {"command": command}, text)
 
+    def denial(self, answer):
+        assert answer == {"decision": "deny", "reason": answer["reason"]}
+        return answer["reason"]
+
+    def read_call(self, path):
+        return self.call("read_file", {"file_path": path}, "Its text.")
+
     def edit_call(self, path, content):
         return self.call("write_file", {"file_path": path, "content": content}, "Wrote it.")
 
@@ -154,6 +189,11 @@ class Cursor(Claude):
     def reason(self, answer):
         assert list(answer) == ["followup_message"]
         return answer["followup_message"]
+
+    def denial(self, answer):
+        text = answer["agent_message"]
+        assert answer == {"permission": "deny", "user_message": text, "agent_message": text}
+        return text
 
     def start(self, source="startup"):
         return self.send("start", session_id=self.session)
@@ -189,6 +229,13 @@ class Copilot(Claude):
 
     def shell_call(self, command, code, output):
         return "tool", self.call("bash", {"command": command}, f"{output}\n<exited with exit code {code}>")
+
+    def denial(self, answer):
+        assert answer == {"permissionDecision": "deny", "permissionDecisionReason": answer["permissionDecisionReason"]}
+        return answer["permissionDecisionReason"]
+
+    def read_call(self, path):
+        return self.call("view", {"path": path}, "Its text.")
 
     def edit_call(self, path, content):
         return self.call("create", {"path": path, "file_text": content}, "Created it.")

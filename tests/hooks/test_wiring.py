@@ -152,3 +152,30 @@ def test_the_probe_runs_no_command_that_a_clone_brought(repo, tmp_path):
     assert not (tmp_path / "ran").exists()
     wire(repo, "claude")
     assert repo.read(CLAUDE) == good
+
+
+def test_init_gives_the_first_releases_settings_the_new_events(repo):
+    def group(kind, *theirs, **matcher):
+        return [
+            {**matcher, "hooks": [{"type": "command", "command": f"memtend hook {kind} --harness claude"}, *theirs]}
+        ]
+
+    former, formatter = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit", {"command": "format"}
+    hooks = {"SessionStart": group("start"), "PostToolUse": group("tool", formatter, matcher=former)}
+    repo.ok("init")
+    repo.write({CLAUDE: json.dumps({"hooks": hooks})})
+    assert "run: memtend init" in harness_wiring.probe(str(repo.path))[0][1]
+    repo.ok("init")
+    hooks = json.loads(repo.read(CLAUDE))["hooks"]
+    assert hooks.keys() >= {"PreToolUse", "SubagentStart"}
+    theirs, ours = hooks["PostToolUse"]
+    assert theirs == {"matcher": former, "hooks": [formatter]}
+    assert ours["matcher"].endswith("|Read")
+    assert harness_wiring.wire(str(repo.path), ["claude"], False) == ({}, [])
+
+
+def test_a_matcher_of_the_users_own_stays(repo):
+    wire(repo, "gemini")
+    settings = repo.read(".gemini/settings.json").replace("write_file|replace|read_file", "replace")
+    repo.write({".gemini/settings.json": settings})
+    assert harness_wiring.wire(str(repo.path), ["gemini"], False) == ({}, [])

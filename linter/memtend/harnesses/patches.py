@@ -10,10 +10,10 @@ _AS_COMMAND = r"""(?:cd[ \t]+(['"]?)(?P<folder>[^\n&;]+?)\1[ \t]*&&\s*)?apply_?p
 _HEADING = r"[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): ([^\r\n]+)"
 
 
-def in_command(command: str) -> tuple[Edit, ...] | None:
-    """None if the command is not `apply_patch`."""
+def in_command(command: str) -> tuple[Edit, ...]:
+    """Empty if the command is not `apply_patch`."""
     if "patch" not in command or not (found := re.match(_AS_COMMAND, command)):
-        return None
+        return ()
     return tuple(edit._replace(path=posixpath.join(found["folder"] or "", edit.path)) for edit in edits(command))
 
 

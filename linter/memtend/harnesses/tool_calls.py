@@ -74,7 +74,7 @@ def read(tool: str, arguments: object, result: object, failed: bool | None = Fal
     """None for a tool that neither runs nor edits. `failed` is the harness's own verdict; None says it passed."""
     fields, result = _fields(arguments), _decoded(result)
     request = _request(tool, fields)
-    if request and request.command:
+    if request and request.command and not request.edits:
         return _shell_call(request.command, fields, result, failed)
     return _edit(request.edits, result, failed) if request else None
 
@@ -175,9 +175,7 @@ def _request(tool: str, arguments: Json) -> Request | None:
     action = _actions().get(tool.lower())
     if action == SHELL:
         command, folder = _command(first(arguments, *words.command)), text_at(arguments, *words.folder)
-        if (edits := patches.in_command(command)) is not None:
-            return Request(edits=edits, cwd=folder)
-        return Request(command, cwd=folder) if command else None
+        return Request(command, edits=patches.in_command(command), cwd=folder) if command else None
     if action == READ or (action == EDIT and arguments.get("command") == "view"):
         path = text_at(arguments, *words.path)
         return Request(reads=(path,)) if path else None

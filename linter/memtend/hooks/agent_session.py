@@ -37,10 +37,12 @@ class AgentSession:
         self.headlined: list[str] = []
         self.recalled: list[str] = []  # ids shown for a prompt, a file or a command
         self.in_context: dict[str, list[str]] = {}  # ids shown since the last compaction, by subagent ("" for none)
+        self.served: list[str] = []  # checksums of the requests that got facts before they ran, until they have
         self.owed: dict[str, str] = {}  # text that the agent could not be told yet, by the kind of its event
         self.greeted = False  # whether any event of the session has been seen
         self.compacted = False  # the agent lacks the brief, and the next event that it hears brings it
         self.reminded = False
+        self.known_false: list[str] = []  # ids that had drifted at the start, or that a reminder has named
         self.recent: list[list[Any]] = []  # each event's checksum, the settings that fired for it, its mark and time
         self.last_event = self.turn_began = self.turn_ended = 0.0
         self.in_turn = False
@@ -90,7 +92,7 @@ class AgentSession:
 
     def note_known(self, subagent: str, ids: Sequence[str]) -> None:
         known = sorted(self.known_to(subagent).union(ids))
-        self.forget(subagent)
+        self.in_context.pop(_reader(subagent), None)  # so that the busiest come last
         self.in_context[_reader(subagent)] = known
         for idle in [reader for reader in self.in_context if reader][:-_KEPT_AGENTS]:
             del self.in_context[idle]
@@ -101,6 +103,17 @@ class AgentSession:
 
     def forget(self, subagent: str) -> None:
         self.in_context.pop(_reader(subagent), None)
+        self.served = []
+
+    def note_served(self, request: str) -> None:
+        self.served = [*self.served[-_KEPT_EVENTS:], checksum(request)]
+
+    def was_served(self, request: str, has_run: bool) -> bool:
+        """One use of a tool brings facts once, however many hooks fire for it."""
+        found = checksum(request) in self.served
+        if found and has_run:
+            self.served.remove(checksum(request))
+        return found
 
     def take_owed(self, latest: str) -> list[str]:
         """The texts that are owed and then the latest, each once."""
@@ -154,6 +167,11 @@ def opened(root: str, name: str) -> Iterator[AgentSession]:
         session = AgentSession(stored)
         yield session
         local_state.save(root, path, vars(session))
+
+
+def last_saved(root: str, name: str) -> AgentSession:
+    """The session's state without the lock, for a hook that seldom has anything to change."""
+    return AgentSession(local_state.load(root, f"{_FOLDER}/{name}.json"))
 
 
 def has_seen(root: str, name: str) -> bool:

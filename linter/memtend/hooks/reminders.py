@@ -1,4 +1,4 @@
-"""What hooks remind an agent of: its work before a compaction, a log that is due, and a known failure's fix."""
+"""What hooks remind an agent of: its work before a compaction, what is due at a stop, and a failure's fix."""
 
 import os
 import time
@@ -19,6 +19,8 @@ from memtend.store import files, git
 _LIST_BYTES = 500
 _MOST_FIXES = 2
 _FIX_BYTES = 900
+_MOST_FALSE = 8
+_DRIFT_SECONDS = 4.0  # well within a hook's timeout
 
 
 class _Changes(NamedTuple):
@@ -26,6 +28,12 @@ class _Changes(NamedTuple):
 
     files: dict[str, float]  # tracked, and outside the folder of logs
     logs: dict[str, float]
+
+
+class Reminder(NamedTuple):
+    text: str
+    asks_for_log: bool
+    made_false: list[str]
 
 
 def checkpoint(root: str, session: AgentSession, others: Sequence[AgentSession], rows: list[dict[str, Any]]) -> str:
@@ -44,26 +52,21 @@ def checkpoint(root: str, session: AgentSession, others: Sequence[AgentSession],
     return fenced(redact(text)[0]) if text else ""
 
 
-def reminder(root: str, session: AgentSession, others: Sequence[AgentSession], agent: str) -> str:
-    """Empty unless tracked files have changed in this session since its last finished log."""
-    unlogged = _unlogged(root, _own_changes(root, session, others))
-    if not unlogged:
-        return ""
-    lines = [
-        f"{REMINDER_OPENING}{count(len(unlogged), 'tracked file')} changed in this session, and no log covers that.",
-        "This records it, and the quoted EOF keeps the shell out of the text:",
-        f"memtend log - --agent \"{agent}\" <<'EOF'",
-        "WHAT CHANGED AND WHY",
-        "EOF",
-    ]
-    if shown := _listed(_shown(session)):
-        lines.append(f"Add --used ID to the first line for each fact that shaped the work. These were shown: {shown}")
-    return "\n".join([*lines, "This reminder comes once."])
+def reminder(root: str, session: AgentSession, others: Sequence[AgentSession], agent: str) -> Reminder:
+    """Each fact that the session's changes made false, once; and once in all, that no log covers those changes."""
+    changes = _own_changes(root, session, others)
+    made_false = _made_false(root, changes.files, session.known_false) if changes.files else {}
+    unlogged = [] if session.reminded else _unlogged(root, changes)
+    parts = [_ask_to_mend(made_false)] if made_false else []
+    if unlogged:
+        parts.append(_ask_for_log(len(unlogged), session, agent))
+    text = REMINDER_OPENING + "\n".join([*parts, "This reminder comes once."]) if parts else ""
+    return Reminder(text, bool(unlogged), list(made_false))
 
 
 def recorded_fix(root: str, signatures: Collection[str]) -> tuple[str, list[str]]:
     """Fenced text and the ids in it. An archived lesson still counts; a superseded one never does."""
-    # The stop and compact events do not load the memory.
+    # The compact event does not load the memory.
     from memtend.secrets.screening import safe_text
     from memtend.store.workspace import Workspace
 
@@ -76,6 +79,44 @@ def recorded_fix(root: str, signatures: Collection[str]) -> tuple[str, list[str]
         return "", []
     text = f"This failure has been seen in this project before.\n{fenced(listing)}"
     return f"{text}\nIf that helps, `memtend use {facts[0].id}` says so.", [fact.id for fact in facts]
+
+
+def _ask_for_log(changed: int, session: AgentSession, agent: str) -> str:
+    lines = [
+        f"{count(changed, 'tracked file')} changed in this session, and no log covers that.",
+        "This records it, and the quoted EOF keeps the shell out of the text:",
+        f"memtend log - --agent \"{agent}\" <<'EOF'",
+        "WHAT CHANGED AND WHY",
+        "EOF",
+    ]
+    if shown := _listed(_shown(session)):
+        lines.append(f"Add --used ID to the first line for each fact that shaped the work. These were shown: {shown}")
+    return "\n".join(lines)
+
+
+def _made_false(root: str, changed: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """What the code says now, by the id of each fact that no longer holds in one of these files."""
+    from memtend.checks.drift import drifted  # a session that changed nothing does not load the memory
+    from memtend.store.workspace import Workspace
+
+    with Workspace(root) as workspace:
+        found = drifted(workspace, changed, _DRIFT_SECONDS)
+    return {each: failed[0].message for each, failed in found.items() if each not in known and footer.is_id(each)}
+
+
+def _ask_to_mend(made_false: dict[str, str]) -> str:
+    lines = []
+    for fact_id, message in list(made_false.items())[:_MOST_FALSE]:
+        finding = shorten(one_line(redact(message)[0]), 200)
+        lines.append(f"- {fact_id}" if suspicious(finding) else f"- {fact_id}: {finding}")
+    if rest := list(made_false)[_MOST_FALSE:]:
+        lines.append(f"- also {_listed(rest)}")
+    listing = fenced("\n".join(lines))
+    return (
+        f"this session's edits made {count(len(made_false), 'fact')} false.\n{listing}\n"
+        "If the change is meant, `memtend supersede ID -` takes what is true now on standard input. "
+        "If a fact is still true, run `memtend confirm ID`."
+    )
 
 
 def _failure_line(record: capture.Record) -> str:

@@ -22,8 +22,8 @@ _COMMAND = rf"(?:^|(?<=`)){_NAME} (?P<verb>thread [a-z]+|[a-z]+)"
 
 def project(harness: Harness, event: Event) -> str:
     """The folder that holds the memory, or "". The working folder follows the agent's `cd`, so it may not say."""
-    working = _first_root(_working_folders(event))
-    opened = _first_root(_opened_folders(harness, event, working))
+    working = first_root(_working_folders(event))
+    opened = first_root(_opened_folders(harness, event, working))
     if not working or not opened or working == opened:
         return working or opened
     # Another work tree of the repository, or another root of the workspace, still belongs to the session.
@@ -104,7 +104,7 @@ def _opened_folders(harness: Harness, event: Event, working: str) -> list[str]:
     return [declared, hook_folder]
 
 
-def _first_root(folders: list[str]) -> str:
+def first_root(folders: list[str]) -> str:
     for folder in folders:
         if folder and "\0" not in folder:
             with suppress(UsageError):

@@ -8,23 +8,28 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from memtend.core import footer, layout
 from memtend.core.errors import Refusal
 from memtend.harnesses import settings as harness_settings
-from memtend.harnesses.events import FAILURE, PROMPT, START, STOP, TOOL
-from memtend.harnesses.harness import EVENT, FOLDER, Harness, filled, with_settings
+from memtend.harnesses.events import BEFORE_TOOL, COMPACT, END, FAILURE, PROMPT, START, STOP, SUBAGENT, TOOL
+from memtend.harnesses.harness import EVENT, FOLDER, SAMPLE_COMMAND, Harness, filled, with_settings
 from memtend.store import files, git, local_state
 from memtend.store.local_state import TOOL_SETTING
 
 _SECONDS = 30
 _SIGNATURE = "f60fb1f3a4"  # of the sample's error
 _FIELDS = {"created": "2026-01-01", "last_used": "2026-01-01", "uses": "1", "tier": "working"}
-_RULE = f"- Samples are small.\n  {footer.render({'id': 'sample-rule', **_FIELDS})}\n"
+_FORBIDDEN = "make forbidden"
+_RULE = (
+    "- Samples are small.\n"
+    f"  {footer.render({'id': 'sample-rule', **_FIELDS, 'tier': 'core', 'forbid-command': _FORBIDDEN})}\n"
+)
 # These come after the start, so that the brief has not shown them.
 _LATER = (
-    "- The zeppelin ballast calibration drifts when it is cold.\n"
+    "\n## Key Decisions\n\n- The zeppelin ballast calibration drifts when it is cold.\n"
     f"  {footer.render({'id': 'sample-fact', **_FIELDS})}\n"
     f"- Build the widget first.\n  {footer.render({'id': 'sample-lesson', **_FIELDS, 'learned': _SIGNATURE})}\n"
 )
@@ -36,10 +41,14 @@ _SAMPLE_FIELDS = {
 _EXPECTED = {
     START: "sample-rule",
     PROMPT: "sample-fact",
+    SUBAGENT: "sample-rule",
+    BEFORE_TOOL: "sample-rule",
     TOOL: "sample-lesson",
     FAILURE: "sample-lesson",
     STOP: " log - ",
 }
+# An answer that a harness does not pass on is owed to the next event that can carry it.
+_ORDER = (START, SUBAGENT, BEFORE_TOOL, PROMPT, FAILURE, TOOL, COMPACT, STOP, END)
 _REINSTALL = "install this version of memtend, and run: memtend init"
 _SHELL = ("powershell", "-NoProfile", "-Command") if sys.platform == "win32" else ("/bin/sh", "-c")
 
@@ -91,7 +100,7 @@ def _lay_out(scratch: Path, recorded: str) -> dict[str, str]:
     environment["MEMTEND_CACHE_DIR"] = str(scratch / "cache")
     continuity = scratch / layout.CONTINUITY
     continuity.parent.mkdir()
-    continuity.write_text(f"# Continuity\n\n## Key Decisions\n\n{_RULE}", encoding="utf-8")
+    continuity.write_text(f"# Continuity\n\n## Architectural Invariants\n\n{_RULE}", encoding="utf-8")
     setup = (("init", "-q", "--template="), ("add", "-f", layout.CONTINUITY), ("config", TOOL_SETTING, recorded))
     for arguments in setup:
         subprocess.run(["git", *arguments], cwd=scratch, env=environment, capture_output=True)
@@ -102,7 +111,7 @@ def _session(harness: Harness, scratch: Path, recorded: str) -> str:
     environment = _lay_out(scratch, recorded)
     continuity = scratch / layout.CONTINUITY
     owed: list[str] = []
-    for kind in sorted(harness.events, key=lambda kind: kind not in (START, PROMPT, FAILURE)):
+    for kind in filter(harness.events.__contains__, _ORDER):
         hook = f"the {harness.events[kind]} hook"
         payload = _payload(harness, kind, str(scratch))
         try:
@@ -120,7 +129,7 @@ def _session(harness: Harness, scratch: Path, recorded: str) -> str:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
             return f"{hook} failed ({said or f'exit status {done.returncode}'}); {_REINSTALL}"
         owed += [_EXPECTED[kind]] if kind in _EXPECTED else []
-        if kind in (*harness.hears, STOP):
+        if kind in (*harness.hears, BEFORE_TOOL, STOP):
             text = _text(harness, kind, done.stdout)
             if not all(each in text for each in owed):
                 return f"{hook} did not give the answer that {harness.agent} needs; {_REINSTALL}"
@@ -131,16 +140,23 @@ def _session(harness: Harness, scratch: Path, recorded: str) -> str:
 
 
 def _payload(harness: Harness, kind: str, folder: str) -> bytes:
-    fields = harness.sample_failure if kind in (TOOL, FAILURE) else _SAMPLE_FIELDS
+    fields = harness.sample_failure if kind in (BEFORE_TOOL, TOOL, FAILURE) else _SAMPLE_FIELDS
     common = filled(harness.sample, {EVENT: harness.events[kind], FOLDER: folder})
-    return json.dumps({**common, **fields}).encode()
+    payload = json.dumps({**common, **fields})
+    return (payload.replace(SAMPLE_COMMAND, _FORBIDDEN) if kind == BEFORE_TOOL else payload).encode()
 
 
 def _text(harness: Harness, kind: str, output: bytes) -> str:
     """What an answer tells the agent; "" if it is not exactly in the harness's shape."""
-    before, _, after = json.dumps(harness.answer(kind, "\0")).partition("\\u0000")
     try:
-        answer = json.dumps(json.loads(output))
+        answer = json.loads(output)
     except ValueError:
         return ""
-    return answer[len(before) : -len(after)] if answer.startswith(before) and answer.endswith(after) else ""
+    shaped = harness.deny if kind == BEFORE_TOOL else partial(harness.answer, kind)
+    return next((text for text in _strings(answer) if shaped(text) == answer), "")
+
+
+def _strings(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for each in value.values() for text in _strings(each)]
+    return [value] if isinstance(value, str) else []
