@@ -61,6 +61,24 @@ def test_what_counts_as_citing(project, text, is_about):
     assert ids(project(fact("one", text)), QUEUE) == ["one"] * is_about
 
 
+@pytest.mark.parametrize(
+    ("code", "path", "definition"),
+    [
+        ("parseHeader()", "a.ts", "export async function parseHeader(x) {}"),
+        ("apiClient", "a.ts", "export const apiClient = make()"),
+        ("ServeHTTP", "a.go", "func (s *Server) ServeHTTP(w Writer) {}"),
+        ("read_frame", "a.rs", "    pub(crate) fn read_frame() {}"),
+        ("stopTracing", "A.java", "    public static List<Span> stopTracing(int id) {"),
+        ("MAX_SIZE = 4", "a.h", "#define MAX_SIZE 4"),
+        ("Scheduler", "scheduler.py", "\ufeffclass Scheduler:\r"),
+    ],
+)
+def test_a_fact_without_checks_finds_where_its_name_is_defined(project, code, path, definition):
+    name = code.split()[0].strip("()")
+    repo = project(fact("one", f"`{code}` is slow."), **{path: f"{definition}\n", f"use/{path}": f"  x = {name}(1)\n"})
+    assert (ids(repo, path), ids(repo, f"use/{path}")) == (["one"], [])
+
+
 def test_a_bare_name_means_the_file_in_the_root_if_there_is_one(project):
     repo = project(fact("one", "`README.md` stays short."))
     assert (ids(repo, "README.md"), ids(repo, "docs/README.md")) == (["one"], [])

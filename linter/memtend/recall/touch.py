@@ -22,9 +22,13 @@ _DRIFT_SECONDS = 0.2
 _READ_BYTES = 512 * 2**10
 # How a fact is tied to a file, the closest first. Among folders and globs, the deeper is the closer.
 _THE_FILE, _A_NAME, _END_OF_PATH, _AREA = range(4)
-_DEFINITION = (
-    r"(?m)^(?:[ \t]*+(?:[a-z()]++ ){0,4}?(?:def|class|function|func|fn|fun|interface|struct|enum|trait|type|record) "
-    r"(?:\([^)\n]*+\) )?|(?:export )?(?:const|let|var) |(?=[A-Z]\w*+(?::[^=\n]*+)? = ))(\w+)"
+# What stands before a name where it is defined. This is a guess from one line, which is cheap enough for a hook.
+_BEFORE_DEFINITION = (
+    r"[ \t]*+(?:[a-z()]++ ){0,4}?(?:def|class|function|func|fn|fun|interface|struct|enum|trait|type|record) ",
+    r"func \([^)\n]*+\) ",  # a method in Go
+    r"[ \t]*+(?:public|protected|private|static) [^(=;\n]{0,200} (?=\w++(?:\(| =))",  # a member in Java and its like
+    r"(?:export |pub )?(?:const|let|var|#define) ",
+    r"(?=[A-Z_]\w*+(?::[^=\n]*+)? ?=)",  # a constant or a variable of the environment
 )
 
 
@@ -145,9 +149,10 @@ def _by_name(index: Index, root: str, path: str) -> Iterator[tuple[str, list[Any
     if HAS_NAMES not in index or path.endswith((".md", ".rst", ".txt")):
         return
     text = _opening(os.path.join(root, path))
-    defined = set(re.findall(_DEFINITION, text)) if text else set()
-    owners = {"", *defined, *path.rpartition(".")[0].split("/")}
-    for name in defined:
+    defined = set(re.findall(rf"\n(?:{'|'.join(_BEFORE_DEFINITION)})(\w+)", f"\n{text}")) if text else set()
+    places = os.path.splitext(path)[0].lower().split("/")
+    owners = {"", *defined, *places}
+    for name in sorted(defined):
         yield from ((name, row) for row in index.get(NAMED + name, ()) if row[3] in owners)
 
 

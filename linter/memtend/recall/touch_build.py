@@ -31,8 +31,8 @@ _LONGEST_TEXT = 900
 # A path in prose or inside a command: it has a slash or an extension, and is no part of a URL or of a glob.
 _LOOSE_PATH = re.compile(r"(?<![\w./:@*~$-])(?:\./)?((?:[\w.@+-]++/)*+[\w.@+-]*+)(?![*{<])")
 _EXTENSION = re.compile(r"\w\w\.[a-z]\w{0,9}$")
-# `name`, `Owner.name` or `module::name`, perhaps called.
-_NAME = re.compile(r"@?(?:\w+(?:\.|::|#))*?(?:(\w+)(?:\.|::|#))?([^\W\d]\w*)(?:\(.*\))?")
+# `name`, `Owner.name` or `module::name`, perhaps called or given a value.
+_NAME = re.compile(r"@?(?:\w+(?:\.|::|#))*?(?:(\w+)(?:\.|::|#))?([^\W\d]\w*)(?:\(.*\)| ?=.*)?")
 _TWO_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 
 # A key, and what the fact's row ends with.
@@ -140,14 +140,19 @@ def _loose_paths(text: str) -> Iterator[str]:
 
 
 def _names(code: list[str]) -> Iterator[tuple[str, str]]:
-    """Each with the owner that must be in the same file. A single word, such as `run`, is defined all over."""
+    """Each after its owner, which must be defined in the same file or be a part of its path.
+
+    A single word, such as `run`, is defined all over. It counts with an owner, or as a type in a file of its name.
+    """
     for span in code:
         if len(span) <= 200 and (found := _NAME.fullmatch(span)):
             owner, name = found[1] or "", found[2]
             if _TWO_WORDS.search(owner):
                 yield "", owner
-            elif _TWO_WORDS.search(name) or owner[:1].isupper():
+            elif _TWO_WORDS.search(name) or owner.istitle():
                 yield owner, name
+            elif name.istitle():
+                yield owner or name.lower(), name
 
 
 def _fixed_start(glob: str) -> str:
