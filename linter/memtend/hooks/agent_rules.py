@@ -12,7 +12,13 @@ from memtend.recall.touch_commands import from_root
 from memtend.store import files
 
 
-def breaches(root: str, in_force: list[rules.Rule], request: Request) -> Iterator[rules.Breach]:
+def denial(in_force: dict[str, list[rules.Rule]], request: Request) -> str:
+    """`in_force` has the rules of each project, by its root."""
+    found = [breach for root, own in in_force.items() for breach in _breaches(root, own, request)]
+    return rules.denial(found) if found else ""
+
+
+def _breaches(root: str, in_force: list[rules.Rule], request: Request) -> Iterator[rules.Breach]:
     cwd = os.path.normpath(os.path.join(root, request.cwd))
     if request.command:
         folder = "" if cwd == root else next(iter(from_root(root, [cwd])), cwd.replace(os.sep, "/"))

@@ -14,17 +14,12 @@ def denial(root: str, request: Request) -> str:
         return ""
     edited = [os.path.join(root, request.cwd, edit.path) for edit in request.edits]
     projects = dict.fromkeys([root, *(surroundings.first_root([os.path.dirname(path)]) for path in edited)])
-    found = []
-    for project in filter(None, projects):
-        if in_force := touch_index.rules(project):
-            from memtend.hooks.agent_rules import breaches  # many memories have no rule
-
-            found += breaches(project, in_force, request._replace(cwd=os.path.join(root, request.cwd)))
-    if not found:
+    in_force = {project: touch_index.rules(project) for project in projects if project}
+    if not any(in_force.values()):
         return ""
-    from memtend.checks import rules
+    from memtend.hooks import agent_rules  # many memories have no rule
 
-    return rules.denial(found)
+    return agent_rules.denial(in_force, request._replace(cwd=os.path.join(root, request.cwd)))
 
 
 def facts(root: str, request: Request, known: Collection[str], is_before: bool) -> touch.Delivery:
