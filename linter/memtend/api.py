@@ -6,11 +6,11 @@ from typing import Any, TypedDict, Unpack, cast
 
 from memtend.learn import pending
 from memtend.lint import engine, run
-from memtend.recall import serve, show
-from memtend.report import status
+from memtend.recall import serve, show, waiting
+from memtend.report import listing, status
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
-from memtend.write import facts, finish_log, review, threads
+from memtend.write import approval, facts, finish_log, mend, review, threads
 from memtend.write.distinct import mark_distinct
 from memtend.write.reach import Reach
 from memtend.write.writer import Plan, Writer
@@ -86,6 +86,25 @@ class ProjectMemory:
     def distinct(self, first: str, second: str) -> Json:
         return self._write(lambda draft: mark_distinct(draft, first, second))
 
+    def edit(self, id: str, text: str | None = None, **reach: Unpack[ReachOptions]) -> Json:
+        return self._write(lambda draft: mend.edit(draft, id, text, _given(reach)))
+
+    def pin(self, id: str) -> Json:
+        return self._write(lambda draft: mend.pin(draft, id))
+
+    def unpin(self, id: str) -> Json:
+        return self._write(lambda draft: mend.unpin(draft, id))
+
+    def approve(self, *ids: str) -> Json:
+        """With no id, it lists what waits."""
+        if ids:
+            return self._write(lambda draft: approval.approve(draft, ids))
+        with Workspace(self.root) as workspace:
+            return {"waiting": waiting.waiting(workspace.memory)}
+
+    def reject(self, id: str, *more: str, reason: str | None = None) -> Json:
+        return self._write(lambda draft: approval.reject(draft, [id, *more], reason))
+
     def use(self, *ids: str | Sequence[str]) -> Json:
         used: list[str] = []
         for each in ids:
@@ -111,6 +130,13 @@ class ProjectMemory:
 
     def review(self, *, if_due: bool = False) -> Json:
         return review.review(self._writer, if_due).as_json()
+
+    # Last, since below it `list` would name this method.
+    def list(
+        self, *, kind: str | None = None, tier: str | None = None, archived: bool = False, path: str | None = None
+    ) -> Json:
+        with Workspace(self.root) as workspace:
+            return listing.list_facts(workspace, kind, tier, archived, path)
 
     def _write(self, plan: Plan) -> Json:
         return self._writer.write(plan).as_json()

@@ -17,6 +17,7 @@ COMMANDS = {
         "brief": "recall",
         "recall": "recall",
         "show": "recall",
+        "list": "listing",
         "status": "report",
         "diff": "report",
         "report": "report",
@@ -25,6 +26,7 @@ COMMANDS = {
     "Record": {
         "add": "write",
         "supersede": "write",
+        "edit": "write",
         "distinct": "distinct",
         "thread": "write",
         "note": "write",
@@ -35,6 +37,10 @@ COMMANDS = {
     "Keep in order": {
         "lint": "lint",
         "review": "write",
+        "approve": "approval",
+        "reject": "approval",
+        "pin": "write",
+        "unpin": "write",
         "archive": "write",
         "reactivate": "write",
         "redact": "write",

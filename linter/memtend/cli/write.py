@@ -20,10 +20,11 @@ from memtend.cli.common import (
     say_json,
     say_receipt,
 )
+from memtend.core import footer
 from memtend.core.errors import UsageError
 from memtend.recall import show
 from memtend.store.root import find_root
-from memtend.write import facts, finish_log, threads
+from memtend.write import facts, finish_log, mend, reach, threads
 from memtend.write.archive import archive
 from memtend.write.personal import add_personal
 from memtend.write.reach import Reach
@@ -31,6 +32,7 @@ from memtend.write.redact import redact
 from memtend.write.review import review
 from memtend.write.writer import Receipt, Writer
 
+_id = click.argument("fact_id", metavar="ID", shell_complete=complete_id)
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
 _REACH_OPTIONS = {
     "scope": ("GLOB", "Files that it is about, and where --forbid-text applies."),
@@ -104,6 +106,42 @@ def supersede(writer: Writer, old: str, text: str | None, new: str | None, given
     The new fact keeps the scope of OLD unless you give one. It forbids only what you give.
     """
     return writer.write(lambda draft: facts.supersede(draft, old, text, new, given))
+
+
+@click.command(epilog=example("memtend edit retry-backoff --scope 'src/net/**'", "memtend edit no-force --clear rules"))
+@_id
+@click.argument("text", type=TEXT, required=False)
+@click.option(
+    "--clear", type=click.Choice([*reach.KEYS, "rules"]), multiple=True, help="Remove its scope, or what it forbids."
+)
+@writes
+@reaches
+def edit(writer: Writer, fact_id: str, text: str | None, clear: tuple[str, ...], given: Reach) -> Receipt:
+    """Mend a fact's wording, scope or rules.
+
+    An option replaces all that the fact had for it. If the truth has changed, use supersede, which keeps the old fact.
+    """
+    cleared = [key for name in clear for key in (footer.FORBIDDING if name == "rules" else [name])]
+    return writer.write(lambda draft: mend.edit(draft, fact_id, text, {**dict.fromkeys(cleared, ()), **given}))
+
+
+@click.command(epilog=example("memtend pin retry-backoff"))
+@_id
+@writes
+def pin(writer: Writer, fact_id: str) -> Receipt:
+    """Make a fact core, so that it never decays."""
+    return writer.write(lambda draft: mend.pin(draft, fact_id))
+
+
+@click.command(epilog=example("memtend unpin retry-backoff"))
+@_id
+@writes
+def unpin(writer: Writer, fact_id: str) -> Receipt:
+    """Let a core fact decay again.
+
+    An invariant moves to Key Decisions.
+    """
+    return writer.write(lambda draft: mend.unpin(draft, fact_id))
 
 
 @click.command(epilog=example("memtend use retry-backoff"))
@@ -201,7 +239,7 @@ def review_command(writer: Writer, if_due: bool) -> Receipt:
 def archive_command(writer: Writer, ids: tuple[str, ...]) -> Receipt:
     """Move facts to the archive.
 
-    Core facts, open threads and facts that recent logs name are refused.
+    Core facts, rules, open threads and facts that recent logs name are refused.
     """
     return writer.write(lambda draft: archive(draft, ids))
 

@@ -175,6 +175,11 @@ class Fact(Block):
         return not self.is_archived and self.is_under(INVARIANTS)
 
     @property
+    def is_core(self) -> bool:
+        """Whether it was pinned, or stands among the invariants."""
+        return self.tier == "core" or self.is_invariant
+
+    @property
     def footer(self) -> str:
         return self.file.source.text[self.footer_start : self.footer_end]
 

@@ -12,13 +12,15 @@ from memtend.secrets.scanner import redact
 
 
 class Draft:
-    """`log` names the last log of this session, or is "". `now` is in UTC."""
+    """`log` names the last log of this session, or is "", and `last_log` is what it was at first. `now` is in UTC."""
 
     def __init__(self, memory: Memory, agent: str, now: datetime, log: str = "") -> None:
         self.before = memory
         self.now = now
         self.today = now.strftime("%Y-%m-%d")
-        self.log = log
+        self.log = self.last_log = log
+        # Whether an agent is writing, and no person or script. Its name alone does not tell.
+        self.is_by_agent = False
         self.changes: dict[str, bytes | None] = {}
         # What files that no snapshot lists held when they were read.
         self.outside: dict[str, bytes | None] = {}
@@ -56,6 +58,14 @@ class Draft:
         if data == self.original(path):
             del self.changes[path]
         self._memory = None
+
+    def discard(self) -> None:
+        """Undo every edit, and take back what was to be said of them."""
+        self.changes.clear()
+        self.named.clear()
+        self.messages.clear()
+        self.log = self.last_log
+        self._memory = self.before
 
     def create(self, path: str, text: str) -> None:
         exists = self.changes[path] is not None if path in self.changes else self.before.has(path)

@@ -89,8 +89,10 @@ def supersede(
         tell_reach(draft, new_id)
     if old.is_rule:
         _tell_of_lifted_rule(draft, old, new_id)
-    if old.tier == "core" or old.is_invariant:
+    if old.is_core:
         draft.messages.append(f"{old_id} was core, so a person should have agreed to this")
+        if new_id and not (old.is_thread or draft.memory.by_id[new_id].is_core):
+            draft.messages.append(f"{new_id} is not core; to keep it from fading: memtend pin {new_id}")
 
 
 def require_current(draft: Draft, fact_id: str) -> Fact:

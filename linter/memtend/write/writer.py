@@ -1,4 +1,4 @@
-"""The one write path: lock, recover, load, plan, verify, commit.
+"""The one write path: lock, recover, load, plan, hold for approval, verify, commit.
 
 No other module takes the write lock or commits a transaction. There is an entry point for each kind of target:
 
@@ -24,7 +24,7 @@ from memtend.secrets.scanner import redact, scan
 from memtend.store import files, ignored, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
-from memtend.write import edits, session_log, verify
+from memtend.write import edits, gate, session_log, verify
 from memtend.write.draft import Draft
 from memtend.write.session_log import LastLog
 
@@ -53,12 +53,16 @@ class Receipt(NamedTuple):
 
 
 class Writer(NamedTuple):
-    """Who writes where. `now`, in seconds since the epoch, stands in for the clock."""
+    """Who writes where. `now`, in seconds since the epoch, stands in for the clock.
+
+    `is_agent` marks the writer as an agent even if the environment shows none, as a client of the MCP server is.
+    """
 
     root: str
     agent: str | None = None
     dry_run: bool = False
     now: float | None = None
+    is_agent: bool = False
 
     def write(self, plan: Plan, clean_of: Collection[str] = ()) -> Receipt:
         """Change memory. `clean_of` names rules whose errors block this write even if they were there before."""
@@ -67,6 +71,7 @@ class Writer(NamedTuple):
             verify.require_readable(workspace.memory)
             draft = self._new_draft(workspace, last_log, recovery)
             plan(draft)
+            gate.hold_for_approval(draft)
             verify.verify(draft, clean_of)
             # Git looks for ignore rules while the files are written.
             written = [path for path in sorted(draft.changes) if draft.changes[path] is not None]
@@ -135,7 +140,8 @@ class Writer(NamedTuple):
     def _new_draft(self, workspace: Workspace, last_log: LastLog, recovery: str) -> Draft:
         now = time.time() if self.now is None else self.now
         draft = Draft(workspace.memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
-        draft.log = last_log.load(draft)
+        draft.log = draft.last_log = last_log.load(draft)
+        draft.is_by_agent = self.is_agent or bool(harness.running_agent())
         if recovery:
             draft.warnings.append(recovery)
         return draft
