@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from memtend.checks import contradictions as module
-from memtend.checks.contradictions import conflict, contradictions
+from memtend.checks.contradictions import conflict, contradicted_by, contradictions
 from tests.support import CONTINUITY, continuity, fact, memory_of
 
 CONFLICTING = [
@@ -28,6 +28,10 @@ CONFLICTING = [
     ("We use Jest for unit tests.", "Use Vitest for unit tests."),
     ("Use pnpm, not npm.", "Use npm."),
     ("Indent with tabs.", "Indent with spaces."),
+    ("The probe runs every minute.", "The probe runs every 10 s, to catch stalls."),
+    ("The ORM is Prisma.", "Drizzle is our ORM."),
+    ("Avoid default exports.", "Always use default exports."),
+    ("The bucket is private.", "The bucket is public."),
     ("Backups run daily.", "Backups run weekly."),
     ("Always squash commits before merging.", "Never squash commits before merging."),
     ("Lock files are committed.", "Don't commit lock files."),
@@ -77,6 +81,12 @@ COMPATIBLE = [
     ("Never push to `main`.", "Do not push to `main`."),
     ("Telemetry is disabled.", "Telemetry is not enabled."),
     ("The limit is 5; the limit is 10 for now.", "The limit is 5."),
+    ("The limit used to be 20.", "The limit is 50."),
+    ("The SDK runs on Node 18.", "The SDK runs on Node 20."),
+    ("Never call the payment API.", "You may call the fake payment API."),
+    ("The exporter writes CSV.", "The exporter writes Parquet."),
+    ("Flaky: `test_upload`.", "Flaky: `test_login`."),
+    ("Document private functions.", "Document public functions."),
     ("", "``` ( ` ?"),
 ]
 
@@ -85,7 +95,10 @@ COMPATIBLE = [
 def test_a_conflict_is_found_in_either_order(first, second):
     assert conflict(first, second)
     assert conflict(second, first)
-    assert len(contradictions(memory_with(fact("a-a", first), fact("b-b", second)))) == 1
+    memory = memory_with(fact("a-a", first), fact("b-b", second))
+    one, other = memory.live
+    assert [pair[:2] for pair in contradictions(memory)] == [(one, other)]
+    assert (contradicted_by(memory, one), contradicted_by(memory, other)) == ([other], [one])
 
 
 @pytest.mark.parametrize(("first", "second"), COMPATIBLE)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memtend.checks.clauses import (
     COPULAS,
     FILLER,
+    IRREGULAR,
     NAME,
     NEGATIONS,
     NUMBER,
@@ -28,8 +29,8 @@ _LONGEST_CLAUSE = 40
 _NOT_ABOUT_NOW = frozenset(
     re.findall(
         r"\w+",
-        """was were had did took ran went became will would could might maybe previously formerly originally
-        initially earlier ago planned proposed sometimes often usually example""",
+        """was were had did took ran went became grew shrank fell rose broke made got will would could might maybe
+        previously formerly originally initially earlier ago planned proposed sometimes often usually example""",
     )
 )
 _PRONOUNS = vocabulary("it its they their this that these those which both each he she otherwise then")
@@ -37,14 +38,14 @@ _PRONOUNS = vocabulary("it its they their this that these those which both each 
 _SEVERAL = vocabulary(
     """also too another either or support accept include contain expose offer provide handle ignore cover can may
     compatible available work depend fix see"""
-) | {"tested"}
+) | {"tested", "opens"}
 _BEFORE_LABELS = vocabulary("on for in issue ticket pr step phase release adr rfc")
 _USE = vocabulary("use")
 _LIMITS = vocabulary("exceed more longer larger than over above below under")
 # After one of these, a name is the only answer: "is written in Go", "defaults to `main`".
 _SINGLE = vocabulary(
-    """default written stored kept live hosted deployed owned licensed named called pinned formatted encoded
-    hashed signed built managed serialized listen target set"""
+    """default defaults written stored stores kept live lives hosted deployed owned licensed named called pinned
+    formatted encoded hashed signed built managed serialized serializes listens targets set"""
 )
 # What is said to be one of these is a value even as a plain word: "the log level is debug".
 _ATTRIBUTES = vocabulary(
@@ -52,7 +53,7 @@ _ATTRIBUTES = vocabulary(
     encoding strategy algorithm backend provider owner license licence region timezone style"""
 )
 _ALTERNATIVES = {
-    stem: family
+    stem: family.split()[0]
     for family in (
         "tabs spaces",
         "npm pnpm yarn",
@@ -76,11 +77,11 @@ _OPPOSITES = {
         "unsafe": "safe",
         "immutable": "mutable",
         "asynchronous": "synchronous",
-        "asynchronously": "synchronously",
         "private": "public",
     }.items()
     for stem in vocabulary(negatives)
 }
+_SPELLED_OTHERWISE = vocabulary(" ".join([*IRREGULAR.values(), *_OPPOSITES.values()]))
 _SETTINGS = vocabulary(
     """production prod staging dev development local locally ci sandbox preview qa windows linux macos android ios
     legacy old new"""
@@ -104,6 +105,12 @@ class Assertion(NamedTuple):
     asides: frozenset[str] = frozenset()
     actor: frozenset[str] = frozenset()
     action: tuple[str, ...] = ()
+
+    @property
+    def keywords(self) -> set[str]:
+        """Stems that stand in any text with this subject, however it is inflected."""
+        words = self.subject.split()[1:] if self.form == VALUE else self.subject.split()
+        return {word for word in words if len(word) > 2 and not word[0].isdigit()} - _SPELLED_OTHERWISE
 
 
 @lru_cache(maxsize=1024)
@@ -166,9 +173,9 @@ def _value_end(clause: Clause, position: int) -> int:
     if word.stem in _ALTERNATIVES:
         return position + 1 if position >= clause.verb or clause.verb == len(words) else 0
     end = next((n for n in range(position, len(words)) if words[n].kind in (FILLER, NUMBER)), len(words))
-    if before[-1:] == ["as"] and end == len(words) and {*stems(words[:position])} & _SINGLE:
+    if before[-1:] == ["as"] and end == len(words) and _SINGLE.intersection(before):
         return end
-    if word.kind == NAME and _expects_name(words, position):
+    if (word.kind == NAME or not position) and _expects_name(words, position):
         return position + 1
     is_attribute = position > 1 and before[-1] in COPULAS and words[position - 2].stem in _ATTRIBUTES
     # "The database is slow" gives no value, so the attribute must be narrowed: "the default branch".
@@ -187,6 +194,8 @@ def _is_label(clause: Clause, position: int) -> bool:
         return False
     if not position or words[position - 1].text in _BEFORE_LABELS:
         return True
+    if position > 1 and words[position - 1].kind == NAME and words[position - 2].text in ("on", "against", "with"):
+        return True  # what runs on Node 18 may run on Node 20 too
     follows_noun = words[position - 1].kind != FILLER and words[position - 1].text not in QUALIFIERS
     return follows_noun and position < clause.verb < len(words)
 
@@ -198,10 +207,10 @@ def _expects_name(words: list[Word], position: int) -> bool:
         return after[:2] == ["is", "the"] or after[:2] == ["is", "our"]
     last = next((word for word in reversed(before) if word.kind != FILLER), before[-1])
     if before[-1].text in COPULAS:
-        return before[-1].text != ":" or len(after) < 2
+        return before[-1].text != ":" or (last.stem in _ATTRIBUTES and len(after) < 2)
     if last.text in ("use", "uses"):
         return after[:1] in (["for"], ["as"], ["to"])
-    return last.kind == WORD and last.stem in _SINGLE and (before[-1].kind == FILLER or not after)
+    return last.kind == WORD and last.text in _SINGLE and (before[-1].kind == FILLER or last.text == "targets")
 
 
 def _truth(clause: Clause) -> Iterator[Assertion]:
@@ -209,9 +218,14 @@ def _truth(clause: Clause) -> Iterator[Assertion]:
     words = clause.words
     if any(word.text == "only" for word in words) and any(word.text in NEGATIONS for word in words):
         return
-    denials = sum(word.text in NEGATIONS or (word.kind == WORD and word.stem in _OPPOSITES) for word in words)
-    said = [_OPPOSITES.get(stem, stem) for stem in stems(_active(words))]
-    if len(said) > 1 and denials < 2:
+    denials = sum(word.text in NEGATIONS for word in words)
+    active = _active(words)
+    said = [stem for stem in stems(active) if stem not in _USE]
+    # Only a predicate turns the sense: "is private", but not "private functions".
+    if active is not words and active[0].stem in _OPPOSITES:
+        said[0] = _OPPOSITES[active[0].stem]
+        denials += 1
+    if said and len(stems(words)) > 1 and denials < 2:
         yield Assertion(TRUTH, " ".join(said), NO if denials else YES)
 
 
@@ -220,7 +234,7 @@ def _active(words: list[Word]) -> list[Word]:
     has_copula = False
     for position, word in enumerate(words):
         if has_copula and word.kind != FILLER:
-            is_passive = _is_participle(word) or word.stem in _OPPOSITES
+            is_passive = _is_participle(word) or word.stem in _OPPOSITES or word.stem in _OPPOSITES.values()
             return [word, *words[:position], *words[position + 1 :]] if is_passive else words
         has_copula = has_copula or word.text in ("is", "are", "be")
     return words

@@ -10,13 +10,13 @@ from memtend.core.text import one_line, pattern
 # A long fact states itself in its opening; the rest is background.
 OPENING = 600
 NUMBER, NAME, WORD, FILLER = "number", "name", "word", "filler"
-_IRREGULAR = {"used": "use", "using": "use", "kept": "keep", "built": "build", "written": "write", "sent": "send"}
+IRREGULAR = {"used": "use", "using": "use", "kept": "keep", "built": "build", "written": "write", "sent": "send"}
 
 
 def _stem(word: str) -> str:
     if not (word.isascii() and word.isalpha()):
         return word
-    stem = min(terms(_IRREGULAR.get(word, word)), default=word)
+    stem = min(terms(IRREGULAR.get(word, word)), default=word)
     return re.sub(r"([bdgmnprt])\1$", r"\1", stem)  # "capped" is "cap"
 
 
@@ -53,6 +53,8 @@ _RESPELLINGS = (
     (r"\bwon['’]t\b", "will not"),
     (r"n['’]t\b", " not"),
     (r"\b(?:no longer|avoid)\b", "not"),
+    (r"\bused to be\b", "was"),
+    (r"\b(every|for an?|after an?) (?=(?:second|minute|hour|day|week|month|year)\b)", r"\1 1 "),
     (r"\bat (least|most)\b", r"\1"),
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (r"\b(is|are) (?:turned |switched )?on(?= by | in | for |$)", r"\1 enabled"),
@@ -63,7 +65,9 @@ _ASSIGNMENT = pattern(r"([A-Za-z_-][\w.-]*) ?(?:=|: ) ?([\w./'\"-]+)")
 _TOKEN = pattern(r"`[^`]+`|\([^()]*\)|[<>]=?|[~/]*\w+(?:[-./:@]\w+)*[/%+]?|[.!?](?= |$)|[,;:=—–]")
 _QUANTITY = pattern(r"v?(\d{1,12}(?:\.\d{1,12})*|\d\d?:\d\d)(?:\.x)?-?([a-z%]*)")
 # A reason, or what is ruled out as in "tabs, not spaces", is not what the clause asserts.
-_TAILS = {tuple(tail.split()) for tail in ("instead of", "rather than", ", not", ", never", ", which", "so that")}
+_TAILS = {
+    tuple(tail.split()) for tail in ("instead of", "rather than", ", not", ", never", ", which", ", to", "so that")
+}
 _PATH = pattern(r"`?(?:[\w.-]*/[\w./-]*|[\w-]+\.[a-z]{1,10})`?")
 
 

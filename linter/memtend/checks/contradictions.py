@@ -1,6 +1,7 @@
 """Whether two facts give one subject different values or one negates the other, and finding every such pair."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
 from zlib import crc32
@@ -10,7 +11,7 @@ from memtend.checks.clauses import OPENING, vocabulary
 from memtend.core import footer
 from memtend.core.facts import Fact, FactFile
 from memtend.core.memory import Memory
-from memtend.core.statements import could_share, terms
+from memtend.core.statements import could_share
 from memtend.core.text import Source
 
 # These keep the work and the findings linear when many facts share a subject.
@@ -88,17 +89,14 @@ def contradictions(memory: Memory) -> list[Contradiction]:
 
 def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:
     """The facts that a new one conflicts with, live ones first. An archived fact counts, since it can come back."""
-    if new.is_thread or not assertions(new.text):
-        return []
-    wanted = terms(new.text[:OPENING])
-    least = 2 if len(wanted) > 4 else 1
-    return [
-        fact
-        for fact in (*memory.live, *memory.archived)
-        if fact.id not in memory.successors
-        and could_share(wanted, fact.opening(2 * OPENING), least)
-        and between(fact, new)
-    ]
+    subjects = [] if new.is_thread else [each.keywords for each in assertions(new.text)]
+    found = []
+    for fact in (*memory.live, *memory.archived):
+        opening = fact.opening(2 * OPENING)
+        could_conflict = any(could_share(words, opening, len(words)) for words in subjects)
+        if could_conflict and fact.id not in memory.successors and between(fact, new):
+            found.append(fact)
+    return found
 
 
 def _rivals(by_value: dict[int, list[Fact]], own: int) -> Iterator[Fact]:
@@ -157,8 +155,6 @@ def _excludes(one: Assertion, other: Assertion) -> bool:
 
 def _permits_the_forbidden(allowed: Assertion, forbidden: Assertion) -> bool:
     """Whether two actions are one: either may add words, but neither swaps one, and the ban keeps its conditions."""
-    from difflib import SequenceMatcher  # not at the top: the commit hook loads every lint rule
-
     if allowed.actor and forbidden.actor and allowed.actor != forbidden.actor:
         return False
     shared = 0
@@ -166,6 +162,8 @@ def _permits_the_forbidden(allowed: Assertion, forbidden: Assertion) -> bool:
         banned = set(forbidden.action[start:end])
         if change == "equal":
             shared += end - start
+        elif change == "insert" and start == 1:
+            return False  # a word before the object makes it another, as in "the fake payment API"
         elif banned & _CONDITIONS or (change == "replace" and not banned & _ANYTHING):
             return False
     return shared == len(forbidden.action) or (shared >= 4 and 2 * shared > len(forbidden.action))

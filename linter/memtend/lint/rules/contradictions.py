@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from memtend.checks.contradictions import contradictions
 from memtend.core.text import shorten
 from memtend.lint.rule import WARNING, Finding, Subject, about, place, rule
 from memtend.secrets.screening import is_suspect, leaks
@@ -15,6 +14,8 @@ from memtend.secrets.screening import is_suspect, leaks
     "run memtend supersede WRONG --id RIGHT; if both are true, memtend distinct ID ID",
 )
 def contradiction(subject: Subject) -> Iterator[Finding]:
+    from memtend.checks.contradictions import contradictions  # the commit hook loads every rule, and never runs this
+
     memory = subject.memory
     for old, new, evidence in contradictions(memory):
         detail = f'"{old.id}" is at {place(old)}'
