@@ -49,6 +49,8 @@ class Decay:
         for position, log in enumerate(self._logs):
             for name in self._named.keys() & (log.names if has_one_word_id else log.compound_names):
                 self._named[name].append(position)
+        self._waiting = {log.name for log in memory.waiting_logs}
+        self._unfolded = set(memory.laid.added)
 
     def naming(self, fact_id: str) -> list[Log]:
         """The logs that use this id, oldest first."""
@@ -59,10 +61,11 @@ class Decay:
             named = self._named[fact.id.lower()]
             uses, age = len(named), self._age(fact)
             idle = len(self._logs) - 1 - named[-1] if named else age
+            idle = 0 if self.is_used_on_branch(fact) else min(idle, self._logs_after(self._last_landing(fact)))
             last_used = self._dates[named[-1]] if named else ""
             fixed = self._fixed_tier(fact)
             tier, reason = fixed or self._counted_tier(uses, idle, age)
-            if not fixed and idle > self.policy.archive_window and self._is_recent(last_used or fact.created):
+            if not fixed and idle > self.policy.archive_window and self._is_recent(fact, last_used):
                 reason += f", but within archive_min_days {self.policy.archive_min_days}"
             self._standings[fact] = Standing(tier, reason, fixed is None, uses, last_used, idle, age)
         return self._standings[fact]
@@ -70,7 +73,25 @@ class Decay:
     def _age(self, fact: Fact) -> int:
         if not footer.looks_like_date(fact.created):
             return 0  # a bad date is already an error, and must not also age the fact
-        return len(self._logs) - bisect_right(self._dates, fact.created)
+        age = len(self._logs) - bisect_right(self._dates, fact.created)
+        return min(age, self._logs_after(self._landing(fact, "landed")))
+
+    def is_used_on_branch(self, fact: Fact) -> bool:
+        """Whether a log that no review has seen names it."""
+        return bool(self._waiting) and any(log.name in self._waiting for log in self.naming(fact.id))
+
+    def _landing(self, fact: Fact, key: str) -> str:
+        """The log from which a fact that came by a branch is counted, or "". Until it is folded, that is the latest."""
+        if fact.id in self._unfolded and self._logs:
+            return self._logs[-1].name
+        name = fact.fields.get(key, "")
+        return name if footer.looks_like_date(name[:10]) else ""
+
+    def _last_landing(self, fact: Fact) -> str:
+        return max(self._landing(fact, "landed"), self._landing(fact, "last_landed"))
+
+    def _logs_after(self, name: str) -> int:
+        return len(self._logs) - (bisect_right(self._logs, name, key=lambda log: log.name) if name else 0)
 
     def _fixed_tier(self, fact: Fact) -> tuple[str, str] | None:
         """The tier and the reason for it, if the fact does not decay."""
@@ -101,11 +122,12 @@ class Decay:
     def is_overdue(self, fact: Fact) -> bool:
         standing = self.standing(fact)
         has_faded = standing.decays and standing.idle > self.policy.archive_window
-        return has_faded and not self._is_recent(standing.last_used or fact.created)
+        return has_faded and not self._is_recent(fact, standing.last_used)
 
-    def _is_recent(self, date: str) -> bool:
+    def _is_recent(self, fact: Fact, last_used: str) -> bool:
         """Many small logs in one afternoon must not archive what was used last week."""
         days = self.policy.archive_min_days
+        date = max(last_used or fact.created, self._last_landing(fact)[:10])
         return days > 0 and date > self.memory.date_before(days)
 
     def is_in_use(self, fact: Fact) -> bool:
@@ -163,7 +185,8 @@ class Decay:
 
     def logs_since(self, stamp_key: str) -> list[Log]:
         stamp = self.stamp(stamp_key)
-        return [log for log in self._logs if not stamp.covers(log.name)]
+        late = self._waiting if stamp_key == "last_review" else ()
+        return [log for log in self._logs if not stamp.covers(log.name) or log.name in late]
 
     @cached_property
     def excesses(self) -> list[Excess]:
@@ -180,7 +203,11 @@ class Decay:
 
     @cached_property
     def review_due(self) -> str:
-        """Why a review is due, or ""."""
+        """Why a review is due, or "". None is where none can run."""
+        reason = self._reason_to_review()
+        return "" if not reason or self.memory.is_off_default else reason
+
+    def _reason_to_review(self) -> str:
         logs = len(self.logs_since("last_review"))
         if logs >= self.policy.review_every:
             return f"{count(logs, 'log')} since the last review (review_every {self.policy.review_every})"

@@ -13,6 +13,7 @@ SESSIONS = "memory/sessions/"
 ARCHIVE = "memory/archive/"
 # Changes made off the default branch, one file each, until a review folds them into the other files.
 FRAGMENTS = "memory/fragments/"
+FOLDED = "memory/fragments/folded.list"
 # An agent's changes to core facts and rules, one file each, until a person settles them.
 PROPOSALS = "memory/proposals/"
 INDEX = "memory/archive/INDEX.md"
@@ -37,6 +38,9 @@ SCOPE = (MEMORY, SKILLS, VERSION_STAMP)
 CONFIG_SUFFIXES = (".json", ".yml", ".yaml", ".properties", ".toml", ".ini", ".env")
 
 _LOG = pattern(r"memory/sessions/(?:.*/)?\d{4}-\d\d-\d\d[^/]*\.md")
+# A fragment, and a log written off the default branch, end in this many random bytes, in hexadecimal.
+UNIQUE_BYTES = 5
+_UNIQUE_NAME = pattern(rf"\d{{4}}-\d\d-\d\d-\d{{6}}-[0-9a-f]{{{2 * UNIQUE_BYTES}}}")
 
 
 def belongs(path: str) -> bool:
@@ -84,9 +88,18 @@ def is_log(path: str) -> bool:
     return _LOG().fullmatch(path) is not None
 
 
+def is_fragment(path: str) -> bool:
+    return is_page(path, FRAGMENTS)
+
+
+def is_unique_name(name: str) -> bool:
+    """Whether a log with this name was written off the default branch."""
+    return len(name) > 17 and _UNIQUE_NAME().fullmatch(name) is not None
+
+
 def holds_memory(path: str) -> bool:
     """Whether memtend writes memory to such a path, and reads it from there."""
-    if is_log(path) or path in SINGLE_FILES or path == IMPORT_LEDGER:
+    if is_log(path) or path in SINGLE_FILES or path in (IMPORT_LEDGER, FOLDED):
         return True
     return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, FRAGMENTS, PROPOSALS, IMPORTED))
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from memtend.core import archive_index, layout, logs, policy, skills, state, wording
 from memtend.core.errors import Refusal, Unreadable, UsageError, did_you_mean
 from memtend.core.facts import Fact, FactFile
+from memtend.core.laid import Laid
 from memtend.core.logs import Log, LogRow, Reference
 from memtend.core.outline import Outline, outline
 from memtend.core.policy import Policy, PolicyFault, PolicyRow
@@ -49,9 +50,21 @@ class Mentions(NamedTuple):
 
 
 class Memory:
-    """`now`, in seconds since the epoch, stands in for the clock, which tells what is recent or dated in the future."""
+    """`now`, in seconds since the epoch, stands in for the clock, which tells what is recent or dated in the future.
 
-    def __init__(self, snapshot: Snapshot, memo: Memo | None = None, now: float | None = None) -> None:
+    `off_default` says whether the work tree is off the default branch. It is asked only when the answer matters.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        memo: Memo | None = None,
+        now: float | None = None,
+        off_default: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._off_default = off_default
+        self.laid = Laid()
+        self._stored: Memory | None = None
         self._now = time.time() if now is None else now
         self.snapshot = snapshot
         self.memo = memo or Memo()
@@ -62,7 +75,34 @@ class Memory:
 
     def changed(self, changes: ChangeSet) -> "Memory":
         """The memory as it would be after these changes."""
-        return Memory(Overlay(changes, self.snapshot), self.memo, self._now)
+        memory = Memory(Overlay(changes, self.snapshot), self.memo, self._now, self._off_default)
+        memory.laid, memory._stored = self.laid, self._stored
+        return memory
+
+    def with_fragments(self, laid: Laid) -> "Memory":
+        memory = self.changed(laid.changes)
+        memory.laid, memory._stored = laid, self
+        return memory
+
+    @property
+    def stored(self) -> "Memory":
+        """The files as they are, with no fragment laid over them."""
+        return self._stored or self
+
+    @property
+    def is_off_default(self) -> bool:
+        """Whether a write here may only add files, and so no review can run or be asked for."""
+        return self.policy.fragments and self._off_default()
+
+    @cached_property
+    def folded(self) -> set[str]:
+        """What reviews have taken in: the identities of fragments, and the names of branches' logs."""
+        return set(self.source(layout.FOLDED).text.split())
+
+    @cached_property
+    def waiting_logs(self) -> list[Log]:
+        """Logs from branches that no review has seen. However old their names, they count as the latest."""
+        return [log for log in self.counted_logs if layout.is_unique_name(log.name) and log.name not in self.folded]
 
     def has(self, path: str) -> bool:
         return path in self._listed

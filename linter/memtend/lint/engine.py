@@ -1,20 +1,35 @@
 """Choosing rules and running them."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from memtend.core import places
 from memtend.core.errors import UsageError, did_you_mean
 from memtend.core.memory import Memory
 from memtend.lint.rule import ERROR, LEVELS, REGISTERED, Finding, Rule, Subject
-from memtend.lint.rules import binding, change, contradictions, facts, files, safety, sessions, unseen, upkeep
+from memtend.lint.rules import (
+    binding,
+    change,
+    contradictions,
+    facts,
+    files,
+    fragments,
+    safety,
+    sessions,
+    unseen,
+    upkeep,
+)
 from memtend.secrets.screening import redacted_excerpt
 
 # Findings are listed in this order of topics, and within a topic in the order of its file.
 _TOPICS = [
-    module.__name__ for module in (files, unseen, facts, contradictions, safety, binding, change, sessions, upkeep)
+    module.__name__
+    for module in (files, unseen, fragments, facts, contradictions, safety, binding, change, sessions, upkeep)
 ]
 RULES = {rule.id: rule for rule in sorted(REGISTERED, key=lambda rule: _TOPICS.index(rule.check.__module__))}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
+_PLACE = r"(memory/\S+\.md):([1-9]\d{0,8})"
 # What rules have already yielded.
 Found = Mapping[Rule, Sequence[Finding]]
 
@@ -40,6 +55,8 @@ def check(subject: Subject, rules: Iterable[Rule] = RULES.values(), known: Found
         for found in sorted(yielded, key=lambda found: (found.path, found.line, found.column)):
             complete = found._replace(rule=rule.id, level=found.level or rule.level, help=found.help or rule.help)
             findings.append(_without_secrets(subject.memory, complete))
+    if subject.memory.laid.files:
+        findings = _on_disk(subject.memory, findings)
     return sorted(findings, key=lambda found: LEVELS.index(found.level))
 
 
@@ -58,6 +75,21 @@ def introduced_errors(findings: Sequence[Finding], before: Memory) -> list[Findi
 
 def _identity(found: Finding) -> tuple[str, str, str]:
     return found.rule, found.fact or found.path, found.message
+
+
+def _on_disk(memory: Memory, findings: Sequence[Finding]) -> list[Finding]:
+    """Name the fragment that a line came from. What was found there too is given once."""
+
+    def real(place: re.Match[str]) -> str:
+        return "{}:{}".format(*places.on_disk(memory, place[1], int(place[2])))
+
+    direct = {(each.path, each.line, each.message) for each in findings if each.path not in memory.laid.files}
+    placed = []
+    for found in findings:
+        path, line = places.on_disk(memory, found.path, found.line)
+        if path == found.path or (path, line, found.message) not in direct:
+            placed.append(found._replace(path=path, line=line, detail=re.sub(_PLACE, real, found.detail)))
+    return placed
 
 
 def _without_secrets(memory: Memory, found: Finding) -> Finding:

@@ -21,6 +21,8 @@ _CROSS_FILE_RULES = engine.choose(
         "over-archived",
         "dangling",
         "split-supersession",
+        "branch-clash",
+        "fragment",
         "contradiction",
         "archive-index",
         "fact-lost",

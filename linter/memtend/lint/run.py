@@ -26,7 +26,7 @@ ALL = tuple(engine.RULES.values())
 
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
-    memory = workspace.memory if workspace.cache else Memory(UncachedWorkTree(workspace.root))
+    memory = workspace.memory if workspace.cache else workspace.open("uncached", UncachedWorkTree(workspace.root))
     # Git and the secret scanner work in processes of their own while the other rules run.
     paths = [*memory.paths, *ignored.upcoming_paths()] if memory_ignored in rules else []
     collect_ignored = ignored.start(workspace.root, paths)

@@ -113,7 +113,7 @@ def find(workspace: Workspace, index: Index, force: bool) -> Iterator[Unmerged |
         except Refusal as error:
             yield Refused(path, error)
     if commits and saw_false_rename:
-        yield from _renamed_away(commits, present={*index.paths, *workspace.memory.paths})
+        yield from _renamed_away(commits, present={*index.paths, *workspace.memory.stored.paths})
 
 
 def _commits(workspace: Workspace) -> _Commits | None:
@@ -123,7 +123,7 @@ def _commits(workspace: Workspace) -> _Commits | None:
     if not incoming:
         return None
     base, theirs = incoming[0]
-    return _Commits(workspace.at(base), workspace.at(head), workspace.at(theirs))
+    return _Commits(workspace.at(base).stored, workspace.at(head).stored, workspace.at(theirs).stored)
 
 
 def _differ(staged: Stages, committed: Stages) -> bool:

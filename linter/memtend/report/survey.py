@@ -18,6 +18,7 @@ from memtend.store import files, git, local_state
 from memtend.store import history as milestones
 from memtend.store.git_tree import GitTree
 from memtend.store.history import Milestone
+from memtend.store.laying import with_fragments
 from memtend.store.workspace import Workspace
 from memtend.write import review
 from memtend.write.writer import Writer
@@ -58,7 +59,7 @@ def measure(workspace: Workspace, track: Track = iter) -> Growth:
     samples = []
     for milestone in track(_spread(history.milestones, wanted)):
         with suppress(Refusal):  # an old commit that was past the limits cannot be mended
-            memory = Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo)
+            memory = with_fragments(Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo))
             samples.append((milestone, _size(memory)))
     return Growth(now, samples, len(history.milestones), history.gap)
 
@@ -129,7 +130,7 @@ def _next_review(root: str) -> dict[str, Any]:
         result = review.review(Writer(root, dry_run=True)).result
     except Refusal as error:
         return {key: [] for key in _REVIEW_KEYS} | {"held_back": {}, "refusal": error.message}
-    return {key: result[key] for key in _REVIEW_KEYS} | {"refusal": ""}
+    return {key: result[key] for key in _REVIEW_KEYS} | {"refusal": result.get("skipped", "")}
 
 
 def destination(root: str, given: str | None) -> str:

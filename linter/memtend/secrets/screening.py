@@ -25,7 +25,8 @@ REDACTED = "(REDACTED)"
 _AGENT_CHARACTERS = 60
 # Names that the protocol gives, and that need no scan.
 _FIXED_NAMES = (layout.CONTINUITY, layout.INSTRUCTIONS, layout.VISION)
-_DATED_NAME = rf"(?:{layout.SESSIONS}[0-9-]{{10,17}}|{layout.ARCHIVE}[0-9]{{4}}-Q[1-4])\.md"
+_TIME = "[0-9-]{10,17}(?:-[0-9a-f]{10})?"
+_DATED_NAME = rf"(?:(?:{layout.SESSIONS}|{layout.FRAGMENTS}){_TIME}|{layout.ARCHIVE}[0-9]{{4}}-Q[1-4])\.md"
 
 
 # A shorter value could be an ordinary word elsewhere, and is redacted in its own file only.

@@ -41,6 +41,8 @@ def upcoming_paths() -> list[str]:
         layout.archive_path(next_quarter),
         f"{layout.IMPORTED}next-import.md",
         layout.IMPORT_LEDGER,
+        f"{layout.FRAGMENTS}{log}.md",
+        layout.FOLDED,
     ]
 
 

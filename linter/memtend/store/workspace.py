@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Self
 
 from memtend.core.memory import Memo, Memory
 from memtend.core.snapshot import Snapshot
-from memtend.store import git
+from memtend.store import git, laying
 from memtend.store.cache import Cache, fingerprint
 from memtend.store.work_tree import WorkTree
 
 if TYPE_CHECKING:
+    from memtend.store.branches import Position
     from memtend.store.git_tree import Objects
 
 _WORK_TREE = "work tree"
@@ -55,6 +56,12 @@ class Workspace:
 
         return Objects(self.root)
 
+    @cached_property
+    def position(self) -> "Position":
+        from memtend.store import branches  # readers ask only when a review would be due
+
+        return branches.position(self.root)
+
     def gone(self, memory: Memory) -> set[str]:
         """The paths that current facts cite, that git once tracked, and that are not on disk."""
         return self.once_tracked(path for path in cited(memory) if not os.path.lexists(os.path.join(self.root, path)))
@@ -75,8 +82,9 @@ class Workspace:
         return set(answer)
 
     def open(self, name: str, snapshot: Snapshot) -> Memory:
-        """A memory that shares this workspace's cache."""
-        self._opened[name] = Memory(snapshot, self._memo, self._now)
+        """A memory that shares this workspace's cache, with its fragments laid over it."""
+        stored = Memory(snapshot, self._memo, self._now, lambda: self.position.is_off_default)
+        self._opened[name] = laying.with_fragments(stored, self.cache, remember=name == _WORK_TREE)
         return self._opened[name]
 
     def _current_digests(self) -> dict[str, str]:

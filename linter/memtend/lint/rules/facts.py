@@ -8,7 +8,7 @@ from memtend.core.errors import did_you_mean
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.text import count
-from memtend.lint.rule import ERROR, WARNING, Finding, Subject, about, place, rule
+from memtend.lint.rule import ERROR, NOTE, WARNING, Finding, Subject, about, place, rule
 
 _FIX = "run: memtend lint --fix"
 
@@ -34,7 +34,10 @@ def over_archived(subject: Subject) -> Iterator[Finding]:
         idle, window = decay.standing(fact).idle, decay.policy.archive_window
         detail = f"named by {decay.naming(fact.id)[-1].path}, {count(idle, 'log')} ago (archive_window {window})"
         cure = f"two facts have this id: give one another, then {_FIX}" if subject.memory.is_ambiguous(fact.id) else ""
-        yield about(fact, f'"{fact.id}" is archived but still in use', detail, cure)
+        found = about(fact, f'"{fact.id}" is archived but still in use', detail, cure)
+        # With fragments, a branch may use what the default branch has archived since, and nobody is at fault.
+        is_expected = decay.policy.fragments and not cure
+        yield found._replace(level=NOTE, help="the next review brings it back") if is_expected else found
 
 
 @rule("dangling", WARNING, "A supersession link leads nowhere", "correct the id, or restore that fact from git")

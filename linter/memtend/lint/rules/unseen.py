@@ -52,7 +52,7 @@ def unread_memory(subject: Subject) -> Iterator[Finding]:
 
 
 def _has_its_footers_read(path: str) -> bool:
-    pages = layout.is_page(path, layout.THREADS) or layout.is_page(path, layout.ARCHIVE)
+    pages = layout.is_page(path, layout.THREADS) or layout.is_page(path, layout.ARCHIVE) or layout.is_fragment(path)
     return pages or path in (layout.CONTINUITY, layout.VISION)
 
 

@@ -1,8 +1,9 @@
 """Work for the next review. Most of it is only a note until one is due."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memtend.core import layout
+from memtend.core.facts import Fact
 from memtend.core.footer import TIERS
 from memtend.core.text import count
 from memtend.lint.rule import NOTE, WARNING, Finding, Subject, about, rule
@@ -14,6 +15,12 @@ def _level_for_review(subject: Subject) -> str:
     return WARNING if subject.decay.review_due else NOTE
 
 
+def _for_review(subject: Subject, facts: Iterable[Fact]) -> list[Fact]:
+    """None of them where no review can run."""
+    found = list(facts)
+    return [] if not found or subject.memory.is_off_default else found
+
+
 def _state_line(subject: Subject, key: str) -> int:
     entry = subject.memory.state_entry(key)
     return entry.line if entry else 1
@@ -22,21 +29,23 @@ def _state_line(subject: Subject, key: str) -> int:
 @rule("review-overdue", WARNING, "A review is due", _REVIEW)
 def review_overdue(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
-    if len(decay.logs_since("last_review")) >= decay.policy.review_every:
+    if len(decay.logs_since("last_review")) >= decay.policy.review_every and decay.review_due:
         yield Finding(layout.CONTINUITY, _state_line(subject, "last_review"), f"a review is due: {decay.review_due}")
 
 
 @rule("overdue", WARNING, "A faded fact is still live", "memtend review archives it; memtend use ID keeps it")
 def overdue(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
-    for fact in filter(decay.is_overdue, subject.memory.live):
+    for fact in _for_review(subject, filter(decay.is_overdue, subject.memory.live)):
         yield about(fact, f'"{fact.id}" has faded: {decay.standing(fact).reason}', level=_level_for_review(subject))
 
 
 @rule("stale-metadata", WARNING, "A stored tier is not the computed one", "memtend review brings footers up to date")
 def stale_metadata(subject: Subject) -> Iterator[Finding]:
     decay = subject.decay
-    for fact in filter(decay.is_mislabelled, subject.memory.live):
+    for fact in _for_review(subject, filter(decay.is_mislabelled, subject.memory.live)):
+        if fact.id in subject.memory.laid.places:
+            continue  # no review has had the chance to count it
         if fact.tier in TIERS:  # anything else is a footer error
             standing = decay.standing(fact)
             message = f'"{fact.id}" is labelled {fact.tier} but is {standing.tier}: {standing.reason}'
@@ -62,7 +71,7 @@ def thread_stale(subject: Subject) -> Iterator[Finding]:
 def continuity_bloat(subject: Subject) -> Iterator[Finding]:
     units = {"continuity_max_facts": "decaying facts are live", "continuity_max_lines": "lines are in the file"}
     for key, size, limit in subject.decay.excesses:
-        if key in units:
+        if key in units and not subject.memory.is_off_default:
             found = Finding(layout.CONTINUITY, 1, f"{size} {units[key]} ({key} {limit})")
             cure = f"a review could archive nothing yet: condense long facts, or raise {key}"
             yield found if subject.decay.has_room_to_make else found._replace(level=NOTE, help=cure)
@@ -85,7 +94,7 @@ def closed_thread_bloat(subject: Subject) -> Iterator[Finding]:
 @rule("invariants-due", WARNING, "The core facts are due for a person's check", "memtend review opens a thread for it")
 def invariants_due(subject: Subject) -> Iterator[Finding]:
     decay, key = subject.decay, "last_invariant_check"
-    if decay.invariants_due:
+    if decay.invariants_due and not subject.memory.is_off_default:
         logs, every = count(len(decay.logs_since(key)), "log"), decay.policy.verify_invariants_every
         message = f"{logs} since a person checked the core facts (verify_invariants_every {every})"
         yield Finding(layout.CONTINUITY, _state_line(subject, key), message, level=_level_for_review(subject))
