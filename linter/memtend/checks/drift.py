@@ -40,7 +40,9 @@ class Failure(NamedTuple):
         if self.verdict == NO_FILE:
             return f"{path}, which had {name}, is gone" if name else f"{path} is gone"
         if self.value:
-            return f"{name} in {path} is now {self.value}, not {value}"
+            from memtend.checks import secrecy  # a check that was typed by hand may hold a secret
+
+            return f"{name} in {path} is now {self.value}, not {secrecy.shown(name, value)}"
         return f"{path} no longer {kind} {name}{_REMAINS.get(self.verdict, '')}"
 
 
@@ -62,12 +64,15 @@ def failures(
     seconds: float | None = None,
 ) -> dict[str, list[Failure]]:
     """`drifted` for any facts and any tree."""
-    checks = {fact.id: items.checks_of(fact) for fact in facts if items.FIELD in fact.fields}
+    checks = {fact: items.checks_of(fact) for fact in facts if items.FIELD in fact.fields}
     touched = None if paths is None or not checks else git.with_folders(list(paths))
     wanted = [check for own in checks.values() for check in own if touched is None or check.path in touched]
     failed = {failure.check: failure for failure in failing(wanted, code, cache, seconds)}
-    found = {fact_id: [failed[check] for check in own if check in failed] for fact_id, own in checks.items()}
-    return {fact_id: own for fact_id, own in found.items() if own}
+    found = {}
+    for fact, own in checks.items():
+        if false := [failed[each] for each in own if each in failed and not _has_only_moved(fact, failed[each], code)]:
+            found[fact.id] = false
+    return found
 
 
 def failing(checks: Collection[Check], code: Code, cache: bool = True, seconds: float | None = None) -> list[Failure]:
@@ -102,6 +107,16 @@ def other_homes(check: Check, code: Code) -> Iterator[str]:
         is_candidate = path != check.path and (is_secondary(check.path) or not is_secondary(path))
         if is_candidate and code.text(path) and verdict(check._replace(path=path), code) == HOLDS:
             yield path
+
+
+def _has_only_moved(fact: Fact, failure: Failure, code: Code) -> bool:
+    """A fact that says `net.py` is still true when src/net.py has become lib/net.py."""
+    path = failure.check.path
+    folder, _, file_name = path.rpartition("/")
+    if failure.verdict != NO_FILE or not folder or file_name not in fact.text or f"/{file_name}" in fact.text:
+        return False
+    namesakes = (other for other in code.paths if f"/{other}".endswith(f"/{file_name}"))
+    return any(verdict(failure.check._replace(path=other), code) == HOLDS for other in namesakes)
 
 
 def _value_verdict(check: Check, found: list[str]) -> str:

@@ -15,6 +15,8 @@ from memtend.core.text import pattern
 
 FIELD = "checks"
 EXISTS, DEFINES, USES, SETS = "exists", "defines", "uses", "sets"
+# In place of any check: this fact is not to be checked.
+NONE = "none"
 SHAPES = "PATH, PATH defines NAME, PATH uses NAME or PATH sets NAME = VALUE"
 
 _VERB = pattern(r" (defines|uses|sets)(?: |$)")
@@ -56,11 +58,15 @@ def parse(item: str) -> Check | None:
 
 def checks_of(fact: Fact) -> list[Check]:
     """A fact's checks, without the `malformed` ones."""
-    return [check for check in map(parse, footer.items(fact.fields, FIELD)) if check]
+    return [check for check in map(parse, _items(fact)) if check]
 
 
 def malformed(fact: Fact) -> list[str]:
-    return [item for item in footer.items(fact.fields, FIELD) if not parse(item)]
+    return [item for item in _items(fact) if not parse(item)]
+
+
+def _items(fact: Fact) -> list[str]:
+    return [item for item in footer.items(fact.fields, FIELD) if item != NONE]
 
 
 def field(checks: list[Check]) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from memtend.checks.items import Check
 from memtend.core.text import one_line, printable, shorten
 from memtend.secrets.scanner import scan
 
@@ -12,6 +13,10 @@ def is_secret(name: str, value: str) -> bool:
     """The name counts: a word that is harmless elsewhere is a secret when `password` is set to it."""
     bare = value.strip("\"'")
     return any(scan(text, waivers=False) for text in (f"{name} = {value}", f'{name} = "{bare}"'))
+
+
+def holds_secret(check: Check) -> bool:
+    return bool(scan(check.item, waivers=False)) or (bool(check.value) and is_secret(check.name, check.value))
 
 
 def shown(name: str, value: str) -> str:

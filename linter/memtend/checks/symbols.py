@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from memtend.checks import config_files
@@ -14,11 +15,13 @@ if TYPE_CHECKING:
 # How far the rules look before and after a name, and the longest value that is read.
 _CONTEXT = 300
 _LONGEST_VALUE = 2000
+_MOST_MEMBERS = 200
 
 # Languages that declare with a type and no keyword: `static int retry(`.
 _TYPE_FIRST = ("c", "cpp", "csharp", "java", "dart", "groovy", "objective-c", "protobuf")
 # Languages in which `retry(...) {` can only be a definition.
 _BARE_FUNCTIONS = (*_TYPE_FIRST, "javascript", "jsx", "typescript", "tsx", "bash")
+_WITH_BARE_DECLARATIONS = tuple(f".{ending}" for ending in "c h cc cpp hpp cs java go js mjs ts tsx sh rs kt".split())
 
 # These match the end of what stands before a name on its line.
 _KEYWORD = re.compile(
@@ -46,6 +49,8 @@ _GO_ASSIGNED = re.compile(r"[ \t]+[\w.*\[\]]+[ \t]*=(?!=)")
 _KEYED = re.compile(r"[ \t]*(?::(?!:)|=>)")
 _AFTER_QUOTED_KEY = re.compile(r"[\"']\s*(?:\]\s*=(?!=)|:|=>)")
 _BODY = re.compile(r"\s*(?::[^;{}=]+|(?:throws|const|noexcept|override|where)\b[^;{}]*)?\{")
+_GIVEN = re.compile(r"[\"'\]]*[ \t]*(?:[:?]?=(?!=)|:(?!:)|>)|[\"'],")
+_NO_HEADING = re.compile(r"|[{)\x01#].*|(?:public|private|protected):")
 _CONTINUED = re.compile(r"\s*(?:[.+*?|]|&&)")
 
 
@@ -71,6 +76,8 @@ class Config:
 
     def defines(self, name: str) -> bool:
         return bool(self.matching(name))
+
+    may_define = defines
 
     def uses(self, name: str) -> bool:
         found = word(name)
@@ -100,11 +107,22 @@ class Program:
         return any(self._occurrences(name))
 
     def defines(self, name: str) -> bool:
-        return any(self._is_definition(*found.span()) for found in self._occurrences(name))
+        return any(self._is_definition(*found.span()) for found in self._members(name))
+
+    def may_define(self, name: str) -> bool:
+        """A guess that needs no lexer. It is false where the name is only imported, called or passed on."""
+        for found in word(name.rpartition(".")[2]).finditer(self._text):
+            head = self._text[max(0, found.start() - _CONTEXT) : found.start()].rpartition("\n")[2]
+            if _KEYWORD.search(head) or _GIVEN.match(self._text, found.end()):
+                return True
+            is_bare = self._path.endswith(_WITH_BARE_DECLARATIONS) and _TYPE.fullmatch(f"x {head}")
+            if is_bare and not _STATEMENT.search(head) and not _IMPORT.match(head):
+                return True
+        return False
 
     def declares(self, name: str) -> bool:
         """Defines it with a keyword such as `class`, which no mere variable has."""
-        return any(_KEYWORD.search(self._head(found.start())) for found in self._occurrences(name))
+        return any(_KEYWORD.search(self._head(found.start())) for found in self._members(name))
 
     def values(self, name: str) -> list[str]:
         """What the name is given, as the code spells it. A constant of this file also counts as its own value."""
@@ -117,6 +135,30 @@ class Program:
 
     def _occurrences(self, name: str) -> Iterator[re.Match[str]]:
         return word(name).finditer(self._lexed.code if name in self._text else "")
+
+    def _members(self, name: str) -> Iterator[re.Match[str]]:
+        """`Client.send` is also a `send` inside `Client` or a class that it extends, or in a module of that name."""
+        yield from self._occurrences(name)
+        owner, _, member = name.rpartition(".")
+        owner = owner.rpartition(".")[2]
+        if owner in re.split(r"[/.]", self._path):
+            yield from self._occurrences(member) if owner and member else ()
+        elif owner and member and owner in self._text:
+            heading = rf"\b(?:class|interface|trait) {re.escape(owner)}\b([^{{\n]{{0,{_CONTEXT}}})"
+            bases = re.findall(r"\b[A-Z]\w*", " ".join(re.findall(heading, self._lexed.bare)))
+            owners = {owner, *bases}
+            yield from (found for found in islice(self._occurrences(member), _MOST_MEMBERS) if owners & self._owners(found.start()))
+
+    def _owners(self, start: int) -> set[str]:
+        """The words before an offset on its line, and those that the lines which it is indented under declare."""
+        *above, own = self._lexed.bare[:start].split("\n")
+        found, depth = set(re.findall(r"\w+", own)), len(own) - len(own.lstrip())
+        for line in reversed(above):
+            indent = len(line) - len(line.lstrip())
+            if indent < depth and not _NO_HEADING.fullmatch(line.strip()):
+                found.update(re.findall(r"\w+", re.split(r"\(|\bextends\b", line)[0]))
+                depth = indent
+        return found
 
     def _head(self, start: int) -> str:
         """What stands before an offset in its statement, on its line."""
@@ -176,7 +218,7 @@ class Program:
         return self._lexed.bare[max(0, bracket - _CONTEXT) : bracket + 1]
 
     def _own_values(self, name: str) -> list[str]:
-        starts = (self._value_start(*found.span()) for found in self._occurrences(name))
+        starts = (self._value_start(*found.span()) for found in self._members(name))
         values = (self._value(start) for start in starts if start)
         return list(dict.fromkeys(value for value in values if value))
 

@@ -1,0 +1,168 @@
+"""What a fact's text may be claiming. These are guesses: `recording` keeps those that the code bears out."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.checks.sentences import CODE, MARK, QUOTED, WORD, Piece, sentences
+from memtend.core.statements import STOP_WORDS
+
+_MOST_MENTIONS = 60
+# How many pieces from a name its value may stand.
+_REACH = 14
+
+_NAME = r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::|#|->|\\)\$?[^\W\d][\w-]*)*"
+_KEYWORDS = r"(?:(?:export|const|let|var|val|static|final|pub|async|def|class|fn|func|function|new|\#define) )*"
+_CODE_NAME = re.compile(rf"{_KEYWORDS}[@$:.#]?({_NAME})[?!]?(?:<.*>)?(\(.*\))?")
+_CODE_ASSIGNMENT = re.compile(
+    rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
+)
+_TASK = re.compile(r"(make|npm run|pnpm run|yarn run) ([a-z][\w:-]*)(?: .*)?")
+_PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
+# `retry_count`, `retryCount`, `RetryCount`, `HTTPServer` or `--retry`: no word of prose looks like that.
+_SHAPED = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
+_LINKS = {"is", "are", "=", ":", "of", "to", "at", "equals", "be", "stays", "remains", "defaults", "default", "set"}
+_FILLERS = {"now", "currently", "still", "always", "exactly", "must", "should", "capped", "pinned", "fixed", "limited"}
+_BOUND = re.compile(
+    r"(?:^|\b(?:is|are|be|stays?|remains?|kept) )(?:at (?:least|most)|above|below|under|over|between|about|around"
+    r"|(?:more|less|greater|fewer) than|[<>](?: =)?) |\d \w* ?or (?:more|less|higher|lower|above|below|later|newer)\b"
+)
+
+
+class Mention(NamedTuple):
+    """A name. `near` is the pieces that may state its value, and `linked` the one that plainly does."""
+
+    name: str
+    is_marked: bool
+    is_call: bool = False
+    near: tuple[Piece, ...] = ()
+    linked: Piece | None = None
+
+    @property
+    def is_shaped(self) -> bool:
+        return self.is_call or _SHAPED.search(self.name) is not None
+
+
+class Statement(NamedTuple):
+    """One sentence. `phrases` are names made from plain words: "the retry limit is 5" suggests RETRY_LIMIT."""
+
+    paths: list[str]
+    mentions: list[Mention]
+    phrases: list[Mention]
+    # A file's name and a name in it, from a command such as `make lint`.
+    tasks: list[tuple[str, str]]
+    pieces: list[Piece]
+
+
+def statements(text: str) -> list[Statement]:
+    found, room = [], _MOST_MENTIONS
+    for sentence in sentences(text):
+        asserted = [piece for piece in sentence if piece.is_asserted]
+        mentions, phrases = list(_mentions(sentence))[:room], list(_phrases(sentence))[:room]
+        found.append(Statement(_paths(asserted), mentions, phrases, _tasks(asserted), asserted))
+        room -= max(len(mentions), len(phrases) // 4, 1)
+        if room <= 0:
+            break
+    return found
+
+
+def is_literal(piece: Piece) -> bool:
+    """A number, a version or a quotation, as opposed to a word that may or may not be a value."""
+    return piece.kind == QUOTED or (piece.kind != MARK and re.match(r"[-<>=~^\"']*\d|[\"']", piece.text) is not None)
+
+
+def _paths(pieces: list[Piece]) -> list[str]:
+    found = []
+    for piece in pieces:
+        match = _PATH.fullmatch(piece.text)
+        if match and re.search(r"[/.]|file$", match[1]):
+            found.append(match[1])
+    return list(dict.fromkeys(found))
+
+
+def _tasks(pieces: list[Piece]) -> list[tuple[str, str]]:
+    commands = [_TASK.fullmatch(piece.text) for piece in pieces if piece.kind == CODE]
+    return [
+        ("Makefile", each[2]) if each[1] == "make" else ("package.json", f"scripts.{each[2]}")
+        for each in commands
+        if each
+    ]
+
+
+def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
+    named = {position: mention for position, piece in enumerate(sentence) if (mention := _mention(piece))}
+    # A backticked word may be a value as well as a name, so only a name that is shaped like one ends another's reach.
+    stops = {position for position, mention in named.items() if mention.is_shaped or mention.linked}
+    for position, mention in named.items():
+        if not sentence[position].is_asserted:
+            continue
+        if mention.linked:
+            yield mention
+        elif sentence[position].kind != QUOTED or _linked(sentence, position):
+            yield mention._replace(near=_near(sentence, position, stops), linked=_linked(sentence, position))
+
+
+def _mention(piece: Piece) -> Mention | None:
+    text, is_marked = piece.text, piece.kind != WORD
+    if (place := _PATH.fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):
+        return Mention(_dotted(place[2]), is_marked=True)
+    if name := _CODE_NAME.fullmatch(text):
+        mention = Mention(_dotted(name[1]), is_marked, is_call=bool(name[2]))
+        is_notable = mention.is_shaped or "." in mention.name or (text[0].isupper() and len(text) > 2)
+        return mention if is_marked or (is_notable and text.lower() not in STOP_WORDS) else None
+    if assignment := _CODE_ASSIGNMENT.fullmatch(text.strip("{} ")) if piece.kind != MARK else None:
+        value = Piece(CODE, assignment[2])
+        return Mention(_dotted(assignment[1]), is_marked, near=(value,), linked=value)
+    return None
+
+
+def _dotted(name: str) -> str:
+    return re.sub(r"^(?:self|this|cls)\.", "", re.sub(r"(?:::|#|->|\\)\$?", ".", name))
+
+
+def _near(sentence: list[Piece], position: int, stops: set[int]) -> tuple[Piece, ...]:
+    """The pieces after a name, then those before it. A bound, as in "stays under 5", is no value."""
+    after = _run(sentence, range(position + 1, min(len(sentence), position + _REACH)), stops)
+    if _BOUND.search(" ".join(piece.word for piece in after) + " "):
+        return ()
+    before = _run(sentence, range(position - 1, max(-1, position - _REACH), -1), stops)
+    return (*after, *reversed(before))
+
+
+def _run(sentence: list[Piece], positions: range, stops: set[int]) -> list[Piece]:
+    run = []
+    for position in positions:
+        if position in stops:
+            break
+        if sentence[position].is_asserted:
+            run.append(sentence[position])
+    return run
+
+
+def _linked(sentence: list[Piece], position: int) -> Piece | None:
+    """The value in "NAME is 5", "NAME: 5" or "NAME is set to 5"."""
+    following = sentence[position + 1 : position + 6]
+    for count, piece in enumerate(following):
+        if piece.word not in _LINKS and piece.word not in _FILLERS:
+            is_value = is_literal(piece) or piece.word in ("true", "false")
+            is_joined = count > 0 or piece.text[:1] in ("<", ">", "^", "~")
+            return piece if is_value and is_joined and piece.is_asserted else None
+    return None
+
+
+def _phrases(sentence: list[Piece]) -> Iterator[Mention]:
+    for position, piece in enumerate(sentence):
+        value = _linked(sentence, position) if piece.kind == WORD and piece.is_asserted else None
+        words: list[str] = []
+        for earlier in reversed(sentence[max(0, position - 2) : position + 1] if value else []):
+            if not re.fullmatch(r"[a-z][a-z-]+", earlier.word) or earlier.word in STOP_WORDS | _LINKS | _FILLERS:
+                break
+            words = earlier.word.replace("maximum", "max").replace("minimum", "min").split("-") + words
+            near = tuple(sentence[position + 1 : position + 7])
+            yield from (Mention(name, False, near=near, linked=value) for name in _spellings(words))
+
+
+def _spellings(words: list[str]) -> list[str]:
+    pascal = "".join(map(str.capitalize, words))
+    joined = ["_".join(words).upper(), "_".join(words), "-".join(words), words[0] + pascal[len(words[0]) :]]
+    return list(dict.fromkeys([*joined, pascal] if len(words) > 1 else joined))
