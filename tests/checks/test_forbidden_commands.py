@@ -109,6 +109,12 @@ CASES = {
     "scripts/release.sh": (["bash -x scripts/release.sh"], ["cat scripts/release.sh", "bash -n scripts/release.sh"]),
     "curl | sh": (["curl -s x | sudo sh", "curl x |\n sh"], ["curl x | jq .", "curl -O x; sh y"]),
     "HUSKY=0 git commit": (["env HUSKY=0 git commit"], ["HUSKY=1 git commit"]),
+    "npm install": (["npm i x", "npm.cmd --prefix web install"], ["npm -s run install", "npm ci"]),
+    "npm i": (["npm install"], ["npm init"]),
+    "git gc": (["git submodule foreach --recursive 'git gc'", "env -S 'git gc'", "direnv exec . git gc"], []),
+    "python manage.py flush": (["./manage.py flush", "uv run python3 manage.py flush"], ["./manage.py help flush"]),
+    "pytest": (["pytest -q", "python -m pytest"], ["uv run pytest", "uv run python -m pytest", "pip install pytest"]),
+    "python": (["python x.py"], ["python3 x.py", "poetry run python x.py"]),
     "sudo": (["ls | sudo tee x"], ["man sudo"]),
 }
 

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from memtend.core.shell_runs import Run, run_of, unversioned
@@ -34,13 +35,17 @@ _TAKES_VALUE = {
 }
 # Options that are known to take no value, so that the word after them is the subcommand.
 _SWITCHES = ("-q", "-g", "-y", "--quiet", "--silent", "--verbose", "--debug", "--global", "--yes")
-# Other spellings of an option.
+# These are taken for a subcommand even after an option that is not known.
+_USUAL_SUBCOMMANDS = ("run", "exec", "help", "get", "show", "list", "view", "describe", "logs")
+_INTERPRETERS = ("python", "sh", "bash", "zsh")
+# Other spellings of an option or a subcommand.
 _SPELLINGS = {
     "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
     "chmod": {"-R": "--recursive"},
     "chown": {"-R": "--recursive"},
     "curl": {"-k": "--insecure", "-X": "--request"},
-    "npm": {"-g": "--global", "-f": "--force", "-D": "--save-dev"},
+    "npm": {"-g": "--global", "-f": "--force", "-D": "--save-dev", "i": "install", "add": "install"},
+    "pnpm": {"-g": "--global", "i": "install"},
     "pip": {"-U": "--upgrade"},
     "kubectl": {"-n": "--namespace", "-A": "--all-namespaces"},
     "docker": {"-a": "--all"},
@@ -55,6 +60,9 @@ _SPELLINGS = {
     "git tag": {"-d": "--delete", "-f": "--force"},
 }
 
+# Words of a rule that a matching line need not have as they are.
+_OPTIONAL_WORDS = {*_INTERPRETERS, "python3", *(word for table in _SPELLINGS.values() for word in table)}
+
 
 class Operand(NamedTuple):
     """`option` is the one just before it, whose value it may be."""
@@ -64,15 +72,12 @@ class Operand(NamedTuple):
 
 
 class Call:
-    """A run with its words sorted into options and operands. They are read only if a rule names the program."""
+    """A run with its words sorted into options and operands."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.names = {run.program, unversioned(run.program)}
-
-    @cached_property
-    def words(self) -> "_Words":
-        return _Words(self.run)
+        self.words = _Words(run)
 
     @cached_property
     def shown(self) -> str:
@@ -126,7 +131,7 @@ class _Words:
 
     def _spelled(self, name: str) -> list[str]:
         spellings = _SPELLINGS.get(self.subject) or _SPELLINGS.get(self.program, {})
-        return spellings.get(name, name).split() or [name]
+        return spellings[name].split() if name in spellings else [name]
 
     def _add_operand(self, word: str, option: str) -> None:
         if self.program == "cargo" and word.startswith("+"):  # a toolchain
@@ -137,6 +142,7 @@ class _Words:
         if self.subject == "git push" and ":" in word:  # the branch that is pushed to
             word = word.rpartition(":")[2].removeprefix("refs/heads/")
         if not self.operands:
+            word = self._spelled(word)[0]
             self.subject = f"{self.program} {word[:40]}"
         self.operands.append(Operand(_plain(word), option))
 
@@ -147,6 +153,8 @@ class Pattern:
     def __init__(self, run: Run) -> None:
         if run.program.startswith("-"):
             run = run._replace(program="", arguments=run.command.words[len(run.settings) :])
+        elif unversioned(run.program) in _INTERPRETERS and "".join(run.arguments[:1]).endswith((".py", ".sh")):
+            run = run_of([*run.settings, *run.arguments], run.command)  # the script, however it is started
         self.run = run
         self.words = _Words(run)
         operands = self.words.operands
@@ -161,13 +169,11 @@ class Pattern:
 
     def matches(self, call: Call) -> bool:
         run = self.run
-        acts_itself = not call.run.starts_another and call.run.program not in _PRINTERS
-        is_named = run.program in call.names if run.program else acts_itself
         exported = call.run.arguments if call.run.program == "export" else []
-        if not is_named or not all(each in call.run.settings or each in exported for each in run.settings):
+        if not self._names(call) or not all(each in call.run.settings or each in exported for each in run.settings):
             return False
         given = call.words
-        if "--help" in given.options - self.words.options:
+        if {"--help", "-help"} & (given.options - self.words.options):
             return False
         rest = _after_subcommands(given.operands, self.subcommands)
         if rest is None:
@@ -177,16 +183,30 @@ class Pattern:
         has_operands = all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
         return has_operands and self.words.options <= options
 
+    def _names(self, call: Call) -> bool:
+        program = self.run.program
+        if not program:
+            return not call.run.starts_another and call.run.program not in _PRINTERS
+        if self.run.arguments:
+            return program in call.names
+        # Whoever forbids a bare `pytest` or `python` mostly wants `uv run pytest` or `python3` in its place.
+        return not call.run.is_behind_runner and (call.run.program == program or program in call.names - {"python"})
+
 
 def patterns(forbidden: str) -> list[Pattern]:
     """More than one for a rule such as `curl | sh`."""
     return [Pattern(run_of(each.words, each)) for each in commands(forbidden) if each.words]
 
 
-def first_match(forbidden: str, calls: list[Call], names: set[str]) -> Call | None:
-    """The call that completes the forbidden command. `names` holds the names of all the calls."""
-    first = forbidden.partition(" ")[0]
-    if first.replace("-", "").isalnum() and first[0] != "-" and first not in names:  # most rules end here, unparsed
+def vocabulary(calls: list[Call]) -> set[str]:
+    """The programs and operands of a line."""
+    return {word for call in calls for word in (*call.names, *(each.word for each in call.words.operands))}
+
+
+def first_match(forbidden: str, calls: list[Call], known: set[str]) -> Call | None:
+    """The call that completes the forbidden command. `known` is the `vocabulary` of the calls."""
+    opening = takewhile(_is_plain_word, forbidden.split()[:2])
+    if any(word not in known and word not in _OPTIONAL_WORDS for word in opening):  # most rules end here, unparsed
         return None
     matched: list[Call] = []
     for position, pattern in enumerate(patterns(forbidden)):
@@ -203,12 +223,16 @@ def _after_subcommands(operands: list[Operand], subcommands: list[str]) -> list[
     """None unless the subcommands come first. Only what may be an option's value can stand before one."""
     at = 0
     for subcommand in subcommands:
-        while at < len(operands) and operands[at].word != subcommand and operands[at].option:
+        while at < len(operands) and operands[at].option and operands[at].word not in (subcommand, *_USUAL_SUBCOMMANDS):
             at += 1
         if at == len(operands) or operands[at].word != subcommand:
             return None
         at += 1
     return operands[at:]
+
+
+def _is_plain_word(word: str) -> bool:
+    return word[0] != "-" and word.replace("-", "").isalnum()
 
 
 def _plain(word: str) -> str:

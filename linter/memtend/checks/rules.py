@@ -88,11 +88,11 @@ def fault(kind: str, value: str) -> str:
 def check_command(rules: Sequence[Rule], line: str, folder: str = "", root: str = "") -> list[Breach]:
     """What a command line runs, and what it plainly writes. It runs in `folder`, under the absolute `root`."""
     calls = [command_match.Call(run) for run in runs(line, folder)]
-    names = {name for call in calls for name in call.names}
+    known = command_match.vocabulary(calls)
     found = []
     for rule in rules:
         for forbidden in rule.commands:
-            if call := command_match.first_match(forbidden, calls, names):
+            if call := command_match.first_match(forbidden, calls, known):
                 found.append(Breach(rule, COMMAND, forbidden, call.shown))
     for use in dict.fromkeys(use for call in calls for use in shell_files.uses(call.run, root)):
         if use.kind != "read":

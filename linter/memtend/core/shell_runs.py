@@ -8,6 +8,15 @@ from memtend.core.shell_syntax import Command, commands
 # How many programs may stand in front of one another. It keeps the work in step with the length of the line.
 _DEEPEST = 12
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su")
+# Wrappers that run a program in a project's own environment.
+_PROJECT_RUNNERS = {
+    "npx": "-p --package",
+    "uvx": "-p --python --from --with",
+    "uv run": "-p --python --with --project --directory --package --group --extra --env-file",
+    "conda run": "-n -p --name --prefix",
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "direnv exec"), ""),
+    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
+}
 # Programs that run the rest of their words, each with its options that take a value.
 _WRAPPERS = {
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
@@ -22,16 +31,12 @@ _WRAPPERS = {
     "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
     "watch": "-n --interval",
     "exec": "-a",
-    "npx": "-p --package",
-    "uvx": "-p --python --from --with",
-    "uv run": "-p --python --with --project --directory --package --group --extra --env-file",
-    "conda run": "-n -p --name --prefix",
-    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "caffeinate", "bunx", "cross-env"), ""),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "npm exec"), ""),
-    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
+    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "caffeinate", "cross-env"), ""),
+    "coverage run": "--source --rcfile",
+    **_PROJECT_RUNNERS,
 }
-# These have one word of their own before the program: a duration, a lock file.
-_WITH_OPERAND = ("timeout", "flock")
+# These have one word of their own before the program: a duration, a lock file, a folder.
+_WITH_OPERAND = ("timeout", "flock", "direnv exec")
 
 
 class Run(NamedTuple):
@@ -42,18 +47,19 @@ class Run(NamedTuple):
     settings: list[str]
     command: Command
     starts_another: bool = False
+    is_behind_runner: bool = False  # such as `uv run`
 
 
 def runs(line: str, folder: str = "", depth: int = 0) -> Iterator[Run]:
     """`sudo rm x` is two runs: one of sudo and one of rm."""
     for command in commands(line, folder):
-        yield from _runs(command.words, [], command, depth)
+        yield from _runs(run_of(command.words, command), depth)
 
 
 def run_of(words: list[str], command: Command) -> Run:
     """The first program alone. Its name is "" where there are only settings or redirections."""
     start = next((at for at, word in enumerate(words) if not _is_setting(word)), len(words))
-    program = words[start].rpartition("/")[2].removesuffix(".exe") if words[start:] else ""
+    program = words[start].rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd") if words[start:] else ""
     return Run(program, words[start + 1 :], words[:start], command)
 
 
@@ -78,16 +84,18 @@ def printed_text(command: Command) -> str:
     return "\n".join(command.fed) if run.program == "cat" else ""
 
 
-def _runs(words: list[str], settings: list[str], command: Command, depth: int) -> Iterator[Run]:
-    run = run_of(words, command)
-    script, inner = _started_by(run)
-    run = run._replace(settings=settings + run.settings, starts_another=bool(script) or any(inner))
-    yield run
-    if depth < _DEEPEST:
-        if script:
-            yield from runs(script, command.folder, depth + 1)
-        for each in filter(None, inner):
-            yield from _runs(each, run.settings[-_DEEPEST:], command, depth + 1)
+def _runs(run: Run, depth: int) -> Iterator[Run]:
+    script, started = _started_by(run)
+    yield run._replace(starts_another=bool(script) or any(started))
+    if depth >= _DEEPEST:
+        return
+    if script:
+        yield from runs(script, run.command.folder, depth + 1)
+    is_behind_runner = run.is_behind_runner or _wrapper(run) in _PROJECT_RUNNERS
+    for words in filter(None, started):
+        inner = run_of(words, run.command)
+        settings = run.settings[-_DEEPEST:] + inner.settings
+        yield from _runs(inner._replace(settings=settings, is_behind_runner=is_behind_runner), depth + 1)
 
 
 def _started_by(run: Run) -> tuple[str, list[list[str]]]:
@@ -99,20 +107,29 @@ def _started_by(run: Run) -> tuple[str, list[list[str]]]:
         return " ".join(arguments), []
     if program == "trap":
         return "".join(arguments[:1]), []
+    if program == "git" and arguments[:2] == ["submodule", "foreach"]:
+        return " ".join(_after_options(arguments[2:], "")), []
     if program in ("source", "."):
         return "", [arguments]
     if program == "find":
         return "", _started_by_find(arguments)
     if program == "python" and arguments[:1] not in (["-c"], ["-"]):
         return "", [_after_options(arguments, "-W -X")]
-    if program == "command" and arguments[:1] in (["-v"], ["-V"]):
+    return _started_by_wrapper(run)
+
+
+def _wrapper(run: Run) -> str:
+    """Its key in `_WRAPPERS`, or ""."""
+    return next((name for name in (" ".join([run.program, *run.arguments[:1]]), run.program) if name in _WRAPPERS), "")
+
+
+def _started_by_wrapper(run: Run) -> tuple[str, list[list[str]]]:
+    name, first = _wrapper(run), "".join(run.arguments[:1])
+    if not name or (name == "command" and first in ("-v", "-V")):
         return "", []
-    if arguments and f"{program} {arguments[0]}" in _WRAPPERS:
-        program, arguments = f"{program} {arguments[0]}", arguments[1:]
-    if program not in _WRAPPERS:
-        return "", []
-    rest = _after_options(arguments, _WRAPPERS[program])[program in _WITH_OPERAND :]
-    return (" ".join(rest), []) if program == "watch" else ("", [rest])
+    rest = _after_options(run.arguments[name.count(" ") :], _WRAPPERS[name])[name in _WITH_OPERAND :]
+    is_text = name == "watch" or (name == "env" and first == "-S")
+    return (" ".join(rest), []) if is_text else ("", [rest])
 
 
 def _started_by_shell(run: Run) -> tuple[str, list[list[str]]]:
