@@ -17,7 +17,7 @@ from memtend.harnesses.harness import known
 from memtend.learn import pending
 from memtend.recall import serve as serving
 from memtend.recall.fence import fenced
-from memtend.recall.search import as_text
+from memtend.recall.results import as_text
 from memtend.recall.show import list_threads
 from memtend.recall.show import show as show_fact
 from memtend.report.status import status as memory_status

@@ -29,7 +29,7 @@ def ranked(words, facts, files=None, kinds=("facts",)):
 
 
 def prompted(prompt, facts):
-    return [each.id for each in for_prompt(lambda: memory(facts).current, prompt)]
+    return [each.id for each in for_prompt(lambda: memory(facts), prompt)]
 
 
 def test_a_word_in_the_opening_counts_for_more():

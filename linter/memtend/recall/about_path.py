@@ -6,7 +6,8 @@ from typing import Any
 
 from memtend.core.decay import Decay
 from memtend.core.errors import UsageError
-from memtend.recall import search, touch, touch_commands
+from memtend.recall import results, search, touch, touch_commands
+from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import Gone
 from memtend.recall.index import FACTS
 from memtend.secrets.screening import SafeFiles
@@ -27,13 +28,15 @@ def matches(root: str, path: str) -> list[touch.Match]:
     return touch.about_paths(root, [path])
 
 
-def describe(screens: SafeFiles, decay: Decay, found: Sequence[touch.Match], gone: Gone) -> list[dict[str, Any]]:
+def describe(
+    screens: SafeFiles, decay: Decay, found: Sequence[touch.Match], gone: Gone, drift: Drift
+) -> list[dict[str, Any]]:
     facts = {screens.id(fact): fact for fact in screens.memory.by_id.values()}
-    results = []
+    described = []
     for match in found:
         if fact := facts.get(match.card.id):
             hit = search.Hit(1, FACTS, fact.path, fact.line, screens[fact.path].wording(fact), fact)
             why = None if match.card.withheld else screens[fact.path].clean(match.why)
-            more = {"why": why, "drifted": match.drifted, "source": match.source}
-            results.append(search.describe(screens, decay, [hit], [], gone)[0] | more)
-    return results
+            more = {"why": why, "source": match.source}
+            described.append(results.describe(screens, decay, [hit], [], gone, drift)[0] | more)
+    return described

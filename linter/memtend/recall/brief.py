@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from types import MappingProxyType
 from typing import NamedTuple
 
 from memtend.core import layout, logs, markdown, state, threads, wording
@@ -11,7 +12,8 @@ from memtend.core.facts import INVARIANTS, Block, Fact, FactFile
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, one_line, shorten
-from memtend.recall import entries, headlines
+from memtend.recall import drift_marks, entries, headlines
+from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import History
@@ -54,6 +56,7 @@ class Request(NamedTuple):
     gone: Gone
     proposals: int = 0
     is_subagent: bool = False
+    drift: Drift = MappingProxyType({})
 
 
 class _Parts(NamedTuple):
@@ -108,11 +111,13 @@ def _block_entries(screens: SafeFiles, decay: Decay, request: Request) -> dict[B
 
     invariants = [fact for fact in memory.current if fact.is_invariant]
     general = [fact for fact in memory.current if not fact.scope or fact.is_open or is_core(fact)]
-    facts = sorted(general, key=lambda fact: -usefulness(fact))
+    facts = sorted(general, key=lambda fact: (fact.id in request.drift, -usefulness(fact)))
     made = {}
     for block in dict.fromkeys([*invariants, *request.steered, *facts, *_bullets(memory)]):
         heading = _heading(block, request.steered)
         marks = _marks(screens, block, block in stalled)
+        if isinstance(block, Fact):
+            marks += drift_marks.marks(request.drift.get(block.id, ()))
         made[block] = entries.of_block(screens, block, heading, _NOUNS.get(heading, "fact"), request.gone, marks)
     return made
 

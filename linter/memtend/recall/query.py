@@ -41,12 +41,13 @@ class Attempt(NamedTuple):
 class Query(NamedTuple):
     """`attempts` go from strict to loose, and the first that finds anything is the answer.
 
-    `names` are what could be an id, in lower case.
+    `names` are what could be an id, in lower case. An id, a path or an identifier `is_literal`: it has no synonyms.
     """
 
     words: list[str]
     names: list[str]
     attempts: list[Attempt]
+    is_literal: bool
 
 
 def parse(text: str) -> Query:
@@ -59,8 +60,9 @@ def parse(text: str) -> Query:
         attempts = _identifier_attempts(chunks[0], words)
     else:
         attempts = _sentence_attempts(chunks, words, unspaced)
+    is_literal = not unspaced and (not words or (len(chunks) == 1 and not _is_plain_word(chunks[0])))
     asked = list(dict.fromkeys([*words, *_pairs(unspaced)]))
-    return Query(asked, _names(text), [attempt for attempt in attempts if attempt.terms])
+    return Query(asked, _names(text), [attempt for attempt in attempts if attempt.terms], is_literal)
 
 
 def searchable(text: str) -> str:
@@ -91,6 +93,10 @@ def folded(text: str) -> str:
         return text.lower()
     apart = normalize("NFD", text.casefold())
     return normalize("NFC", re.sub(_MARKED, lambda letter: _FOLDED.get(letter[0], ""), apart))
+
+
+def _is_plain_word(chunk: str) -> bool:
+    return chunk.rstrip(".,?!").isalpha() and not _HUMPED.search(chunk)
 
 
 def _identifier_attempts(identifier: str, words: list[str]) -> list[Attempt]:

@@ -1,8 +1,8 @@
 """The one scoring of facts, which search and the prompt hook share. Every weight is a named signal below."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from math import log
+from collections.abc import Collection, Mapping, Sequence
+from math import log, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.core.facts import Fact
@@ -18,17 +18,23 @@ TITLE = 3.0
 # How far a long fact is marked down, from 0 to 1.
 LENGTH = 0.75
 
-# Signals beside the text, which weighs 1.
-# Use in recent logs: work stays on a topic for some sessions.
-ACTIVITY = 1.5
+# Signals beside the text. A score of 1 is one mention of a word that no other fact has, in a query of that word alone.
+# Closeness in meaning, which is about 0.3 for a text on the same topic. It is there only after `memtend embed`.
+MEANING = 7.0
+# Being current. It decides among weak matches, and does little against a strong one.
+CURRENT = 0.35
 # Use by the logs that best match the query: similar work needs the same facts.
-VOTES = 0.5
-# Not being archived.
-LIVE = 0.2
+VOTES = 1.2
+# Use in recent logs, as a share of the best match: work stays on a topic for some sessions.
+ACTIVITY = 1.5
 
 # The weight of a log in a list that holds facts too. A log says what was true once, and there are many of them.
 LOG = 0.7
 
+# Facts whose words score this much are quoted rather than paraphrased, and meaning does not reorder them.
+_STRONG = 1.5
+# A fact that shares no word with the query must be this close in meaning.
+_LEAST_CLOSENESS = 0.15
 _TITLE_WORDS = 20
 # How soon repeats of a word stop adding to the score: BM25's k1.
 _SATURATION = 1.2
@@ -42,19 +48,24 @@ _ENDINGS = ("", "e", "s", "es", "ed", "ing")
 _DOUBLED = ("bb", "dd", "gg", "mm", "nn", "pp", "rr", "tt")
 
 
-class Score(NamedTuple):
-    """`total` orders the facts. `terms` says what each term that matched earned."""
+class WordMatches(NamedTuple):
+    """`facts` says what each term earned in each fact that has one.
 
-    total: float
-    terms: dict[Term, float]
+    `weights` says what each term is worth, beside `unit` for a word that only one fact has.
+    """
 
-
-class Scores(NamedTuple):
-    """`weights` says what each term is worth, beside `unit` for a word that only one fact has."""
-
-    facts: dict[Fact, Score]
+    facts: dict[Fact, dict[Term, float]]
     weights: dict[Term, float]
     unit: float
+
+    @property
+    def scale(self) -> float:
+        """The BM25 that makes a score of 1. The longer the query, the more it shares with any text by chance."""
+        return self.unit * sqrt(max(1, sum(self.weights.values()) / self.unit))
+
+    def scores(self) -> dict[Fact, float]:
+        scale = self.scale
+        return {fact: sum(earned.values()) / scale for fact, earned in self.facts.items()}
 
 
 class History:
@@ -65,7 +76,8 @@ class History:
         self._ago = {each.path: ago for ago, each in enumerate(reversed(decay.memory.logs), 1)}
         scores = matching_logs or {}
         best = sorted(scores, key=lambda path: (scores[path], path), reverse=True)[:_VOTERS]
-        self._voters = {path: scores[path] for path in best}
+        total = sum(scores[path] for path in best) or 1
+        self._voters = {path: scores[path] / total for path in best}
         self.weight = min(1, words / _TASK_WORDS) ** 2
 
     def activity(self, fact: Fact) -> float:
@@ -76,12 +88,12 @@ class History:
         return sum(1 / self._ago[each.path] for each in uses)
 
     def votes(self, fact: Fact) -> float:
-        """The scores of the best-matching logs that used it."""
+        """The share of the best-matching logs that used it, each weighted by its score."""
         return sum(self._voters.get(each.path, 0) for each in self._decay.naming(fact.id))
 
 
-def score_facts(attempt: Attempt, texts: Mapping[Fact, str], history: History | None = None) -> Scores:
-    """Score the facts that match. `texts` holds each fact's id and text, as `query.searchable` gives them."""
+def match_words(attempt: Attempt, texts: Mapping[Fact, str]) -> WordMatches:
+    """BM25 of the facts that match. `texts` holds each fact's id and text, as `query.searchable` gives them."""
     counter = _TermCounter(attempt.terms)
     counts = {fact: counter.count(text) for fact, text in texts.items()}
     spread: Counter[Term] = Counter()
@@ -96,8 +108,36 @@ def score_facts(attempt: Attempt, texts: Mapping[Fact, str], history: History | 
     for fact, found in counts.items():
         if found and len(found) >= fewest_terms:
             earned[fact] = _bm25(found, weights, len(texts[fact]) / usual_length)
-    totals = _blend({fact: sum(parts.values()) for fact, parts in earned.items()}, history)
-    return Scores({fact: Score(totals[fact], earned[fact]) for fact in earned}, weights, _rarity(1, total))
+    return WordMatches(earned, weights, _rarity(1, total))
+
+
+def relevance(words: WordMatches, closeness: Mapping[Fact, float]) -> dict[Fact, float]:
+    """How well each fact matches, in words and in meaning. Those that do neither are left out."""
+    scores = words.scores()
+    closest = max(closeness.values(), default=0)
+    for fact, close in closeness.items():
+        if fact in scores or close >= _LEAST_CLOSENESS:
+            by_words = scores.get(fact, 0)
+            scores[fact] = by_words + MEANING * (closest if by_words >= _STRONG else close)
+    return scores
+
+
+def rank(
+    words: WordMatches, closeness: Mapping[Fact, float], current: Collection[Fact], history: History | None = None
+) -> dict[Fact, float]:
+    """The scores that order the facts. The best match stays first, whatever the other signals say."""
+    matches = relevance(words, closeness)
+    if not matches:
+        return {}
+    totals = {fact: match + (CURRENT if fact in current else 0) for fact, match in matches.items()}
+    if history:
+        activity = {fact: history.activity(fact) for fact in matches}
+        per_use = ACTIVITY * history.weight * max(words.scores().values(), default=0) / max(activity.values())
+        for fact in matches:
+            totals[fact] += per_use * activity[fact] + VOTES * history.votes(fact)
+    leader = max(matches, key=lambda fact: (matches[fact], totals[fact]))
+    totals[leader] = max(totals.values()) * 1.001
+    return totals
 
 
 def prose_weight(is_log: bool, facts: int, passages: int) -> float:
@@ -114,27 +154,6 @@ def _rarity(facts_with_term: int, total: int) -> float:
 def _bm25(counts: Mapping[Term, float], weights: Mapping[Term, float], relative_length: float) -> dict[Term, float]:
     damping = _SATURATION * (1 - LENGTH + LENGTH * relative_length)
     return {term: weights[term] * count * (_SATURATION + 1) / (count + damping) for term, count in counts.items()}
-
-
-def _blend(by_text: dict[Fact, float], history: History | None) -> dict[Fact, float]:
-    """Text scores reordered by the other signals, on the same scale. The best text match keeps its score and place."""
-    if not by_text:
-        return {}
-    signals = [(1.0, by_text), (LIVE, {fact: float(not fact.is_archived) for fact in by_text})]
-    if history:
-        signals.append((ACTIVITY * history.weight, {fact: history.activity(fact) for fact in by_text}))
-        signals.append((VOTES * history.weight, {fact: history.votes(fact) for fact in by_text}))
-    shares = dict.fromkeys(by_text, 0.0)
-    for weight, values in signals:
-        largest = max(values.values()) or 1
-        for fact, value in values.items():
-            shares[fact] += weight * value / largest
-    all_weights = sum(weight for weight, _ in signals)
-    leader = max(by_text, key=lambda fact: (by_text[fact], shares[fact]))
-    best = by_text[leader]
-    totals = {fact: best * min(0.999, share / all_weights) for fact, share in shares.items()}
-    totals[leader] = best
-    return totals
 
 
 class _TermCounter:

@@ -1,7 +1,7 @@
 """Which facts bear on a prompt, or on the files being changed. Silence is better than a poor guess."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from math import sqrt
 
 from memtend.core import layout
@@ -37,16 +37,21 @@ _COMMON = frozenset(terms(_COMMON_WORDS))
 _ENOUGH = 1.15
 # How much an everyday word counts towards it.
 _COMMON_WORD = 0.3
+# The bar when meaning counts too. A closeness of 0.36 clears it alone.
+_ENOUGH_WITH_MEANING = 2.45
+_NEAR_BEST_WITH_MEANING = 0.8
 # A weaker match is shown only beside one that is not much stronger.
 _NEAR_BEST = 0.6
 
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
 
 
-def for_prompt(current: Callable[[], Sequence[Fact]], prompt: str) -> list[Fact]:
-    """The facts that a prompt names, then those that search would rank first and that clear the bar.
+def for_prompt(
+    load: Callable[[], Memory], prompt: str, closeness: Callable[[], Mapping[Fact, float]] = dict
+) -> list[Fact]:
+    """The facts that a prompt names, then those that search would rank first and that clear a bar.
 
-    `current` gives the facts. Small talk does not call it, and so costs no reading.
+    Small talk calls neither `load` nor `closeness`, and so costs no reading.
     """
     asked = query.parse(prompt[: query.LIMIT])
     names = set(asked.names) - _COMMON
@@ -55,32 +60,65 @@ def for_prompt(current: Callable[[], Sequence[Fact]], prompt: str) -> list[Fact]
     is_small_talk = common.issuperset(wanted)
     if is_small_talk and not names:
         return []
-    facts = current()
+    memory = load()
+    close = {} if is_small_talk or asked.is_literal else closeness()
+    facts = _candidates(memory, with_closed=bool(close))
     named = [fact for fact in facts if fact.id.lower() in names]
     if is_small_talk:
         return named
-    texts = {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts}
-    scores = ranking.score_facts(asked.attempts[0], texts)
-    return named + [fact for fact in _above_the_bar(scores, common) if fact not in named]
+    words = ranking.match_words(asked.attempts[0], {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts})
+    close = {fact: close[fact] for fact in facts if fact in close}
+    current = set(memory.current)
+    scores = ranking.rank(words, close, current)
+    passed = {*_above_the_bar(words, common), *_close_in_meaning(words, close, current)}
+    return named + [fact for fact in _current_first(passed, scores, current) if fact not in named]
 
 
-def _above_the_bar(scores: ranking.Scores, common: set[Term]) -> list[Fact]:
-    """The facts that share more with the prompt than chance or small talk would, the best first."""
+def _candidates(memory: Memory, with_closed: bool) -> list[Fact]:
+    """Current facts, and archived ones that nothing replaced. Finished threads are too many for words alone to sift."""
+    facts = dict.fromkeys(memory.current)
+    for fact in memory.by_id.values():
+        if fact.id not in memory.successors and fact.path != layout.VISION and (with_closed or not fact.is_closed):
+            facts[fact] = None
+    return list(facts)
+
+
+def _current_first(passed: set[Fact], scores: dict[Fact, float], current: set[Fact]) -> list[Fact]:
+    """The best first. A fact from the past stays only if it ranks above every current one that passed."""
+    kept: list[Fact] = []
+    has_current = False
+    for fact in sorted(scores, key=lambda fact: -scores[fact]):
+        if fact in passed and (fact in current or not has_current):
+            kept.append(fact)
+            has_current = has_current or fact in current
+    return sorted(kept, key=lambda fact: fact not in current)
+
+
+def _close_in_meaning(words: ranking.WordMatches, closeness: Mapping[Fact, float], current: set[Fact]) -> list[Fact]:
+    by_words = words.scores()
+    evidence = {}
+    for fact, close in closeness.items():
+        evidence[fact] = by_words.get(fact, 0) + ranking.MEANING * close - (0 if fact in current else ranking.CURRENT)
+    bar = max(_ENOUGH_WITH_MEANING, _NEAR_BEST_WITH_MEANING * max(evidence.values(), default=0))
+    return [fact for fact in evidence if evidence[fact] >= bar]
+
+
+def _above_the_bar(words: ranking.WordMatches, common: set[Term]) -> list[Fact]:
+    """The facts that share more words with the prompt than chance or small talk would."""
 
     def worth(by_term: dict[Term, float]) -> float:
-        return sum(value * (_COMMON_WORD if term in common else 1) for term, value in by_term.items()) / scores.unit
+        return sum(value * (_COMMON_WORD if term in common else 1) for term, value in by_term.items()) / words.unit
 
     evidence = {}
-    for fact, score in scores.facts.items():
-        if common.issuperset(score.terms):
+    for fact, earned in words.facts.items():
+        if common.issuperset(earned):
             continue
-        if len(scores.weights) == 1 or _shares_more_than_a_word(fact, list(score.terms)):
-            evidence[fact] = worth(score.terms)
+        if len(words.weights) == 1 or _shares_more_than_a_word(fact, list(earned)):
+            evidence[fact] = worth(earned) - (ranking.CURRENT if fact.is_archived else 0)
     # The longer the prompt, the more it shares with any fact by chance.
-    needed = _ENOUGH * sqrt(max(1, worth(scores.weights)))
+    needed = _ENOUGH * sqrt(max(1, worth(words.weights)))
     bar = max(needed, _NEAR_BEST * max(evidence.values(), default=0))
-    passed = [fact for fact in evidence if evidence[fact] >= bar]
-    return sorted(passed, key=lambda fact: -scores.facts[fact].total)
+    return [fact for fact in evidence if evidence[fact] >= bar]
 
 
 def _shares_more_than_a_word(fact: Fact, shared: list[Term]) -> bool:

@@ -1,25 +1,22 @@
-"""One ranked list over facts, threads, the archive, logs, skills and notes, as data and as text."""
+"""One ranked list over facts, threads, the archive, logs, skills and notes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from heapq import merge
-from typing import Any, NamedTuple
+from heapq import merge, nlargest
+from types import MappingProxyType
+from typing import NamedTuple
 
-from memtend.core import footer, layout, statements
+from memtend.core import layout, statements
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.core.text import count, one_line
 from memtend.recall import headlines, ranking
-from memtend.recall.entries import Gone
-from memtend.recall.fence import defused, fenced
 from memtend.recall.index import (
     CUT,
     FACTS,
     KINDS,
     LOGS,
     NOTES,
-    SKILLS,
     Match,
     SearchIndex,
     expression,
@@ -30,13 +27,16 @@ from memtend.recall.query import Attempt, Query
 from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
 
 _REPLACED_NAMED = 5
+# Prose waits until this many facts have been given, but for a few passages that match better than any fact.
+_FACTS_FIRST = 5
+_LEADING_PROSE = 2
+# A drifted fact gives its place to any that holds among this many results, however few were asked for.
+_LEAST_SORTED = 10
 # For a brief: the share of the best score that a match needs, and how many of them may be history.
 _GOOD = 0.4
 _PAST_FACTS = 2
 # The score of a fact that the query names by its id.
 NAMED = float("inf")
-
-Result = dict[str, Any]
 
 
 class Hit(NamedTuple):
@@ -51,6 +51,13 @@ class Hit(NamedTuple):
     replaces: tuple[Fact, ...] = ()
 
 
+class Signals(NamedTuple):
+    """What the caller knows beyond the memory's text: how close each fact is in meaning, and the drifted ids."""
+
+    closeness: Mapping[Fact, float] = MappingProxyType({})
+    drifted: Collection[str] = ()
+
+
 class _Prose(NamedTuple):
     """A match in a log, a skill or a note."""
 
@@ -60,30 +67,42 @@ class _Prose(NamedTuple):
 
 
 def search(
-    screens: SafeFiles, decay: Decay, cache_root: str | None, query: Query, kinds: Collection[str], limit: int
+    screens: SafeFiles,
+    decay: Decay,
+    cache_root: str | None,
+    query: Query,
+    kinds: Collection[str],
+    limit: int,
+    signals: Signals | None = None,
 ) -> list[Hit]:
     """With no `kinds`, all that the team wrote. The built-in skills would crowd out a young memory."""
-    memory = screens.memory
+    memory, (closeness, drifted) = screens.memory, signals or Signals()
     left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
     kinds = kinds or KINDS
     paths = _paths_by_key(memory)
     with closing(SearchIndex(cache_root, paths, lambda key: passages(memory, paths[key]))) as index:
         texts = _fact_texts(memory, index, paths) if FACTS in kinds else {}
-        facts: dict[Fact, float] = {}
+        words = ranking.match_words(Attempt([]), {})
         prose: list[_Prose] = []
         for attempt in query.attempts:
             prose = _matching_prose(index, paths, attempt, left_out)
-            facts = _matching_facts(decay, texts, attempt, prose, len(query.words))
-            prose = [each for each in prose if each.match.kind in kinds]
-            if facts or prose:
+            words = ranking.match_words(attempt, texts)
+            if words.facts or any(each.match.kind in kinds for each in prose):
                 break
+        logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
+        holding = {fact for fact in memory.current if fact.id not in drifted}
+        facts = ranking.rank(words, closeness, holding, ranking.History(decay, logs, len(query.words)))
         fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
-        return _distinct(merge(fact_hits, _prose_hits(index, prose), key=lambda hit: -hit.score), limit)
+        prose_hits = _prose_hits(
+            index, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts)
+        )
+        hits = _distinct(merge(fact_hits, prose_hits, key=lambda hit: -hit.score), max(limit, _LEAST_SORTED))
+    return _drifted_last(hits, drifted)[:limit]
 
 
 def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
     """The good matches, for a brief. What is closed or archived is history, so only the best of it is taken."""
-    bar = _GOOD * _best_score(hits)
+    bar = _GOOD * best_score(hits)
     facts, past = [], 0
     for hit in hits:
         if not hit.fact or hit.score < bar or hit.fact.id in memory.successors:
@@ -96,43 +115,7 @@ def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
     return facts
 
 
-def describe(screens: SafeFiles, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone) -> list[Result]:
-    """Hits as JSON. Scores are shares of the best text match, and a fact that was asked for by id scores 2."""
-    best = _best_score(hits) or 1
-    results = []
-    for hit in hits:
-        result: Result = {
-            "id": None,
-            "kind": _result_kind(hit),
-            "path": screens[hit.path].name,
-            "line": hit.line,
-            "text": defused(headlines.snippet(hit.text, asked, titled=hit.kind == FACTS)),
-            "score": round(min(2, hit.score / best), 3),
-            "withheld": hit.text == WITHHELD,
-            "archived": hit.path.startswith(layout.ARCHIVE),
-            "checkbox": None,
-            "date": None,
-            "age": None,
-            "origin": None,
-            "agent": None,
-            "superseded": False,
-            "replaces": [screens.id(old) for old in hit.replaces],
-            "gone": gone(hit.fact) if hit.fact and hit.text != WITHHELD else [],
-        }
-        if hit.fact:
-            result.update(_fact_details(screens, decay, hit.fact, result["text"]))
-        else:
-            result.update(_prose_details(screens, hit.path))
-        results.append(result)
-    return results
-
-
-def as_text(results: Sequence[Result]) -> str:
-    """Results as the text that an agent reads."""
-    return fenced("\n".join(f"- {_label(result)}\n  {result['text']}\n  {_place(result)}" for result in results))
-
-
-def _best_score(hits: Sequence[Hit]) -> float:
+def best_score(hits: Sequence[Hit]) -> float:
     return max((hit.score for hit in hits if hit.score < NAMED), default=0)
 
 
@@ -167,12 +150,26 @@ def _matching_prose(index: SearchIndex, paths: dict[str, str], attempt: Attempt,
     return sorted(found, key=lambda each: (each.score, each.path, -each.match.place), reverse=True)
 
 
-def _matching_facts(
-    decay: Decay, texts: dict[Fact, str], attempt: Attempt, prose: list[_Prose], words: int
-) -> dict[Fact, float]:
-    logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
-    scores = ranking.score_facts(attempt, texts, ranking.History(decay, logs, words))
-    return {fact: score.total for fact, score in scores.facts.items()}
+def _behind_facts(prose: list[_Prose], words: ranking.WordMatches, facts: dict[Fact, float]) -> list[_Prose]:
+    """Prose on the scale of the facts' scores. Among hundreds of logs some match by chance, and would fill the list."""
+    if not facts:
+        return prose
+    first = nlargest(_FACTS_FIRST, facts.values())
+    to_lead = (max(words.scores().values(), default=0) + ranking.CURRENT) * words.scale
+    placed = []
+    for position, each in enumerate(prose):
+        score = first[0] * each.score / to_lead
+        leads = position < _LEADING_PROSE and each.score > to_lead
+        placed.append(each._replace(score=score if leads else min(score, first[-1])))
+    return placed
+
+
+def _drifted_last(hits: list[Hit], drifted: Collection[str]) -> list[Hit]:
+    """A drifted fact goes below those that hold, but stays in the list: its reader may have to mend it."""
+    late = [hit for hit in hits if hit.fact and hit.fact.id in drifted and hit.score < NAMED]
+    rest = [hit for hit in hits if hit not in late]
+    lowest = rest[-1].score if rest else NAMED
+    return rest + [hit._replace(score=min(hit.score, lowest)) for hit in late]
 
 
 def _named(memory: Memory, query: Query, kinds: Collection[str]) -> list[Fact]:
@@ -256,54 +253,3 @@ def _repeats(hit: Hit, earlier: Hit) -> bool:
     if not earlier.fact or hit.replaces or (earlier.fact.is_archived and not hit.fact.is_archived):
         return False
     return earlier.fact.checkbox == hit.fact.checkbox
-
-
-def _result_kind(hit: Hit) -> str:
-    if hit.kind == FACTS:
-        return "thread" if hit.fact and hit.fact.is_thread else "fact"
-    return {LOGS: "log", SKILLS: "skill"}.get(hit.kind, "vision" if hit.path == layout.VISION else "note")
-
-
-def _fact_details(screens: SafeFiles, decay: Decay, fact: Fact, text: str) -> Result:
-    screen = screens[fact.path]
-    # `origin` is a part of its field, in which a secret could only be recognised whole.
-    field = fact.fields.get("origin", "")
-    has_origin = footer.is_id(fact.origin) and screen.clean(field) == field and not screen.is_suspect(*fact.span)
-    found: Result = {
-        "id": screens.id(fact),
-        "checkbox": fact.checkbox or None,
-        "age": decay.standing(fact).age,
-        "date": fact.created if footer.looks_like_date(fact.created) else None,
-        "origin": fact.origin if has_origin else None,
-    }
-    if fact.id in screens.memory.successors:
-        # In the text too, for a reader that looks at nothing else.
-        found.update(superseded=True, text=f"(superseded, no longer true) {text}")
-    return found
-
-
-def _prose_details(screens: SafeFiles, path: str) -> Result:
-    if layout.is_log(path):
-        log = screens.memory.log(path)
-        return {"date": log.date, "origin": layout.stem(screens[path].name), "agent": screens.agent(log) or None}
-    day = layout.stem(path)[:10]
-    return {"date": day} if path.startswith(layout.IMPORTED) and footer.looks_like_date(day) else {}
-
-
-def _label(result: Result) -> str:
-    kind = ["archived" if result["archived"] else "", result["checkbox"], result["kind"]]
-    marks = [" ".join(filter(None, kind)), result["date"]]
-    if result["age"]:
-        marks.append(f"{count(result['age'], 'session')} ago")
-    if result["agent"]:
-        marks.append(f"by {result['agent']}")
-    marks += [f"replaces {old}" for old in result["replaces"]]
-    marks += [f"cited file gone: {path}" for path in result["gone"]]
-    marks += [result.get("why"), "drifted: the code has changed" if result.get("drifted") else ""]
-    details = one_line(", ".join(filter(None, marks)))
-    return f"{result['id']} ({details})" if result["id"] else details
-
-
-def _place(result: Result) -> str:
-    origin = f", from session {result['origin']}" if result["id"] and result["origin"] else ""
-    return f"{result['path']}:{result['line']}{origin}"

@@ -13,7 +13,8 @@ from memtend.core.errors import Unreadable, UsageError
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.snapshot import Overlay
-from memtend.recall import entries
+from memtend.recall import drift_marks, entries, semantic
+from memtend.recall.drift_marks import drift_of
 from memtend.recall.entries import HEADLINE, WHOLE, Brief, Gone, Sheet, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.query import LIMIT, parse
@@ -57,6 +58,7 @@ def _brief(
         screens, decay = SafeFiles(memory), Decay(memory)
     finally:
         changed = collect()
+    drift = drift_of(workspace)
     steered: list[Fact] = []
     if task.strip():
         from memtend.recall import search
@@ -65,8 +67,9 @@ def _brief(
         steered += search.for_task(memory, hits)[:_STEERED]
     if changed:
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
+    steered.sort(key=lambda fact: fact.id in drift)
     preferences, gone = _preferences(workspace), _gone(workspace, screens)
-    return compose(screens, decay, Request(budget, agent, steered, preferences, gone, proposals, is_subagent))
+    return compose(screens, decay, Request(budget, agent, steered, preferences, gone, proposals, is_subagent, drift))
 
 
 def recall(
@@ -77,8 +80,8 @@ def recall(
     With `path`, the facts about that file instead: all of them, or those that match the query.
     """
     from memtend.core.decay import Decay
-    from memtend.recall import search
-    from memtend.recall.index import KINDS
+    from memtend.recall import results, search
+    from memtend.recall.index import FACTS, KINDS
 
     if not query.strip() and path is None:
         raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
@@ -89,13 +92,16 @@ def recall(
     if path is not None:
         return _about(workspace, path, query, kinds, limit)
     asked, screens, decay = parse(query), SafeFiles(workspace.memory), Decay(workspace.memory)
-    hits = search.search(screens, decay, _cache_root(workspace), asked, kinds, limit)
-    return search.describe(screens, decay, hits, asked.words, _gone(workspace, screens))
+    cache_root, drift = _cache_root(workspace), drift_of(workspace)
+    by_meaning = FACTS in (kinds or KINDS) and not asked.is_literal
+    closeness = semantic.closeness(cache_root, screens, query, semantic.IN_A_SEARCH) if by_meaning else {}
+    hits = search.search(screens, decay, cache_root, asked, kinds, limit, search.Signals(closeness, drift))
+    return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens), drift)
 
 
 def results_as_text(results: Sequence[dict[str, Any]]) -> str:
     """What `recall` returned, as the text that an agent reads."""
-    from memtend.recall.search import as_text
+    from memtend.recall.results import as_text
 
     return as_text(results)
 
@@ -112,19 +118,23 @@ def unsearched(workspace: Workspace) -> list[str]:
 def relevant(
     workspace: Workspace, prompt: str, exclude: Collection[str] = (), limit: int = 5, budget: int = 2000
 ) -> Brief:
-    """Current facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
+    """The facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
+
+    def closeness() -> dict[Fact, float]:
+        return semantic.closeness(_cache_root(workspace), SafeFiles(workspace.memory), prompt, semantic.IN_A_HOOK)
 
     # Excluded facts still set the bar, so that weaker ones do not take their place.
-    facts = [fact for fact in for_prompt(lambda: workspace.memory.current, prompt) if fact.id not in exclude][:limit]
+    facts = [fact for fact in for_prompt(lambda: workspace.memory, prompt, closeness) if fact.id not in exclude]
     if not facts:
         return Brief.of("", [])
-    screens = SafeFiles(workspace.memory)
+    screens, drift = SafeFiles(workspace.memory), drift_of(workspace)
     gone = _gone(workspace, screens)
     page = []
-    for fact in facts:
-        marks = ["open thread"] if fact.is_open else []
+    for fact in sorted(facts, key=lambda fact: fact.id in drift)[:limit]:
+        marks = [f"{fact.checkbox} thread"] if fact.is_thread else []
+        marks += drift_marks.marks(drift.get(fact.id, ()))
         page.append(entries.of_block(screens, fact, "", "fact", gone, marks))
-    hint = "These facts share words with the prompt. `memtend show ID` gives a whole one."
+    hint = "These facts may bear on the prompt. `memtend show ID` gives a whole one."
     sheet = Sheet(budget - size(fenced("")) - size(hint))
     sheet.grow(page, HEADLINE)
     sheet.grow(page, WHOLE)
@@ -143,7 +153,8 @@ def _about(workspace: Workspace, path: str, query: str, kinds: Sequence[str], li
         matching = {result["id"] for result in recall(workspace, query, ["facts"], len(workspace.memory.by_id))}
         found = [match for match in found if match.card.id in matching]
     screens = SafeFiles(workspace.memory)
-    return about_path.describe(screens, Decay(workspace.memory), found[:limit], _gone(workspace, screens))
+    gone = _gone(workspace, screens)
+    return about_path.describe(screens, Decay(workspace.memory), found[:limit], gone, drift_of(workspace))
 
 
 def _cache_root(workspace: Workspace) -> str | None:

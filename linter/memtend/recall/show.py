@@ -10,6 +10,7 @@ from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, printable, shorten
+from memtend.recall.drift_marks import drift_of
 from memtend.secrets.screening import (
     WITHHELD,
     SafeFiles,
@@ -35,7 +36,11 @@ def show(workspace: Workspace, fact_id: str) -> Json:
     fact, *others = memory.find_all(fact_id)
     decay = Decay(memory)
     gone = workspace.gone(memory) if fact in memory.current else set()
-    details = describe(decay, fact) | {
+    details = describe(decay, fact)
+    changes = drift_of(workspace).get(fact.id, ())
+    details |= {
+        "drifted": bool(changes),
+        "drift": list(changes) if details["text"] != WITHHELD else [],
         "linked_from": [other.id for other in memory.by_id.values() if other is not fact and _links(other, fact.id)],
         "gone": [path for path in memory.mentions(fact).paths if path in gone],
         "same_id": [describe(decay, other) for other in others],
@@ -101,7 +106,7 @@ def fact_as_text(fact: Json) -> str:
     parts = [_one_fact_as_text(fact)]
     for other in fact["same_id"]:
         parts.append("Another fact has the same id; memtend lint says how to mend that.")
-        parts.append(_one_fact_as_text({"linked_from": [], "gone": [], **other}))
+        parts.append(_one_fact_as_text({"linked_from": [], "gone": [], "drifted": False, "drift": [], **other}))
     return "\n\n".join(parts)
 
 
@@ -170,6 +175,8 @@ def _one_fact_as_text(fact: Json) -> str:
     marks = []
     if fact["tier"] == "superseded":
         marks.append("SUPERSEDED")
+    if fact["drifted"]:
+        marks.append("DRIFTED")
     if fact["archived"]:
         marks.append("archived")
     if fact["checkbox"]:
@@ -187,6 +194,8 @@ def _fact_rows(fact: Json) -> Iterator[tuple[str, str]]:
     for label in ("supersedes", "superseded_by", "serves", "linked_from"):
         yield label.replace("_", " "), ", ".join(fact[label])
     yield "cites, gone", ", ".join(fact["gone"])
+    for change in fact["drift"]:
+        yield "drifted", change
     sessions = fact["sessions"]
     yield "used by", count(len(sessions), "session") + (", the latest:" if len(sessions) > _SESSIONS_SHOWN else "")
     for session in sessions[::-1][:_SESSIONS_SHOWN]:
