@@ -8,6 +8,7 @@ from memtend.learn import pending
 from memtend.lint import engine, run
 from memtend.recall import serve, show, waiting
 from memtend.report import listing, status
+from memtend.setup.embed import embed
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
 from memtend.write import approval, facts, finish_log, mend, review, threads
@@ -70,6 +71,9 @@ class ProjectMemory:
         with Workspace(self.root) as workspace:
             results = serve.recall(workspace, query, _many(kinds), limit, None if path is None else os.fspath(path))
             return {"results": results, "warnings": serve.unsearched(workspace)}
+
+    def embed(self, model: str | os.PathLike[str] | None = None, *, off: bool = False) -> Json:
+        return embed(self.root, None if model is None else os.fspath(model), off, self._writer.dry_run).as_json()
 
     def threads(self, *, closed: bool = False) -> Json:
         with Workspace(self.root) as workspace:

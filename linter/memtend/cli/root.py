@@ -12,7 +12,14 @@ from memtend.core.text import printable
 
 # Each command's module in this package, under the heading that `--help` lists it by.
 COMMANDS = {
-    "Set up": {"init": "setup", "doctor": "setup", "uninstall": "setup", "skills": "setup", "import": "setup"},
+    "Set up": {
+        "init": "setup",
+        "doctor": "setup",
+        "uninstall": "setup",
+        "skills": "setup",
+        "import": "setup",
+        "embed": "embed",
+    },
     "Read": {
         "brief": "recall",
         "recall": "recall",

@@ -14,7 +14,7 @@ from memtend.core.text import count, one_line, printable, shorten
 from memtend.lint import run
 from memtend.lint.outcome import describe
 from memtend.secrets.scanner import redact
-from memtend.setup import adapters, ci_jobs, harness_wiring, hook_managers, init, merge_driver, pointers
+from memtend.setup import adapters, ci_jobs, embed, harness_wiring, hook_managers, init, merge_driver, pointers
 from memtend.setup.changes import Changes
 from memtend.setup.git_hooks import EVENTS, FOLDER, GUARDS, Entry, HookFolders
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
@@ -68,6 +68,7 @@ def examine(root: str) -> list[Check]:
         checks.append(_failure("wiring", error))
     for name, problem in harness_wiring.probe(root):
         checks.append(_check(name, _Result(problem, "ran and answered")))
+    checks.append(_attempt("search by meaning", _meaning, root))
     return checks
 
 
@@ -115,6 +116,10 @@ def _memory(root: str) -> _Result:
             lines.append(f"and {len(found) - _SHOWN} more [{rule}]")
     detail = "\n    ".join(map(printable, lines))
     return _Result(detail if outcome.fails() else "", detail)
+
+
+def _meaning(root: str) -> _Result:
+    return _Result("", embed.examine(root))
 
 
 def _guard(root: str) -> _Result:
