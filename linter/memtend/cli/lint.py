@@ -118,7 +118,8 @@ def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: s
     from memtend.write import repairs
     from memtend.write.writer import Writer
 
-    receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, [rule.id for rule in rules]))
+    names = [rule.id for rule in rules]
+    receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, names), in_place=True)
     if form != "json":
         say_receipt(receipt, as_json=False, err=form != "text")
     return {"fix": receipt.as_json()}

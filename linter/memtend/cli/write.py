@@ -24,7 +24,7 @@ from memtend.core import footer
 from memtend.core.errors import UsageError
 from memtend.recall import show
 from memtend.store.root import find_root
-from memtend.write import facts, finish_log, mend, reach, threads
+from memtend.write import facts, finish_log, fold, mend, reach, threads
 from memtend.write.archive import archive
 from memtend.write.personal import add_personal
 from memtend.write.reach import Reach
@@ -264,7 +264,8 @@ def redact_command(writer: Writer, paths: tuple[str, ...]) -> Receipt:
 
 
 @click.command(epilog=example("memtend migrate"))
+@click.option("--fragments", is_flag=True, help="Instead, turn on fragments: a branch then only adds files.")
 @writes
-def migrate(writer: Writer) -> Receipt:
+def migrate(writer: Writer, fragments: bool) -> Receipt:
     """Move threads out of continuity.md into files of their own."""
-    return writer.write(threads.migrate)
+    return writer.write(fold.turn_on if fragments else threads.migrate, in_place=True)

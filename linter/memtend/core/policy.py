@@ -1,11 +1,12 @@
 """The settings in decay-policy.md."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memtend.core import markdown
 from memtend.core.errors import did_you_mean
-from memtend.core.text import Source, shorten
+from memtend.core.text import Source, Splice, shorten
 
 
 class Policy(NamedTuple):
@@ -27,7 +28,7 @@ class Policy(NamedTuple):
 
 
 # What a new memory starts with. The defaults above keep an older one as it was.
-SEEDED = Policy(archive_min_days=30, core_needs_approval=True)
+SEEDED = Policy(archive_min_days=30, core_needs_approval=True, fragments=True)
 
 MEANINGS = {
     "working_window": "a fact used at most once stays working for this many logs",
@@ -72,10 +73,9 @@ class PolicyRow(NamedTuple):
 
 def parse(source: Source) -> PolicyRow:
     """The values that the file sets, and its faults. A bad value leaves the default in force."""
-    text = markdown.blanked(source.text, [*markdown.fences(source.text), *markdown.comments(source.text)])
     values: dict[str, int] = {}
     faults = []
-    for match in re.finditer(_SETTING, text.replace("\xa0", " ")):
+    for match in _settings(source):
         key = match[1].lower()
         written = match[2].strip().lstrip("*_`\"'")
         line = source.line(match.start())
@@ -90,6 +90,22 @@ def parse(source: Source) -> PolicyRow:
         elif values.setdefault(key, value) != value:
             faults.append(PolicyFault(line, True, f"{key} is set twice, to different values", "keep one line"))
     return PolicyRow(values, faults)
+
+
+def switching_on(source: Source, key: str) -> list[Splice]:
+    """The edits that set a switch to true on each line that sets it; none if no line does."""
+    splices = []
+    for match in _settings(source):
+        if match[1].lower() == key:
+            word = re.match(r"([*_`\"']*)(\w*)", match[2])
+            assert word
+            splices.append(Splice(match.start(2) + word.start(2), match.start(2) + word.end(2), "true"))
+    return splices
+
+
+def _settings(source: Source) -> Iterator[re.Match[str]]:
+    text = markdown.blanked(source.text, [*markdown.fences(source.text), *markdown.comments(source.text)])
+    return re.finditer(_SETTING, text.replace("\xa0", " "))
 
 
 def _value(key: str, written: str) -> int | None:

@@ -108,7 +108,7 @@ def _settle(draft: Draft, proposal: Proposal, verdict: str, *remarks: str) -> No
     record = f"{verdict} what {safe_string(proposal.agent)} proposed: {what}."
     session_log.narrate(draft, quoting.quoted_line(" ".join([record, *remarks])))
     draft.messages.append(f"{verdict.lower()}: {what}")
-    if getattr(draft.memory, "is_off_default", False):
+    if draft.memory.is_off_default:
         # The same on every branch, so that two which agree merge cleanly, and two which do not, conflict.
         draft.create(proposals.settled_path(proposal.path), f"{verdict}. The next review deletes both files.\n")
     else:

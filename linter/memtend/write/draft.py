@@ -1,6 +1,6 @@
 """A write in the making: the edits so far, the memory as they leave it, and what to tell the user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +21,8 @@ class Draft:
         self.log = self.last_log = log
         # Whether an agent is writing, and no person or script. Its name alone does not tell.
         self.is_by_agent = False
+        # Whether this write stores what the waiting fragments say.
+        self.folds = False
         self.changes: dict[str, bytes | None] = {}
         # What files that no snapshot lists held when they were read.
         self.outside: dict[str, bytes | None] = {}
@@ -66,6 +68,14 @@ class Draft:
         self.messages.clear()
         self.log = self.last_log
         self._memory = self.before
+
+    def restate(self, changes: Mapping[str, bytes | None]) -> None:
+        """Replace the edits with these, which are made to the files as they are stored. Planning must be over."""
+        self.before = self.before.stored
+        self.changes = {}
+        self._memory = None
+        for path, data in changes.items():
+            self.put(path, data)
 
     def create(self, path: str, text: str) -> None:
         exists = self.changes[path] is not None if path in self.changes else self.before.has(path)

@@ -1,5 +1,6 @@
 """Ids for new facts."""
 
+import os
 import re
 import unicodedata
 from zlib import crc32
@@ -13,6 +14,7 @@ from memtend.secrets.scanner import scan
 
 _ID_WORDS = 4
 _LONGEST_ID = 80
+_RANDOM_BYTES = 3
 # Such as retry-backoff or python-3.11.
 _ID_SHAPE = r"[a-z0-9]+(?:[.-][a-z0-9]+)+"
 _KIND_WORDS = {"thread", "decision", "convention", "invariant", "fact", "note", "todo"}
@@ -40,6 +42,9 @@ def choose(memory: Memory, text: str, given: str | None = None) -> str:
 def derive(memory: Memory, text: str) -> str:
     """A free id made of the text's first telling words."""
     words = _telling_words(text)
+    if memory.is_off_default:
+        # Another branch may be adding a fact that opens with the same words.
+        return numbered(memory, "-".join([*words[:_ID_WORDS], os.urandom(_RANDOM_BYTES).hex()]))
     # More words tell two facts apart better than a number does.
     for length in range(_ID_WORDS, _ID_WORDS + 3):
         name = "-".join(words[:length])

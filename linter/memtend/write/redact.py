@@ -16,7 +16,7 @@ from memtend.write.writer import Receipt, Writer
 
 def redact(writer: Writer, names: Sequence[str] = ()) -> Receipt:
     """`names` are files, or folders of memory, relative to the working directory. The default is all of memory."""
-    return writer.write(lambda draft: _plan_redaction(draft, writer.root, names))
+    return writer.write(lambda draft: _plan_redaction(draft, writer.root, names), in_place=True)
 
 
 def _plan_redaction(draft: Draft, root: str, names: Sequence[str]) -> None:

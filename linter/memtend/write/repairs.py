@@ -12,6 +12,9 @@ from memtend.core.text import Splice
 from memtend.write import archive, edits, session_log
 from memtend.write.draft import Draft
 
+# A review sees to these. Off the default branch only errors are mended, since a fix rewrites shared files.
+_UPKEEP = ("over-archived", "archive-index", "stale-metadata")
+
 
 class _Copy(NamedTuple):
     """Two occurrences of one fact, of which the spare says nothing more."""
@@ -23,6 +26,8 @@ class _Copy(NamedTuple):
 def fix(draft: Draft, rules: Collection[str]) -> None:
     """Mend the findings of these lint rules, for those that have a fix."""
     draft.result["fixed"] = []
+    if draft.memory.is_off_default:
+        rules = set(rules).difference(_UPKEEP)
     for rule, mend in FIXES.items():
         if rule in rules and (mended := mend(draft)):
             draft.result["fixed"] += [{"rule": rule, "fact": name} for name in mended]

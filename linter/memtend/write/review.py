@@ -1,4 +1,4 @@
-"""The review: recount, move what has faded or come back into use, and put the rest to a person."""
+"""The review: fold fragments, recount, move what has faded or come back into use, and put the rest to a person."""
 
 import textwrap
 from collections.abc import Callable, Collection, Sequence
@@ -9,8 +9,8 @@ from memtend.core.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
 from memtend.core.facts import Fact
 from memtend.core.state import Stamp
 from memtend.core.text import count
-from memtend.store import history
-from memtend.write import archive, edits, facts, ids, repairs, session_log, threads
+from memtend.store import branches, history
+from memtend.write import approval, archive, edits, facts, fold, ids, repairs, session_log, threads
 from memtend.write.draft import Draft
 from memtend.write.writer import Receipt, Writer
 
@@ -18,7 +18,9 @@ from memtend.write.writer import Receipt, Writer
 WorkedOn = Callable[[str, Collection[str]], history.Activity]
 
 # A review counts and moves everything, so it must not work from a misread memory.
-_BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both")
+_BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both", "fragment")
+_OFF_DEFAULT = "a review rewrites files that every branch shares, so it runs only on the default branch"
+_NAME_THE_DEFAULT = f"if this is that branch, say so with: git config {branches.SETTING} NAME"
 _MENDED_FIRST = ("duplicate-id", "both", "archive-index")
 
 
@@ -32,6 +34,11 @@ def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     draft.result.update(
         reviewed=False, archived=[], reactivated=[], refreshed=[], held_back={}, opened=[], for_a_person=[]
     )
+    draft.result.update(folded=0, skipped="")
+    if draft.memory.is_off_default:
+        draft.result["skipped"] = _OFF_DEFAULT
+        draft.messages += [f"nothing was written: {_OFF_DEFAULT}", _NAME_THE_DEFAULT]
+        return
     if if_due and not decay.review_due:
         draft.messages.append("no review is due")
         return
@@ -40,6 +47,8 @@ def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     opens_log = has_new_logs and not session_log.is_open(draft)
     if opens_log:
         session_log.begin(draft)
+    fold.fold(draft)
+    approval.sweep(draft)
     _recount(draft)
     _archive_faded(draft, worked_on)
     if has_new_logs or draft.changes:
@@ -150,6 +159,8 @@ def _listing(fact_ids: Sequence[str]) -> str:
 def _tally(draft: Draft) -> str:
     result = draft.result
     moved = f"{len(result['archived'])} archived, {len(result['reactivated'])} brought back"
+    if result["folded"]:
+        moved = f"{count(result['folded'], 'fragment')} folded, {moved}"
     return f"{moved}, {count(len(result['refreshed']), 'footer')} refreshed; {len(draft.memory.live)} live"
 
 

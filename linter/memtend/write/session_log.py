@@ -14,7 +14,7 @@ from memtend.core.logs import Log
 from memtend.core.text import Splice, count, shorten
 from memtend.harnesses.harness import session_id
 from memtend.store import git, local_state
-from memtend.write import edits, quoting
+from memtend.write import branching, edits, quoting
 from memtend.write.draft import Draft
 
 # The labels under Memory References.
@@ -101,9 +101,10 @@ def begin(draft: Draft) -> str:
     if is_open(draft):
         return draft.log
     moment = draft.now
-    while draft.memory.has(layout.log_path(f"{moment:%Y-%m-%d-%H%M%S}")):
+    taken = {log.name[:17] for log in draft.memory.logs}
+    while f"{moment:%Y-%m-%d-%H%M%S}" in taken:
         moment += timedelta(seconds=1)
-    draft.log = f"{moment:%Y-%m-%d-%H%M%S}"
+    draft.log = branching.unique_name(moment) if draft.memory.is_off_default else f"{moment:%Y-%m-%d-%H%M%S}"
     title = f"# Session ({moment:%Y-%m-%dT%H:%M:%S}.{moment.microsecond // 1000:03}Z)"
     parts = (title, f"**Agent:** {draft.agent}", logs.UNFINISHED, f"## {logs.REFERENCES}", NO_REFERENCES)
     draft.create(layout.log_path(draft.log), "\n\n".join(parts) + "\n")

@@ -2,7 +2,7 @@
 
 import re
 
-from memtend.core import layout, threads, wording
+from memtend.core import layout, placement, threads, wording
 from memtend.core.errors import Refusal
 from memtend.core.facts import Fact
 from memtend.core.outline import THREAD_MARKER
@@ -90,7 +90,7 @@ def migrate(draft: Draft) -> None:
     moving = [fact for fact in continuity.facts if fact.is_thread and not fact.is_invariant]
     edits.remove(draft, moving)
     for thread in moving:
-        draft.create(layout.thread_path(thread.id), edits.portable(thread))
+        draft.create(layout.thread_path(thread.id), placement.portable(thread))
     staying = sum(bullet.is_thread for bullet in continuity.bullets)
     draft.result.update(moved=[thread.id for thread in moving], without_footer=staying)
     if moving:

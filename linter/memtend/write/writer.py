@@ -1,4 +1,4 @@
-"""The one write path: lock, recover, load, plan, hold for approval, verify, commit.
+"""The one write path: lock, recover, load, plan, hold for approval, verify, store.
 
 No other module takes the write lock or commits a transaction. There is an entry point for each kind of target:
 
@@ -15,16 +15,17 @@ from datetime import UTC, datetime
 from difflib import unified_diff
 from typing import Any, NamedTuple
 
-from memtend.core import layout
+from memtend.core import layout, placement
 from memtend.core.facts import FactFile
+from memtend.core.memory import Memory
 from memtend.core.text import Source
 from memtend.harnesses import harness
 from memtend.lint.rules.unseen import ignored_warnings
 from memtend.secrets.scanner import redact, scan
-from memtend.store import files, ignored, lock, personal, transaction
+from memtend.store import branches, files, ignored, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
-from memtend.write import edits, gate, session_log, verify
+from memtend.write import branching, gate, session_log, verify
 from memtend.write.draft import Draft
 from memtend.write.session_log import LastLog
 
@@ -64,15 +65,23 @@ class Writer(NamedTuple):
     now: float | None = None
     is_agent: bool = False
 
-    def write(self, plan: Plan, clean_of: Collection[str] = ()) -> Receipt:
-        """Change memory. `clean_of` names rules whose errors block this write even if they were there before."""
+    def write(self, plan: Plan, clean_of: Collection[str] = (), in_place: bool = False) -> Receipt:
+        """Change memory. `clean_of` names rules whose errors block this write even if they were there before.
+
+        `in_place` is for mending the stored files: the planner sees no fragment applied, and none is written.
+        """
         last_log = LastLog(self.root)
         with self.locked() as recovery, Workspace(self.root, now=self.now) as workspace:
             verify.require_readable(workspace.memory)
-            draft = self._new_draft(workspace, last_log, recovery)
+            memory = workspace.memory.stored if in_place else workspace.memory
+            draft = self._new_draft(workspace, memory, last_log, recovery)
             plan(draft)
             gate.hold_for_approval(draft)
             verify.verify(draft, clean_of)
+            if draft.folds:
+                draft.restate(memory.laid.changes | draft.changes)
+            elif draft.changes and not in_place and branching.needs_fragment(draft):
+                draft.restate(branching.as_fragment(draft))
             # Git looks for ignore rules while the files are written.
             written = [path for path in sorted(draft.changes) if draft.changes[path] is not None]
             wait_for_ignored = ignored.start(self.root, written)
@@ -88,7 +97,7 @@ class Writer(NamedTuple):
         """Change a half-merged memory. It is no standard to prove a write against, so the merge's sides are."""
         last_log = LastLog(self.root)
         with self.locked() as recovery, Workspace(self.root, now=self.now) as workspace:
-            draft = self._new_draft(workspace, last_log, recovery)
+            draft = self._new_draft(workspace, workspace.memory.stored, last_log, recovery)
             plan(draft, workspace)
             verify.verify_merge(draft)
             if draft.changes and not self.dry_run:
@@ -137,10 +146,14 @@ class Writer(NamedTuple):
         with self.locked() as recovery:
             return recovery
 
-    def _new_draft(self, workspace: Workspace, last_log: LastLog, recovery: str) -> Draft:
+    def _new_draft(self, workspace: Workspace, memory: Memory, last_log: LastLog, recovery: str) -> Draft:
         now = time.time() if self.now is None else self.now
-        draft = Draft(workspace.memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
-        draft.log = draft.last_log = last_log.load(draft)
+        draft = Draft(memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
+        log = last_log.load(draft)
+        # A branch leaves alone a log that may have landed: after a squash, the two versions would conflict.
+        if log and memory.is_off_default and branches.is_shared(self.root, workspace.position, layout.log_path(log)):
+            log = ""
+        draft.log = draft.last_log = log
         draft.is_by_agent = self.is_agent or bool(harness.running_agent())
         if recovery:
             draft.warnings.append(recovery)
@@ -196,16 +209,21 @@ def _masked_lines(data: bytes | None) -> list[str]:
 
 
 def _lossless_steps(draft: Draft) -> list[Step]:
-    """An order in which a crash loses no fact: the log, then files that gain facts, then those that give facts up."""
+    """An order in which a crash loses no fact: the log, then files that gain facts, then those that give facts up.
+
+    Fragments give up theirs last of all, once they are listed as folded.
+    """
     before = {(fact.path, fact.id) for fact in verify.facts_in(draft.before, draft.changes)}
     after = {(fact.path, fact.id) for fact in verify.facts_in(draft.memory, draft.changes)}
     leaving = before - after
     givers = {path for path, _ in leaving}
-    others = sorted(draft.changes.keys() - givers, key=lambda path: (not layout.is_log(path), path))
+    last = {path for path in draft.changes if path.startswith(layout.FRAGMENTS)}
+    others = sorted(draft.changes.keys() - givers - last, key=lambda path: (not layout.is_log(path), path))
     return [
         *(Step(path, draft.changes[path]) for path in others),
         *_interim_steps(draft, leaving, arriving=after - before),
         *(Step(path, draft.changes[path]) for path in sorted(givers)),
+        *(Step(path, draft.changes[path]) for path in sorted(last, key=lambda path: (path != layout.FOLDED, path))),
     ]
 
 
@@ -216,7 +234,9 @@ def _interim_steps(draft: Draft, leaving: set[tuple[str, str]], arriving: set[tu
     receivers = {path for path, fact_id in arriving if fact_id in moved}
     steps = []
     for path in sorted(givers & receivers):
-        blocks = [edits.portable(fact).encode() for fact in draft.before.file(path).facts if (path, fact.id) in leaving]
+        blocks = [
+            placement.portable(fact).encode() for fact in draft.before.file(path).facts if (path, fact.id) in leaving
+        ]
         steps.append(Step(path, b"\n\n".join([draft.changes[path] or b"", *blocks])))
     return steps
 
