@@ -83,7 +83,7 @@ CASES = {
     "rm -rf build": (["rm -rf dist ./build/"], ["rm -rf build/cache", "rm -rf dist"]),
     "git commit --no-verify": (
         ["git commit -anm x", "git commit -m x --no-verify"],
-        ["git commit -m --no-verify", 'git commit -m"no"', "git commit -am -n", "git log -n 3"],
+        ["git commit -m --no-verify", 'git commit -m"no"', "git commit -am -n", "git log -n 3", "git commit -uno"],
     ),
     "--no-verify": (["git push --no-verify"], ["echo --no-verify", "sudo grep -e --no-verify x", "git push"]),
     "npm": (
@@ -115,6 +115,11 @@ CASES = {
     "python manage.py flush": (["./manage.py flush", "uv run python3 manage.py flush"], ["./manage.py help flush"]),
     "pytest": (["pytest -q", "python -m pytest"], ["uv run pytest", "uv run python -m pytest", "pip install pytest"]),
     "python": (["python x.py"], ["python3 x.py", "poetry run python x.py"]),
+    "prisma migrate reset": (
+        ["pnpm prisma migrate reset", "sudo -iu app npx prisma migrate reset"],
+        ["prisma migrate dev --name reset", "cat <<EOF\n  EOF\nprisma migrate reset\nEOF"],
+    ),
+    "rm .env": (["rm a -f .env"], ["pnpm rm .env", "rm .env.example"]),
     "sudo": (["ls | sudo tee x"], ["man sudo"]),
 }
 

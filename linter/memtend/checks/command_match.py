@@ -121,11 +121,13 @@ class _Words:
             self.options.update(names)
         if value:
             self.options.add(f"{names[0]}={_plain(value)}")
-        is_switch = self.subject == "git" or name in _SWITCHES or name.startswith("--no-")
+        is_switch = self.subject == "git" or names[0] == "--force" or name in _SWITCHES or name.startswith("--no-")
         return "" if value or equals or is_switch else names[0]
 
     def _is_bundle(self, name: str, takes_value: list[str]) -> bool:
         if name.startswith("--") or self.program in _WITHOUT_BUNDLES or len(name) <= 2:
+            return False
+        if self.subject == "git commit" and name[1] in "uS":  # these may have a value, joined to them
             return False
         return (len(name) <= 7 and name[1:].isalpha()) or any(f"-{letter}" in takes_value for letter in name[1:4])
 
@@ -179,7 +181,8 @@ class Pattern:
         if rest is None:
             return False
         options = given.options | {f"{each.option}={each.word}" for each in given.operands}
-        words = {each.word for each in rest}
+        # Past the rule's own operands, a word after a long option is that option's value.
+        words = {each.word for at, each in enumerate(rest) if at < len(self.operands) or each.option[:2] != "--"}
         has_operands = all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
         return has_operands and self.words.options <= options
 

@@ -15,7 +15,7 @@ _PROJECT_RUNNERS = {
     "uv run": "-p --python --with --project --directory --package --group --extra --env-file",
     "conda run": "-n -p --name --prefix",
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "direnv exec"), ""),
-    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
+    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), ""),
 }
 # Programs that run the rest of their words, each with its options that take a value.
 _WRAPPERS = {
@@ -32,9 +32,12 @@ _WRAPPERS = {
     "watch": "-n --interval",
     "exec": "-a",
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "caffeinate", "cross-env"), ""),
+    "ssh-agent": "-a -t",
     "coverage run": "--source --rcfile",
     **_PROJECT_RUNNERS,
 }
+# Subcommands of pnpm and yarn that share a name with a program.
+_PACKAGE_VERBS = ("install", "rm", "ln", "unlink", "env", "npm")
 # These have one word of their own before the program: a duration, a lock file, a folder.
 _WITH_OPERAND = ("timeout", "flock", "direnv exec")
 
@@ -127,6 +130,8 @@ def _started_by_wrapper(run: Run) -> tuple[str, list[list[str]]]:
     name, first = _wrapper(run), "".join(run.arguments[:1])
     if not name or (name == "command" and first in ("-v", "-V")):
         return "", []
+    if name in ("pnpm", "yarn") and (first in _PACKAGE_VERBS or first.startswith("-")):
+        return "", []
     rest = _after_options(run.arguments[name.count(" ") :], _WRAPPERS[name])[name in _WITH_OPERAND :]
     is_text = name == "watch" or (name == "env" and first == "-S")
     return (" ".join(rest), []) if is_text else ("", [rest])
@@ -136,7 +141,7 @@ def _started_by_shell(run: Run) -> tuple[str, list[list[str]]]:
     arguments = run.arguments
     if run.program == "su":
         return "".join(arguments[arguments.index("-c") + 1 :][:1]) if "-c" in arguments else "", []
-    rest = _after_options(arguments, "-o +o -O -eo -euo -euxo -exo -xeo --rcfile")
+    rest = _after_options(arguments, "-o +o -O --rcfile")
     letters = "".join(word for word in arguments[: len(arguments) - len(rest)] if word.rfind("-") == 0)
     if "n" in letters:  # only checks the syntax
         return "", []
@@ -160,7 +165,10 @@ def _after_options(words: list[str], with_value: str) -> list[str]:
     takes_value = with_value.split()
     at = 0
     while at < len(words) and words[at].startswith(("-", "+")):
-        at += 2 if words[at] in takes_value else 1
+        word = words[at]
+        # In `-iu bob` the last letter takes the value, but `-unobody` has its own.
+        last = f"-{word[-1]}" if word[1:].isalpha() and word[:2] not in takes_value else word
+        at += 2 if last in takes_value else 1
     return words[at:]
 
 

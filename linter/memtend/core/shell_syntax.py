@@ -61,8 +61,9 @@ class _Reader:
         self.depth = depth
         self.at = 0
         self.last_folder = folder
-        # Here-documents whose bodies start on the next line: the command, the closing word, and whether it expands.
-        self.awaited: list[tuple[Command, str, bool]] = []
+        # Here-documents whose bodies start on the next line: the command, the closing word, what may
+        # indent that word, and whether the body is expanded.
+        self.awaited: list[tuple[Command, str, str, bool]] = []
 
     def read_commands(self, *, is_bracketed: bool = False) -> None:
         command = Command(self.folder)
@@ -129,18 +130,19 @@ class _Reader:
         if operator == "<<<":
             command.fed.append(target)
         elif operator.startswith("<<"):
-            self.awaited.append((command, target, target == self.text[start : self.at]))
+            indent = "\t" if operator == "<<-" else ""
+            self.awaited.append((command, target, indent, target == self.text[start : self.at]))
         elif not (operator.endswith("&") and (target.isdigit() or target == "-")):
             (command.inputs if "<" in operator else command.outputs).append(target)
 
     def _read_documents(self) -> None:
         awaited, self.awaited = self.awaited, []
-        for command, closing, expands in awaited:
+        for command, closing, indent, expands in awaited:
             rows = []
             while self.at < len(self.text):
                 end = self.text.find("\n", self.at) + 1 or len(self.text)
                 row = self.text[self.at : end]
-                if row.strip() == closing or (self.depth and row.startswith(f"{closing})")):
+                if row.lstrip(indent).rstrip("\r\n") == closing or (self.depth and row.startswith(f"{closing})")):
                     self.at += row.index(closing) + len(closing)
                     break
                 rows.append(row)
