@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack, cast
 
+from memtend.checks import verification
 from memtend.learn import pending
 from memtend.lint import engine, run
 from memtend.recall import serve, show, waiting
@@ -11,7 +12,8 @@ from memtend.report import listing, status
 from memtend.setup.embed import embed
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
-from memtend.write import approval, facts, finish_log, mend, review, threads
+from memtend.write import approval, checks, facts, finish_log, mend, review, threads
+from memtend.write.confirm import confirm
 from memtend.write.distinct import mark_distinct
 from memtend.write.reach import Reach
 from memtend.write.writer import Plan, Writer
@@ -131,6 +133,14 @@ class ProjectMemory:
 
     def log(self, summary: str, *, used: Sequence[str] = (), status: str | None = None) -> Json:
         return finish_log.finish_log(self._writer, summary, _many(used), status).as_json()
+
+    def verify(self, *ids: str, record: bool = False) -> Json:
+        written = self._write(lambda draft: checks.record_missing(draft, ids)) if record else {}
+        with Workspace(self.root) as workspace:
+            return written | verification.verify(workspace, ids)
+
+    def confirm(self, *ids: str) -> Json:
+        return self._write(lambda draft: confirm(draft, ids))
 
     def review(self, *, if_due: bool = False) -> Json:
         return review.review(self._writer, if_due).as_json()

@@ -196,4 +196,7 @@ class GitCode(Code):
     def _read(self, path: str) -> bytes:
         if "\n" in path:  # it would be taken for two requests
             raise Refusal(f"{path!r} cannot be read from git")
-        return self._objects.read(f"{self._commit or ':0'}:./{path}")
+        try:
+            return self._objects.read(f"{self._commit or ':0'}:./{path}")
+        except ValueError:  # git's "NAME missing" looks like an object's header when the name has a space
+            raise Refusal(f"git has no {path}") from None

@@ -1,10 +1,10 @@
 """The items of the footer field `checks`. Hooks import this, so it stays light.
 
-    src/net.py                         the file or folder exists
-    src/net.py defines fetch           it declares the name, or assigns to it
-    src/net.py uses API_URL            the name is in it, outside comments
-    src/net.py sets MAX_RETRIES = 5    it gives the name this value
-    ~src/net.py defines fetch          last seen there; any other file will do
+src/net.py                         the file or folder exists
+src/net.py defines fetch           it declares the name, or assigns to it
+src/net.py uses API_URL            the name is in it, outside comments
+src/net.py sets MAX_RETRIES = 5    it gives the name this value
+~src/net.py defines fetch          last seen there; any other file will do
 """
 
 from typing import NamedTuple

@@ -52,7 +52,7 @@ def _is_among(value: str, said: set[str]) -> bool:
     # A config file may give the unit too, as in "30s".
     amount = _AMOUNT.fullmatch(value)
     wanted = values.number(amount[1]) if amount else None
-    if wanted is None or "." not in value and amount and not amount[2]:
+    if wanted is None or ("." not in value and amount and not amount[2]):
         return False
     return any(math.isclose(wanted, number) for number in map(values.number, said) if number is not None)
 

@@ -21,7 +21,7 @@ _MOST_MEMBERS = 200
 _TYPE_FIRST = ("c", "cpp", "csharp", "java", "dart", "groovy", "objective-c", "protobuf")
 # Languages in which `retry(...) {` can only be a definition.
 _BARE_FUNCTIONS = (*_TYPE_FIRST, "javascript", "jsx", "typescript", "tsx", "bash")
-_WITH_BARE_DECLARATIONS = tuple(f".{ending}" for ending in "c h cc cpp hpp cs java go js mjs ts tsx sh rs kt".split())
+_WITH_BARE_DECLARATIONS = tuple(f".{ending}" for ending in ["c", "h", "cc", "cpp", "hpp", "cs", "java", "go", "js", "mjs", "ts", "tsx", "sh", "rs", "kt"])
 
 # These match the end of what stands before a name on its line.
 _KEYWORD = re.compile(
@@ -147,7 +147,11 @@ class Program:
             heading = rf"\b(?:class|interface|trait) {re.escape(owner)}\b([^{{\n]{{0,{_CONTEXT}}})"
             bases = re.findall(r"\b[A-Z]\w*", " ".join(re.findall(heading, self._lexed.bare)))
             owners = {owner, *bases}
-            yield from (found for found in islice(self._occurrences(member), _MOST_MEMBERS) if owners & self._owners(found.start()))
+            yield from (
+                found
+                for found in islice(self._occurrences(member), _MOST_MEMBERS)
+                if owners & self._owners(found.start())
+            )
 
     def _owners(self, start: int) -> set[str]:
         """The words before an offset on its line, and those that the lines which it is indented under declare."""

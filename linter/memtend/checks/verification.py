@@ -38,7 +38,9 @@ def in_change(
         return []
     code, old_code = GitCode(workspace.objects, head), GitCode(workspace.objects, base)
     old = {fact.id: fact for fact in before.current if items.FIELD in fact.fields}
-    edited = {fact for fact in facts if fact.id not in old or old[fact.id].fields[items.FIELD] != fact.fields[items.FIELD]}
+    edited = {
+        fact for fact in facts if fact.id not in old or old[fact.id].fields[items.FIELD] != fact.fields[items.FIELD]
+    }
     at_risk = None
     if base and len(paths) <= _MANY_FILES:
         at_risk = {*paths, *(check.path for fact in edited for check in items.checks_of(fact))}
@@ -64,7 +66,9 @@ def verify(workspace: Workspace, fact_ids: Sequence[str] = ()) -> dict[str, Any]
         if found := drifted.get(fact):
             rows.append({"id": fact.id, "state": DRIFTED, "failed": found.problems, "help": found.cure})
         else:
-            rows.append({"id": fact.id, "state": HOLDS if items.checks_of(fact) else UNCHECKED, "failed": [], "help": ""})
+            rows.append(
+                {"id": fact.id, "state": HOLDS if items.checks_of(fact) else UNCHECKED, "failed": [], "help": ""}
+            )
     return {"facts": rows}
 
 
@@ -72,7 +76,11 @@ def _homes_of_names_in(code: Code, paths: Collection[str], facts: Iterable[Fact]
     """A name that may move can be lost from a file that no check names, since it moved there earlier."""
     texts = [text for path in paths if is_source(path) and (text := code.text(path))]
     checks = [check for fact in facts if texts and "~" in fact.fields[items.FIELD] for check in items.checks_of(fact)]
-    return {check.path for check in checks if check.may_move and any(check.name.rpartition(".")[2] in text for text in texts)}
+    return {
+        check.path
+        for check in checks
+        if check.may_move and any(check.name.rpartition(".")[2] in text for text in texts)
+    }
 
 
 def _explained(facts: Sequence[Fact], failed: dict[str, list[Failure]], code: Code, head: str = "") -> list[Drift]:

@@ -43,6 +43,8 @@ COMMANDS = {
     },
     "Keep in order": {
         "lint": "lint",
+        "verify": "checks",
+        "confirm": "checks",
         "review": "write",
         "approve": "approval",
         "reject": "approval",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtend.core import layout
 from memtend.lint import engine
 from memtend.lint.rule import WARNING, Change, Finding, Subject
-from memtend.lint.rules import binding, change, files, safety, upkeep
+from memtend.lint.rules import binding, change, code, files, safety, upkeep
 from memtend.lint.run import staged_subject
 from memtend.store.workspace import Workspace
 
@@ -36,12 +36,13 @@ class Verdict(NamedTuple):
 def guard(root: str) -> Verdict:
     """The verdict on what is staged."""
     with Workspace(root) as workspace:
-        subject, notices = staged_subject(workspace)
+        subject, notices = staged_subject(workspace, [code.code_drift])
         assert subject.change
         touched = set(subject.change.paths)
         own = _touched_only(subject, touched)
         secrets = engine.check(own, [safety.secret_material])
         findings = engine.check(own, [safety.suspicious_instruction])
+        findings += engine.check(subject, [code.code_drift])
         if any(map(layout.belongs, touched)) or subject.change.incoming:
             findings += engine.check(subject, [*engine.ERROR_RULES, *_ADVICE_RULES])
         else:

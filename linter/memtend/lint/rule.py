@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from memtend.checks.decision_log import Record
+from memtend.checks.verification import Drift
 from memtend.core import layout
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
@@ -55,8 +57,11 @@ class Subject:
         self.change = change
         self.gone = gone
         self.configs = configs or {}
-        # Only lint fills this in, so it never stands in the way of a write or a commit.
+        # Only lint fills these in, so they never stand in the way of a write or a commit.
         self.ignored: Sequence[Ignored] = ()
+        self.decision_log: Sequence[Record] = ()
+        # With a change, only what that makes false.
+        self.drift: Sequence[Drift] = ()
 
     @cached_property
     def decay(self) -> Decay:

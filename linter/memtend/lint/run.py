@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from fnmatch import fnmatchcase
 
+from memtend.checks import decision_log, verification
+from memtend.checks.code import DiskCode, GitCode
 from memtend.core import layout
 from memtend.core.errors import Unreadable, UsageError
 from memtend.core.memory import Memory
@@ -14,6 +16,7 @@ from memtend.lint import engine
 from memtend.lint.outcome import Outcome
 from memtend.lint.parallel import scanning_ahead
 from memtend.lint.rule import Change, OtherSide, Rule, Subject
+from memtend.lint.rules.code import code_drift
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
@@ -32,6 +35,8 @@ def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome
     collect_ignored = ignored.start(workspace.root, paths)
     with scanning_ahead(memory) if secret_material in rules else nullcontext():
         subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
+        subject.decision_log = decision_log.records(DiskCode(workspace.root))
+        subject.drift = verification.on_disk(workspace, memory.current) if code_drift in rules else ()
         found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
         subject.ignored = collect_ignored()
     return _outcome(subject, rules, found=found)
@@ -39,6 +44,7 @@ def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     subject, notices = _staged(workspace)
+    _add_code(workspace, subject, rules, "HEAD", None)
     if memory_ignored in rules:
         subject.ignored = ignored.ignored_paths(workspace.root)
     if stale_citation in rules and (paths := cited(subject.memory)):
@@ -47,12 +53,13 @@ def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     return _outcome(subject, rules, notices)
 
 
-def staged_subject(workspace: Workspace) -> tuple[Subject, list[str]]:
+def staged_subject(workspace: Workspace, rules: Sequence[Rule] = ()) -> tuple[Subject, list[str]]:
     """For the commit hook. Its notices also tell of ignored memory, which the commit is about to leave behind."""
     has_memory = os.path.isdir(os.path.join(workspace.root, layout.MEMORY))
     collect_ignored = ignored.start(workspace.root, ignored.upcoming_paths() if has_memory else [])
     try:
         subject, notices = _staged(workspace)
+        _add_code(workspace, subject, rules, "HEAD", None)
     finally:
         warnings = ignored_warnings(collect_ignored())
     return subject, [*notices, *warnings]
@@ -70,6 +77,7 @@ def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Seque
     change = _change(workspace, workspace.at(base), changed)
     change = change._replace(is_range=True, target=workspace.at(tip) if tip != base else None)
     subject = Subject(memory, change, configs=configs)
+    _add_code(workspace, subject, rules, base, head)
     if stale_citation in rules and (paths := cited(memory)):
         present = git.with_folders(git.split(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
         subject.gone = workspace.once_tracked(paths - present, head)
@@ -104,6 +112,16 @@ def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
     change = _change(workspace, before, staged.changed)._replace(incoming=incoming)
     configs, notices = _changed_configs(workspace, staged.changed)
     return Subject(memory, change, configs=configs), notices
+
+
+def _add_code(workspace: Workspace, subject: Subject, rules: Sequence[Rule], base: str, head: str | None) -> None:
+    """What these rules need to know of the code at `head`, or with None in the index."""
+    assert subject.change
+    if code_drift in rules:
+        before, paths = subject.change.before, subject.change.paths
+        subject.drift = verification.in_change(workspace, before, subject.memory, paths, base, head)
+    if stale_citation in rules:
+        subject.decision_log = decision_log.records(GitCode(workspace.objects, head))
 
 
 def _change(workspace: Workspace, before: Memory, changed: Sequence[Changed]) -> Change:

@@ -84,7 +84,9 @@ def follow_renames(draft: Draft) -> list[str]:
     draft.named.update(mended)
     splices: dict[str, list[Splice]] = {}
     for fact in map(memory.by_id.__getitem__, mended):
-        splices.setdefault(fact.path, []).extend(_rewordings(fact, {p: moves[p] for p in paths[fact.id] & moves.keys()}))
+        splices.setdefault(fact.path, []).extend(
+            _rewordings(fact, {p: moves[p] for p in paths[fact.id] & moves.keys()})
+        )
     for path, own in splices.items():
         draft.splice(path, own)
     facts = [draft.memory.by_id[fact_id] for fact_id in mended]

@@ -19,6 +19,8 @@ class Draft:
         self.now = now
         self.today = now.strftime("%Y-%m-%d")
         self.log = self.last_log = log
+        # Where the code is, for a fact's checks; "" when there is none to look at.
+        self.root = ""
         # Whether an agent is writing, and no person or script. Its name alone does not tell.
         self.is_by_agent = False
         # Whether this write stores what the waiting fragments say.

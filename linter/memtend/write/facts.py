@@ -6,7 +6,7 @@ from memtend.core import footer, layout
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.facts import INVARIANTS, Fact
-from memtend.write import archive, duplicates, edits, ids, quoting, reach, session_log
+from memtend.write import archive, checks, duplicates, edits, ids, quoting, reach, session_log
 from memtend.write.draft import Draft
 from memtend.write.reach import NOTHING, Reach
 
@@ -33,6 +33,7 @@ def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = 
     draft.result["id"] = fact_id
     draft.messages.append(f"added {fact_id} to {SECTIONS[kind]}")
     tell_reach(draft, fact_id)
+    checks.record_new(draft, fact_id)
     if kind == "invariant":
         draft.messages.append("an invariant is core and never decays, so a person should have agreed to it")
     duplicates.advise(draft, fact_id, text)
@@ -87,6 +88,7 @@ def supersede(
     draft.result.update(id=new_id, superseded=old_id)
     if new_id and text is not None:
         tell_reach(draft, new_id)
+        checks.record_new(draft, new_id)
     if old.is_rule:
         _tell_of_lifted_rule(draft, old, new_id)
     if old.is_core:

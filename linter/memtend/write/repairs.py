@@ -9,7 +9,7 @@ from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.state import Entry, Stamp
 from memtend.core.text import Splice
-from memtend.write import archive, edits, session_log
+from memtend.write import archive, checks, edits, session_log
 from memtend.write.draft import Draft
 
 # A review sees to these. Off the default branch only errors are mended, since a fix rewrites shared files.
@@ -158,4 +158,6 @@ FIXES: dict[str, Callable[[Draft], list[str]]] = {
     "over-archived": _over_archived,
     "archive-index": _archive_index,
     "stale-metadata": _tiers,
+    "stale-citation": checks.follow_renames,
+    "code-drift": checks.follow_renames,
 }

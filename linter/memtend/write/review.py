@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from memtend.checks import drift
+from memtend.checks.code import DiskCode
 from memtend.core import layout, logs
 from memtend.core.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
 from memtend.core.facts import Fact
@@ -31,6 +33,7 @@ def review(writer: Writer, if_due: bool = False) -> Receipt:
 
 def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     decay = Decay(draft.memory)
+    draft.result["drifted"] = []
     draft.result.update(
         reviewed=False, archived=[], reactivated=[], refreshed=[], held_back={}, opened=[], for_a_person=[]
     )
@@ -169,6 +172,17 @@ def _moves(draft: Draft) -> list[str]:
     return [f"{label}: {', '.join(draft.result[key])}" for key, label in labels.items() if draft.result[key]]
 
 
+def _about_drift(draft: Draft) -> list[str]:
+    """Only a person or an agent can tell whether the fact or the code is wrong, so none is retired here."""
+    drifted = drift.failures(draft.memory.current, DiskCode(draft.root)) if draft.root else {}
+    draft.result["drifted"] = list(drifted)
+    return [
+        f"{fact_id} no longer fits the code: {failures[0].message}. "
+        f"If it still holds: memtend confirm {fact_id}. If not: memtend supersede {fact_id} 'TEXT'"
+        for fact_id, failures in drifted.items()
+    ]
+
+
 def _questions(draft: Draft) -> list[str]:
     decay = Decay(draft.memory)
     questions = [
@@ -176,6 +190,7 @@ def _questions(draft: Draft) -> list[str]:
         f"If it still holds: memtend use {fact_id}. If not: memtend archive {fact_id}"
         for fact_id, paths in draft.result["held_back"].items()
     ]
+    questions += _about_drift(draft)
     if ahead := draft.memory.future_logs:
         questions.append(f"rename {ahead[-1].path}: it is dated in the future, so it is not counted")
     if thread := decay.upkeep_thread(INVARIANTS_THREAD):

@@ -149,6 +149,7 @@ class Writer(NamedTuple):
     def _new_draft(self, workspace: Workspace, memory: Memory, last_log: LastLog, recovery: str) -> Draft:
         now = time.time() if self.now is None else self.now
         draft = Draft(memory, harness.agent_name(self.agent), datetime.fromtimestamp(now, UTC))
+        draft.root = self.root
         log = last_log.load(draft)
         # A branch leaves alone a log that may have landed: after a squash, the two versions would conflict.
         if log and memory.is_off_default and branches.is_shared(self.root, workspace.position, layout.log_path(log)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memtend.checks import decision_log
 from memtend.core import layout, wording
 from memtend.core.archive_index import IndexEntry
 from memtend.core.errors import did_you_mean
@@ -81,6 +82,7 @@ def blueprint_trace(subject: Subject) -> Iterator[Finding]:
 
 @rule("stale-citation", WARNING, "A fact cites a file that is gone", "correct the path, or supersede the fact")
 def stale_citation(subject: Subject) -> Iterator[Finding]:
+    yield from _decision_links(subject)
     if not subject.gone:
         return
     memory = subject.memory
@@ -88,6 +90,25 @@ def stale_citation(subject: Subject) -> Iterator[Finding]:
         for path in memory.mentions(fact).paths:
             if path in subject.gone:
                 yield about(fact, f'"{fact.id}" cites {path}, which git once tracked and is now gone')
+
+
+def _decision_links(subject: Subject) -> Iterator[Finding]:
+    """A record that stands must formalize a fact that does, and the other way round."""
+    memory, records = subject.memory, subject.decision_log
+    standing = [record for record in records if not record.is_retired]
+    for record in standing:
+        for line, fact_id in record.links:
+            if fact_id not in memory.by_id or fact_id in memory.successors:
+                fate = "is superseded" if fact_id in memory.successors else "does not exist"
+                message = f'ADR-{record.number:04} formalizes "{fact_id}", which {fate}'
+                cure = "name the fact that holds now, or mark the record as superseded"
+                yield Finding(decision_log.PATH, line, message, fact=fact_id, help=cure)
+    known, numbers = {record.number for record in records}, {record.number for record in standing}
+    for fact in memory.current if records else ():
+        for number in sorted(set(decision_log.cited_numbers(fact.text)) - numbers):
+            fate = "has been retired" if number in known else f"is not in {decision_log.PATH}"
+            cure = "cite the record that holds now, or supersede the fact"
+            yield about(fact, f'"{fact.id}" cites ADR-{number:04}, which {fate}', help=cure)
 
 
 @rule("archive-index", WARNING, "The archive and its index disagree", _FIX)
