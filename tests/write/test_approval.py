@@ -188,3 +188,12 @@ def test_secrets_stay_out_of_a_proposal_and_redacting_never_waits(shop):
     as_agent(shop, "add", f"Deploy with {fake_token()}.", "--kind", "invariant")
     assert len(waiting(shop)) == 1
     assert b"ghp_" not in b"".join(shop.files().values())
+
+
+def test_what_waits_is_shown_and_is_not_found_as_a_fact(shop):
+    shop.commit()
+    as_agent(shop, "add", "Zebras are never striped.", "--id", "plain-zebras", "--kind", "invariant")
+    for command in (["brief"], ["status"], ["diff", "HEAD"], ["diff", "HEAD", "--format", "markdown"]):
+        assert "add the core fact plain-zebras" in shop.ok(*command).out
+    assert shop.ok("recall", "striped", "--json").json["results"] == []
+    assert "striped" not in shop.ok("list").out + shop.ok("brief").out

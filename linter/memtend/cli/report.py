@@ -142,6 +142,9 @@ def _status_rows(health: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "threads", f"{threads['open']} open{stalled}, {threads['closed']} closed"
     yield "last session", show.session_as_text(last) if last else "none yet"
     yield "review", _review_state(health["review"])
+    if waiting := health["waiting"]:
+        changes = shorten("; ".join(each["change"] for each in waiting), 200)
+        yield "waiting", f"{count(len(waiting), 'proposal')}: {changes}; run: memtend approve"
     tallies = ", ".join(count(summary[f"{level}s"], level) for level in ("error", "warning", "note"))
     yield "lint", f"{tallies}; run: memtend lint" if summary["errors"] or summary["warnings"] else tallies
     if (served := health["served"])["injections"]:

@@ -17,6 +17,7 @@ from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import History
+from memtend.recall.waiting import waiting
 from memtend.secrets.screening import WITHHELD, SafeFiles, leaks
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
@@ -324,10 +325,10 @@ def _upkeep(screens: SafeFiles, decay: Decay, withheld: list[str], proposals: in
         due.append(
             f"{count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
         )
-    due += [*_damage(screens), *_reviews_due(decay)]
+    due += [*_damage(screens), *_approvals_due(screens.memory), *_reviews_due(decay)]
     if proposals:
-        waiting = count(proposals, "proposal")
-        due.append(f"Waiting for a verdict: {waiting} from captured work; `memtend learn` lists them.")
+        lessons = count(proposals, "proposal")
+        due.append(f"Waiting for a verdict: {lessons} from captured work; `memtend learn` lists them.")
     return [_fixed(_UPKEEP, f"- {line}") for line in due]
 
 
@@ -348,6 +349,13 @@ def _damage(screens: SafeFiles) -> Iterator[str]:
         yield "Memory holds an unresolved merge conflict, so facts here may disagree; `memtend resolve` handles it."
     if any(leaks(memory, path) for path in paths):
         yield "Memory holds a secret or personal data, redacted here; `memtend redact` removes it."
+
+
+def _approvals_due(memory: Memory) -> Iterator[str]:
+    """Only the ids are told: what a proposal says must not steer an agent before a person has agreed."""
+    if changes := [row["change"] for row in waiting(memory)]:
+        listed = shorten("; ".join(changes), _WITHHELD_NAMED)
+        yield f"Waiting for a person's approval, and not in force: {listed}. `memtend approve` lists them."
 
 
 def _reviews_due(decay: Decay) -> Iterator[str]:

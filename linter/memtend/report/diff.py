@@ -5,6 +5,7 @@ from typing import Any
 from memtend.core import layout, wording
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
+from memtend.recall.waiting import waiting
 from memtend.report import additions, export, fact_changes, narrative
 from memtend.report.fact_changes import FactChange
 from memtend.secrets.screening import redacted_json, safe_document, safe_text, unreadable
@@ -36,6 +37,7 @@ def compare(before: Memory, after: Memory) -> dict[str, Any]:
         "sessions": sessions,
         "used": [_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed],
         "files": files,
+        "waiting": waiting(after),
         "warnings": [*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))],
     }
     return redacted_json(data, before, after)

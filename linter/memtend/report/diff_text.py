@@ -10,6 +10,7 @@ from memtend.core.text import count, one_line, shorten
 Row = dict[str, Any]
 
 NOTHING = "No fact changed."
+_WAITING = "Waiting for approval, and not in force"
 _WHOLE = ("added", "closed")
 _CONTEXT_WORDS = 8
 _TITLES = {"promoted": "Made core", "demoted": "No longer core", "reactivated": "Brought back"}
@@ -26,6 +27,8 @@ def as_text(diff: Row) -> str:
     parts = []
     for title, rows in _groups(diff):
         parts.append("\n".join([title, *(line for row in rows for line in _text_lines(row))]))
+    if diff["waiting"]:
+        parts.append("\n".join([_WAITING, *(f"  {each['id']}: {each['change']}" for each in diff["waiting"])]))
     if diff["files"]:
         lines = [_with_lines(f"{each['path']} ({each['change']})", each) for each in diff["files"]]
         parts.append("\n".join(["Other files", *lines]))
@@ -81,6 +84,9 @@ def as_markdown(diff: Row) -> str:
         parts += [f"**{title}**", "\n".join(f"- {_markdown_line(row)}" for row in rows)]
     if not diff["changes"]:
         parts.append(NOTHING)
+    if diff["waiting"]:
+        proposals = (f"- {_code(each['id'])}: {inert(each['change'])}" for each in diff["waiting"])
+        parts += [f"**{_WAITING}**", "\n".join(proposals)]
     if diff["files"]:
         files = (_markdown_file(f"{_code(each['path'])} ({each['change']})", each) for each in diff["files"])
         parts += ["**Other files**", "\n".join(files)]

@@ -69,9 +69,5 @@ def _changes_of_text(old: Fact, new: Fact) -> Iterator[str]:
 def _changes_of_place(old: Fact, new: Fact) -> Iterator[str]:
     if new.is_archived != old.is_archived:
         yield "archived" if new.is_archived else "reactivated"
-    elif _is_core(old) != _is_core(new) and new.tier != "superseded":
-        yield "promoted" if _is_core(new) else "demoted"
-
-
-def _is_core(fact: Fact) -> bool:
-    return fact.tier == "core" or fact.is_invariant
+    elif old.is_core != new.is_core and new.tier != "superseded":
+        yield "promoted" if new.is_core else "demoted"

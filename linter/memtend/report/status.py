@@ -9,6 +9,7 @@ from memtend.core.memory import Memory
 from memtend.lint.run import lint_work_tree
 from memtend.recall.show import log_agent
 from memtend.report.served import served
+from memtend.recall.waiting import waiting
 from memtend.secrets.screening import WITHHELD, redacted_excerpt, suspects
 from memtend.store.workspace import Workspace
 
@@ -37,6 +38,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "every": decay.policy.review_every,
             "archivable": len(decay.archivable),
         },
+        "waiting": waiting(memory),
         "served": served(workspace.root, memory),
     }
 
