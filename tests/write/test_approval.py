@@ -197,3 +197,44 @@ def test_what_waits_is_shown_and_is_not_found_as_a_fact(shop):
         assert "add the core fact plain-zebras" in shop.ok(*command).out
     assert shop.ok("recall", "striped", "--json").json["results"] == []
     assert "striped" not in shop.ok("list").out + shop.ok("brief").out
+
+
+def test_confirming_a_core_fact_against_changed_code_waits(shop):
+    shop.commit({"src/a.py": "LIMIT = 3\n"})
+    shop.ok("add", "`LIMIT` is 3 in `src/a.py`.", "--id", "the-limit", "--kind", "invariant")
+    assert "proposal" not in as_agent(shop, "confirm", "the-limit", "--json").json
+    shop.commit({"src/a.py": "CAP = 4\n"})
+    as_agent(shop, "confirm", "the-limit")
+    assert [each["change"] for each in waiting(shop)] == ["confirm the-limit"]
+    assert shop.run("verify").code == 1
+    shop.ok("approve", "the-limit")
+    shop.ok("verify")
+
+
+def test_an_agent_follows_a_rename_in_ordinary_facts_only(shop):
+    shop.commit({"src/a.py": "LIMIT = 3\n"})
+    shop.ok("add", "Limits live in `src/a.py`.", "--id", "core-one", "--kind", "invariant")
+    shop.ok("add", "Keep `src/a.py` short.", "--id", "plain-one")
+    shop.commit({"src/a.py": None, "src/b.py": "LIMIT = 3\n"})
+    assert "core-one" in as_agent(shop, "lint", "--fix").err
+    assert "Limits live in `src/a.py`." in shop.read()
+    assert "Keep `src/b.py` short." in shop.read()
+
+
+@pytest.mark.parametrize("verb", ["approve", "reject"])
+def test_settling_on_a_branch_only_adds_files_until_a_review(shop, verb):
+    shop.commit({layout.POLICY: "- core_needs_approval: true\n- fragments: true\n"})
+    as_agent(shop, "supersede", "whole-cents", "Money is a decimal.", "--id", "decimal-money")
+    shop.commit()
+    shop.git("switch", "-qc", "topic")
+    before = shop.files()
+    shop.ok(verb, "decimal-money")
+    assert before.items() <= shop.files().items()
+    assert (waiting(shop), shop.findings()) == ([], [])
+
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "topic")
+    assert as_agent(shop, "review").code == 0
+    assert not any(path.startswith(layout.PROPOSALS) for path in shop.files())
+    assert ("Money is a decimal." in shop.read()) == (verb == "approve")

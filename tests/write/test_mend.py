@@ -114,3 +114,12 @@ def test_list_filters(shop):
 def test_list_shows_no_secret(repo):
     repo.write({CONTINUITY: continuity(fact("a-b", f"Use {fake_token()}.", forbid_text=fake_token(2)))})
     assert "ghp_" not in repo.ok("list").out + repo.ok("list", "--json").out
+
+
+def test_new_wording_gets_new_checks(repo):
+    repo.commit({"src/a.py": "LIMIT = 3\n", "src/b.py": "CAP = 4\n"})
+    repo.ok("add", "`LIMIT` is set in `src/a.py`.", "--id", "the-limit")
+    repo.ok("edit", "the-limit", "`CAP` is set in `src/b.py`.")
+    checks = repo.memory.by_id["the-limit"].fields["checks"]
+    assert "CAP" in checks
+    assert "LIMIT" not in checks

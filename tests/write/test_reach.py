@@ -85,3 +85,11 @@ def test_the_api_takes_one_value_or_many(repo):
     assert repo.memory.by_id["force-fine"].scope == []
     with pytest.raises(TypeError):
         memory.add("Misspelt.", forbid="x")
+
+
+def test_a_rule_is_tried_on_the_project_when_it_is_written_or_narrowed(repo):
+    repo.commit({"src/a.py": "print(1)\nprint(2)\n"})
+    repo.commit({"tools/b.py": "print(3)\n"})
+    assert "3 times in 2 files" in repo.ok("add", "No prints.", "--id", "no-prints", "--forbid-text", "print(").out
+    trial = repo.ok("edit", "no-prints", "--scope", "tools", "--json", "--dry-run").json["trials"]["no-prints"]
+    assert (trial["tree_hits"], trial["commits_tripped"], trial["commits_tried"]) == (1, 1, 2)

@@ -8,8 +8,8 @@ from memtend.core.decay import Decay
 from memtend.core.memory import Memory
 from memtend.lint.run import lint_work_tree
 from memtend.recall.show import log_agent
-from memtend.report.served import served
 from memtend.recall.waiting import waiting
+from memtend.report.served import served
 from memtend.secrets.screening import WITHHELD, redacted_excerpt, suspects
 from memtend.store.workspace import Workspace
 

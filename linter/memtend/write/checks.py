@@ -11,7 +11,7 @@ from memtend.core import footer
 from memtend.core.facts import Fact
 from memtend.core.text import Splice, count
 from memtend.store import renames
-from memtend.write import edits
+from memtend.write import edits, gate
 from memtend.write.draft import Draft
 
 
@@ -81,6 +81,9 @@ def follow_renames(draft: Draft) -> list[str]:
     # A name that markdown or a footer would read as something else is left to a person.
     moves = {old: new for old, new in moves.items() if re.fullmatch(r"[\w./@+ \[\]()-]+", new)}
     mended = [fact_id for fact_id, own in paths.items() if own & moves.keys()]
+    if guarded := [fact_id for fact_id in mended if gate.guards(draft, fact_id)]:
+        draft.warnings.append(f"left for a person, or for memtend edit: a renamed file in {', '.join(guarded)}")
+        mended = [fact_id for fact_id in mended if fact_id not in guarded]
     draft.named.update(mended)
     splices: dict[str, list[Splice]] = {}
     for fact in map(memory.by_id.__getitem__, mended):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from memtend.checks.rules import Rule
 from memtend.core import limits
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.memory import Memory
@@ -32,6 +33,8 @@ class Draft:
         self.named: set[str] = set()
         # For a merge: the ids that must survive it, each with the file that held it.
         self.expected: dict[str, str] = {}
+        # The rules that this write makes or changes, to be tried on the project afterwards.
+        self.rules: list[Rule] = []
         self.redacted: list[str] = []
         self.messages: list[str] = []
         self.warnings: list[str] = []

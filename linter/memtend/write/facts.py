@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memtend.checks.rules import rule_of
 from memtend.core import footer, layout
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal, UsageError
@@ -62,6 +63,7 @@ def create(
 def tell_reach(draft: Draft, fact_id: str) -> None:
     fact = draft.memory.by_id[fact_id]
     if fact.is_rule:
+        draft.rules.append(rule_of(fact))
         draft.messages.append(f"{fact_id} is a rule: {reach.described(fact.fields)}")
     elif fact.scope:
         draft.messages.append(f"{fact_id} is about {footer.listed(fact.scope)}")

@@ -20,7 +20,7 @@ _NAME_CHARACTERS = 60
 
 def hold_for_approval(draft: Draft) -> None:
     """If the draft needs a person's approval, replace all that it does with a proposal."""
-    if not (draft.is_by_agent and draft.before.policy.core_needs_approval):
+    if not _applies(draft):
         return
     before, after = draft.before, draft.memory
     touched = _touched(draft)
@@ -38,6 +38,15 @@ def hold_for_approval(draft: Draft) -> None:
     new = [_quote(after, after.by_id[fact_id]) for fact_id in held]
     draft.discard()
     _propose(draft, old, new)
+
+
+def guards(draft: Draft, fact_id: str) -> bool:
+    """Whether a change to this fact would have to wait. Upkeep passes over such a fact, so that the rest is done."""
+    return _applies(draft) and _in_force(draft.before, fact_id) is not None
+
+
+def _applies(draft: Draft) -> bool:
+    return draft.is_by_agent and draft.before.policy.core_needs_approval
 
 
 def _touched(draft: Draft) -> list[str]:

@@ -7,7 +7,7 @@ from memtend.core.errors import Refusal, UsageError
 from memtend.core.facts import Fact
 from memtend.core.outline import MARKER
 from memtend.core.text import Splice
-from memtend.write import archive, duplicates, edits, facts, quoting, reach, session_log
+from memtend.write import archive, checks, duplicates, edits, facts, quoting, reach, session_log
 from memtend.write.draft import Draft
 from memtend.write.reach import NOTHING, Reach
 
@@ -27,9 +27,11 @@ def edit(draft: Draft, fact_id: str, text: str | None = None, given: Reach = NOT
     edits.set_fields(draft, [(draft.memory.by_id[fact_id], fields)])
     if markup != old.markup:
         reword(draft, fact_id, markup)
+        checks.record_new(draft, fact_id)
         draft.warnings += duplicates.wording_warnings(markup, is_thread=False)
-    _tell_of_dropped(draft, old)
-    facts.tell_reach(draft, fact_id)
+    if fields:
+        _tell_of_dropped(draft, old)
+        facts.tell_reach(draft, fact_id)
 
 
 def pin(draft: Draft, fact_id: str) -> None:

@@ -15,6 +15,8 @@ from datetime import UTC, datetime
 from difflib import unified_diff
 from typing import Any, NamedTuple
 
+from memtend.checks.rules import Rule
+from memtend.checks.trial import trial
 from memtend.core import layout, placement
 from memtend.core.facts import FactFile
 from memtend.core.memory import Memory
@@ -91,7 +93,8 @@ class Writer(NamedTuple):
                     last_log.save(draft)
             finally:
                 draft.warnings += ignored_warnings(wait_for_ignored())
-            return self._receipt(draft)
+            receipt = self._receipt(draft)
+        return _with_trials(self.root, draft.rules, receipt)  # they can take seconds, so the lock is let go first
 
     def write_merge(self, plan: Callable[[Draft, Workspace], object]) -> Receipt:
         """Change a half-merged memory. It is no standard to prove a write against, so the merge's sides are."""
@@ -198,6 +201,15 @@ def diff(old: Mapping[str, bytes | None], new: Mapping[str, bytes | None]) -> st
         new_name = "/dev/null" if new[path] is None else f"b/{path}"
         lines += unified_diff(_masked_lines(data), _masked_lines(new[path]), old_name, new_name, lineterm="", n=2)
     return "\n".join(lines)
+
+
+def _with_trials(root: str, rules: Sequence[Rule], receipt: Receipt) -> Receipt:
+    """Say how often the project would have tripped each rule that was written or proposed."""
+    for rule in rules:
+        tried = trial(root, rule)
+        receipt.messages.extend(tried.lines())
+        receipt.result.setdefault("trials", {})[rule.id] = tried.as_json()
+    return receipt
 
 
 def _masked_lines(data: bytes | None) -> list[str]:
