@@ -1,4 +1,7 @@
-"""The vectors of a memory's facts, in the user's cache folder, keyed by content. Any fault in the file is a miss."""
+"""The vectors of facts, in the user's cache folder, keyed by content. Any fault in the file is a miss.
+
+One file serves all of a user's memories, so that a new clone or work tree finds its vectors ready.
+"""
 
 import os
 from collections.abc import Sequence
@@ -17,8 +20,8 @@ from memtend.store.cache import cache_folder
 
 # About as much as the model reads.
 OPENING = 700
-# Vectors kept for text that is no longer in the work tree, such as another branch's.
-_SPARE = 300
+# Vectors kept beside those of the memory in hand. The oldest go first.
+_SPARE = 20_000
 _CHECKSUM_BYTES = 4
 _WIDTH_BYTES = 4
 _KEY_BYTES = 12
@@ -29,7 +32,7 @@ class Vectors:
     """Without a `root`, nothing is kept on disk. `is_damaged` is also true of a file that another model filled."""
 
     def __init__(self, root: str | None, encoder: Encoder) -> None:
-        self._location = root and os.path.join(cache_folder(root), "vectors.bin")
+        self._location = root and os.path.join(os.path.dirname(cache_folder(root)), "vectors.bin")
         self._encoder = encoder
         self.is_damaged = False
         self._by_key = self._load()
