@@ -27,5 +27,5 @@ def test_a_change_of_code_alone_is_stopped_three_times(tmp_path, option, value):
     repo.git("commit", "--no-verify", "-m", "Show the total")
     assert repo.run("lint", "--range", base).code == 1
     assert ("forbidden", "audit-only") in repo.findings("--range", base)
-    job = repo.shell("memtend", "ci", env={"GITLAB_CI": "1", "CI_COMMIT_BEFORE_SHA": base, "AGENT_MEMORY_STRICT": "1"})
+    job = repo.shell("memtend", "ci", env={"GITLAB_CI": "1", "CI_COMMIT_BEFORE_SHA": base})
     assert "audit-only" in job.out and job.code == 1

@@ -24,7 +24,7 @@ from memtend.core.text import count, printable
 from memtend.importer import run as importer
 from memtend.importer import sources
 from memtend.lint.ci import check as check_ci
-from memtend.lint.ci import detect_forge
+from memtend.lint.ci import breaks_a_rule, detect_forge
 from memtend.lint.forges import FORMATS
 from memtend.lint.outcome import Outcome, describe, inert
 from memtend.setup import skills
@@ -121,7 +121,7 @@ def doctor(as_json: bool, root: str | None) -> int:
 def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root: str | None) -> int:
     """Check the commits of this CI job's push or request.
 
-    It only advises, and exits 0, unless it is strict.
+    It fails when a rule that binds is broken. On all else it only advises, unless it is strict.
     """
     forge = forge or detect_forge(os.environ)
     strict = strict or os.environ.get("AGENT_MEMORY_STRICT") == "1"
@@ -134,7 +134,7 @@ def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root:
         say_json(outcome.as_json() | {"base": span.base or None, "head": span.head})
     else:
         _say_ci(outcome, forge, strict)
-    return int(strict and outcome.fails(strict=True))
+    return int(outcome.fails(strict=True) if strict else breaks_a_rule(outcome))
 
 
 @click.group("skills", epilog=example("memtend skills sync"))
@@ -289,7 +289,7 @@ def _say_ci(outcome: Outcome, forge: str | None, strict: bool) -> None:
     lines = [FORMATS[str(forge)](outcome.findings)] if has_annotations else list(describe(outcome.findings))
     lines += map(inert, [*outcome.all_notices, outcome.summary])
     click.echo("\n".join(filter(None, lines)))
-    if outcome.fails(strict=True) and not strict:
+    if outcome.fails(strict=True) and not (strict or breaks_a_rule(outcome)):
         say("This job only advises. To make it fail, set the CI variable AGENT_MEMORY_STRICT to 1.")
 
 

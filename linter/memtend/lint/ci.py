@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memtend.core.errors import Unreadable
 from memtend.lint import run
 from memtend.lint.outcome import Outcome
-from memtend.lint.rule import LEVELS
+from memtend.lint.rule import ERROR, LEVELS
 from memtend.lint.rules import binding, change
 from memtend.store import files, git, history
 from memtend.store.workspace import Workspace
@@ -54,6 +54,11 @@ def check(root: str, forge: str, environment: Environment) -> tuple[Range, Outco
         outcome = run.lint_range(workspace, commits.tip, commits.head)
     notice = f"Checked {commits.base[:10]}..{commits.head[:10]}, from {commits.reason}."
     return commits, outcome._replace(notices=[notice, *outcome.notices])
+
+
+def breaks_a_rule(outcome: Outcome) -> bool:
+    """Such a finding fails even a job that only advises, since a rule is the team's own request to be stopped."""
+    return any(found.rule == binding.forbidden.id and found.level == ERROR for found in outcome.findings)
 
 
 def _read_event(forge: str, environment: Environment) -> Event:
