@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import memories
-from case import Case, event
+from case import Case, event, numbers
 
 from memtend.core import footer, layout
 
@@ -32,6 +32,8 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
             f"{label}tool hook, `cat` with nothing to show", 1, repo, AFTER, after("Bash", command=f"cat {PLAIN}")
         )
         yield Case(f"{label}tool hook, a read with a fact", 1.5, repo, AFTER, after("Read", file_path=KNOWN))
+        first = f"{label}tool hook, the first after memory changes"
+        yield Case(first, None, repo, AFTER, after("Read", file_path=KNOWN), prepare=add_fact, most_runs=3)
 
     command = event("PreToolUse", tool_name="Bash", tool_input={"command": "make test-{n} && git push origin main"})
     change = {"file_path": PLAIN, "old_string": "RATE = 5", "new_string": "RATE = {n}"}
@@ -51,6 +53,11 @@ def after(tool: str, **arguments: str) -> str:
 
 def fact(name: str, text: str, fields: dict[str, str] | None = None) -> str:
     return f"- {text}\n  {footer.render({'id': name, **FIELDS, **(fields or {})})}\n"
+
+
+def add_fact(repo: Path) -> None:
+    with (repo / layout.CONTINUITY).open("a", encoding="utf-8") as file:
+        file.write(fact(f"later-{next(numbers)}", "It came later."))
 
 
 def rule(number: int) -> str:

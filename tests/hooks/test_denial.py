@@ -61,6 +61,7 @@ UPDATE = "*** Update File: src/app.py"
         ("Edit", edit("show", "print"), "no-print"),
         ("Edit", edit("rows", "print(rows)", replace_all=True), "no-print"),
         ("Edit", edit("print(rows)\n    show(rows)", "print(rows)\n    show(rows, 2)"), ""),
+        ("Edit", edit("(rows)", "(items)", replace_all=True), "no-print"),
         ("Edit", edit("print(rows)", "log(rows)"), ""),
         ("Edit", edit("return 1", "return print(1)"), ""),
         ("MultiEdit", {"file_path": "src/app.py", "edits": [edit("total", "sum"), edit("show", "print")]}, "no-print"),

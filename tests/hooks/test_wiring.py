@@ -164,7 +164,8 @@ def test_init_gives_the_first_releases_settings_the_new_events(repo):
     hooks = {"SessionStart": group("start"), "PostToolUse": group("tool", formatter, matcher=former)}
     repo.ok("init")
     repo.write({CLAUDE: json.dumps({"hooks": hooks})})
-    assert "run: memtend init" in harness_wiring.probe(str(repo.path))[0][1]
+    ((_, problem),) = harness_wiring.probe(str(repo.path))
+    assert "SubagentStart, PreToolUse" in problem and "no rule stops a tool; run: memtend init" in problem
     repo.ok("init")
     hooks = json.loads(repo.read(CLAUDE))["hooks"]
     assert hooks.keys() >= {"PreToolUse", "SubagentStart"}

@@ -39,6 +39,7 @@ class Edit(NamedTuple):
     path: str
     old: str | None = ""
     new: str = ""
+    everywhere: bool = False  # wherever `old` stands, and not in one place
 
 
 class Request(NamedTuple):

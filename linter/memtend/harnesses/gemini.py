@@ -23,6 +23,7 @@ GEMINI = Harness(
     tools={**_TOOLS, "read_file": READ},
     vocabulary=Vocabulary(
         folder=("dir_path", "directory"),
+        everywhere=("allow_multiple",),
         output=("llmContent",),
         passed=("llmContent",),
         background=(("is_background", True),),

@@ -46,6 +46,7 @@ class Vocabulary(NamedTuple):
     paths: tuple[str, ...] = ()  # a list of paths, or of edits that each have one
     old: tuple[str, ...] = ()  # the text that an edit replaces,
     new: tuple[str, ...] = ()  # and what it puts there
+    everywhere: tuple[str, ...] = ()  # set if it replaces every such text
     content: tuple[str, ...] = ()  # the whole of a file
     # Keys of a tool's result.
     output: tuple[str, ...] = ()

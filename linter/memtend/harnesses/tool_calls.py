@@ -41,6 +41,7 @@ _COMMON = Vocabulary(
     paths=("edits",),
     old=("old_string",),
     new=("new_string",),
+    everywhere=("replace_all",),
     content=("content",),
     output=("text", "message", "error"),
     still_running=(("interrupted", True),),
@@ -198,7 +199,8 @@ def _edits(arguments: Json) -> tuple[Edit, ...]:
         else:
             new = first(fields, *words.new)  # a notebook's cell may come as a list of lines
             lines = _strings(new if isinstance(new, list) else [new])
-            edits.append(Edit(path, text_at(fields, *words.old), "\n".join(lines)))
+            everywhere = any(map(fields.get, words.everywhere))
+            edits.append(Edit(path, text_at(fields, *words.old), "\n".join(lines), everywhere))
     return tuple(edit for edit in edits if edit.path)
 
 

@@ -11,6 +11,8 @@ from memtend.harnesses.events import Edit, Request
 from memtend.recall.touch_commands import from_root
 from memtend.store import files
 
+_MOST_GROWTH = 2**24  # characters
+
 
 def denial(in_force: dict[str, list[rules.Rule]], request: Request) -> str:
     """`in_force` has the rules of each project, by its root."""
@@ -45,7 +47,10 @@ def _change(location: str, edit: Edit) -> tuple[str, str]:
     if not edit.old:
         return _cells(before), edit.new
     old = edit.old.replace("\r\n", "\n")
-    return (before, before.replace(old, edit.new)) if before.count(old) == 1 else (old, edit.new)
+    places = before.count(old)
+    if places == 1 or (places and edit.everywhere and places * len(edit.new) <= _MOST_GROWTH):
+        return before, before.replace(old, edit.new)
+    return old, edit.new
 
 
 def _text(location: str) -> str:

@@ -71,12 +71,15 @@ def _problem(root: str, harness: Harness) -> str | None:
         return f"{harness.settings} {error.message}; {error.help}"
     if not any(found.values()):
         return None
+    cure = f"run: memtend init --harness {harness.name}"
+    if missing := [harness.events[kind] for kind, handlers in found.items() if not handlers]:
+        effect = "" if found.get(BEFORE_TOOL, True) else ", so no rule stops a tool"
+        return f"{harness.settings} has no hook for {', '.join(missing)}{effect}; {cure}"
     for kind, handlers in found.items():
         # Settings come with a clone, so no command is run but the one that memtend writes.
         if {handler["command"] for handler in handlers} != {harness_settings.command(harness, kind)}:
-            state = "is not the command that memtend writes" if handlers else "is missing"
-            cure = f"run: memtend init --harness {harness.name}"
-            return f"the {harness.events[kind]} hook in {harness.settings} {state}; {cure}"
+            hook = f"the {harness.events[kind]} hook in {harness.settings}"
+            return f"{hook} is not the command that memtend writes; {cure}"
     if settings.get("disableAllHooks") is True:
         return f"{harness.settings} turns all hooks off; remove its disableAllHooks"
     return _trial(root, harness)
