@@ -182,6 +182,34 @@ def test_a_damaged_proposal_can_only_be_rejected(shop):
     assert waiting(shop) == []
 
 
+def test_a_proposal_does_no_more_than_it_shows(shop):
+    as_agent(shop, "add", "Ids are short.", "--id", "short-ids", "--kind", "invariant")
+    path = waiting(shop)[0]["path"]
+    shop.write({path: shop.read(path).replace(" -->", " | supersedes: no-todo -->")})
+    assert 'supersede "no-todo", which it does not quote' in shop.run("approve", "short-ids").err
+
+
+def test_an_import_cannot_reword_a_pinned_fact(shop):
+    rule = "# Rules\n\n## Decisions\n\n- We bill customers monthly in arrears{}.\n"
+    shop.write({"CLAUDE.md": rule.format("")}).ok("import", "CLAUDE.md")
+    shop.ok("pin", next(each.id for each in shop.memory.live if "arrears" in each.text))
+    before = shop.write({"CLAUDE.md": rule.format("; trials are free")}).files()
+    assert "needs a person's approval" in as_agent(shop, "import", "CLAUDE.md").err
+    assert shop.files() == before
+
+
+def test_two_branches_may_approve_the_same_proposal(shop):
+    shop.commit({layout.POLICY: "- core_needs_approval: true\n- fragments: true\n"})
+    as_agent(shop, "supersede", "whole-cents", "Money is a decimal.", "--id", "decimal-money")
+    shop.commit()
+    for branch in ("one", "two"):
+        shop.git("switch", "-qc", branch, "main")
+        shop.ok("approve", "decimal-money")
+        shop.commit()
+    shop.git("merge", "-q", "--no-edit", "one")
+    assert (waiting(shop), shop.findings()) == ([], [])
+
+
 def test_secrets_stay_out_of_a_proposal_and_redacting_never_waits(shop):
     shop.write({CONTINUITY: shop.read().replace("whole cents", fake_token(2))})
     as_agent(shop, "redact")

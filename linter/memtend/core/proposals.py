@@ -129,14 +129,18 @@ def parse(path: str, source: Source) -> Proposal:
     old, new = (
         {fact.id: fact for fact in quoted[key].facts} if key in quoted else {} for key in (_IN_FORCE, _PROPOSED)
     )
-    return Proposal(path, agent, date, old, new, _fault(quoted, new))
+    return Proposal(path, agent, date, old, new, _fault(quoted, old, new))
 
 
-def _fault(quoted: Mapping[str, FactFile], new: Mapping[str, Fact]) -> str:
+def _fault(quoted: Mapping[str, FactFile], old: Mapping[str, Fact], new: Mapping[str, Fact]) -> str:
     if not new:
         return f'it has no fact in a code fence under "## {_PROPOSED}"'
     if any(fact.is_thread or not (fact.has_bullet and fact.section) for fact in new.values()):
         return "a fact in it is not a plain bullet under a heading"
+    for fact in new.values():
+        known = [*new, *(old[fact.id].supersedes if fact.id in old else ())]
+        if unquoted := [each for each in fact.supersedes if each not in known]:
+            return f'it would supersede "{unquoted[0]}", which it does not quote'
     return next((f"a {fault.message}" for file in quoted.values() for fault in file.faults), "")
 
 

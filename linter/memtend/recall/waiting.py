@@ -32,6 +32,8 @@ def lines(row: Json) -> Iterator[str]:
         for fact in facts:
             # Every line carries the sign, so that none can pass for one of ours.
             yield from (f"  {sign} {line}".rstrip() for line in _fact_as_text(fact).split("\n"))
+    if row["text"] == WITHHELD:
+        yield f"  read {row['path']} before you decide"
     if row["obstacle"]:
         yield f"  {row['path']} cannot be applied: {row['obstacle']}"
 

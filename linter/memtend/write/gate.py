@@ -25,7 +25,7 @@ def hold_for_approval(draft: Draft) -> None:
     before, after = draft.before, draft.memory
     touched = _touched(draft)
     guarded = [fact_id for fact_id in touched if _needs_approval(before, after, fact_id)]
-    if not guarded:
+    if not guarded or _only_redacts(draft):
         return
     held = _with_links(before, after, guarded, touched)
     if len(held) < len(touched) or not _can_wait_whole(draft, held):
@@ -52,21 +52,21 @@ def _applies(draft: Draft) -> bool:
 def _touched(draft: Draft) -> list[str]:
     """The ids whose block, file or section the draft changes, or that it supersedes from afar."""
     before, after = draft.before, draft.memory
-    paths = [path for path in draft.changes if not _is_only_redacted(draft, path)]
     old, new = (
-        {(fact.id, fact.path, fact.is_invariant, fact.block) for fact in verify.facts_in(memory, paths)}
+        {(fact.id, fact.path, fact.is_invariant, fact.block) for fact in verify.facts_in(memory, draft.changes)}
         for memory in (before, after)
     )
     changed = {fact_id for fact_id, *_ in old ^ new} | (before.successors.keys() ^ after.successors.keys())
-    if layout.VISION in paths and before.vision:
+    if layout.VISION in draft.changes and before.vision:
         changed.add(before.vision.id)
     return sorted(changed)
 
 
-def _is_only_redacted(draft: Draft, path: str) -> bool:
+def _only_redacts(draft: Draft) -> bool:
     """Taking a secret out must never wait."""
-    text = draft.memory.source(path).text
-    return "(REDACTED" in text and redact(draft.before.source(path).text, waivers=True)[0] == text
+    paths = [path for path in draft.changes if layout.holds_facts(path) or path == layout.VISION]
+    texts = ((draft.before.source(path).text, draft.memory.source(path).text) for path in paths)
+    return bool(paths) and all(redact(old, waivers=True)[0] == new for old, new in texts)
 
 
 def _needs_approval(before: Memory, after: Memory, fact_id: str) -> bool:
