@@ -181,7 +181,7 @@ def test_gitlab_s_job_joins_the_pipelines_that_the_project_has(enabled, files, i
     said = enabled.write(files).ok("init", "--forge", "gitlab").out
     assert ("turns Auto DevOps off" in said) == (not files)
     job = yaml.safe_load(enabled.read(JOBS["gitlab"]))
-    assert list(job) == ["agent-memory"]
+    assert list(job) == ["agent-memory", "agent-memory-review"]
     rules = job["agent-memory"].get("rules", [])
     assert ({"if": REQUEST} in rules) == in_requests
     assert any(rule.get("when") == "never" for rule in rules) == skips_their_branches

@@ -361,7 +361,7 @@ def _approvals_due(memory: Memory) -> Iterator[str]:
 def _reviews_due(decay: Decay) -> Iterator[str]:
     if decay.review_due:
         yield f"A review is due: {one_line(decay.review_due)}; `memtend review` runs it."
-    if decay.invariants_due:
+    if decay.invariants_due and not decay.memory.is_off_default:
         yield "The invariants are due to be reconfirmed by a person; the next review opens a thread for that."
     if decay.stalled:
         stalled, window = count(len(decay.stalled), "thread"), decay.policy.thread_stale_window

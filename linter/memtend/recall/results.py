@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtend.core import footer, layout
+from memtend.core import footer, layout, places
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.text import count, one_line
@@ -26,11 +26,12 @@ def describe(
     results = []
     for hit in hits:
         changes = drift.get(hit.fact.id, ()) if hit.fact else ()
+        path, line = places.on_disk(screens.memory, hit.path, hit.line)
         result: Result = {
             "id": None,
             "kind": _result_kind(hit),
-            "path": screens[hit.path].name,
-            "line": hit.line,
+            "path": screens[path].name,
+            "line": line,
             "text": defused(headlines.snippet(hit.text, asked, titled=hit.kind == FACTS)),
             "score": round(min(2, hit.score / best), 3),
             "withheld": hit.text == WITHHELD,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from memtend.core import escapes, footer, layout, threads, wording
+from memtend.core import escapes, footer, layout, places, threads, wording
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
@@ -53,11 +53,12 @@ def describe(decay: Decay, fact: Fact) -> Json:
     memory = decay.memory
     standing = decay.standing(fact)
     text, fields = _screened_content(memory, fact)
+    path, line = places.on_disk(memory, fact.path, fact.line)
     return {
         "id": fact.id,
         "kind": _kind(fact),
-        "path": fact.path,
-        "line": fact.line,
+        "path": path,
+        "line": line,
         "section": "" if fact.is_archived else _section(memory, fact),
         "archived": fact.is_archived,
         "checkbox": fact.checkbox or None,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memtend.core import layout, wording
+from memtend.core import layout, places, wording
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.recall.waiting import waiting
@@ -67,11 +67,12 @@ def _row(change: FactChange, before: Memory, after: Memory) -> dict[str, Any] | 
 
 def _about(memory: Memory, fact: Fact) -> dict[str, Any]:
     text = _text(memory, fact)
+    path, line = places.on_disk(memory, fact.path, fact.line)
     return {
         "id": fact.id,
         "kind": "vision" if fact.path == layout.VISION else "thread" if fact.is_thread else "fact",
-        "path": fact.path,
-        "line": fact.line,
+        "path": path,
+        "line": line,
         "headline": narrative.headline(fact.path, text),
         "text": text,
         "serves": wording.serves(text),
@@ -122,6 +123,8 @@ def _is_spare(before: Memory, path: str, kept_logs: set[str]) -> bool:
 def _is_worth_listing(entry: dict[str, Any], before: Memory, after: Memory) -> bool:
     """Files of facts come and go with their facts. A checkout can differ from its commit in line endings alone."""
     path = entry["path"]
+    if path == layout.FOLDED or path in (after if after.has(path) else before).laid.fragments:
+        return False  # what a fragment does is listed with the facts
     if path.startswith((layout.THREADS, layout.ARCHIVE)):
         return bool(entry["added"])
     old, new = (additions.lines(memory, path) for memory in (before, after))

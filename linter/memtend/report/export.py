@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memtend.core import layout, threads
+from memtend.core import layout, places, threads
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
@@ -94,7 +94,7 @@ def _notes(memory: Memory) -> list[dict[str, Any]]:
     return [
         {
             "path": bullet.path,
-            "line": bullet.line,
+            "line": places.on_disk(memory, bullet.path, bullet.line)[1],
             "section": redacted_excerpt(memory, bullet.path, bullet.section),
             "checkbox": bullet.checkbox or None,
             "text": safe_text(memory, bullet),
@@ -121,7 +121,7 @@ def _skills(memory: Memory) -> list[dict[str, Any]]:
 def _document_paths(memory: Memory) -> list[str]:
     """Markdown that no other key holds. The protocol's own documents are the tool's, not the project's."""
     held = {file.path for file in (memory.continuity, *memory.thread_files, *memory.archive_files)}
-    held |= {log.path for log in memory.logs} | set(layout.PROTOCOL_DOCUMENTS)
+    held |= {log.path for log in memory.logs} | {*layout.PROTOCOL_DOCUMENTS, *memory.laid.fragments}
     return [
         path
         for path in memory.paths

@@ -36,6 +36,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "last": decay.stamp("last_review").date or None,
             "logs_since": len(decay.logs_since("last_review")),
             "every": decay.policy.review_every,
+            "fragments": len(memory.laid.fragments),
             "archivable": len(decay.archivable),
         },
         "waiting": waiting(memory),

@@ -9,7 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
+from memtend.core import layout, policy
 from memtend.core.errors import Refusal, UsageError
+from memtend.core.text import Source
 from memtend.setup import markers, shipped
 from memtend.setup.changes import Changes
 from memtend.setup.managed import RECORD, Managed
@@ -184,18 +186,28 @@ def _install_job(managed: Managed, name: str) -> None:
         managed.keep(forge.template)
     if forge.job in changes.after:
         changes.todo += [task for task in _advice(name, managed.source, is_new) if task not in changes.todo]
+    if name == "gitlab" and is_new and _has_fragments(changes):
+        changes.notes.append("For a scheduled review, add a pipeline schedule and the CI/CD variable MEMTEND_TOKEN.")
     if name == "gitlab" and forge.job not in changes.peek(GITLAB_ROOT):
         _include_in_gitlab(changes, forge.job)
 
 
 def _job_text(changes: Changes, name: str, source: str) -> str:
     script = shipped.render("ci.sh", source=source, forge=name).rstrip()
+    review = shipped.render("review.sh", source=source, forge=name).rstrip() if _has_fragments(changes) else ""
     if name != "gitlab":
-        return shipped.render(f"{name}.yml", script=script)
+        return shipped.render(f"{name}.yml", script=script, review=review)
     # A job in a stage that the pipeline does not list would make the whole pipeline invalid.
     stages = markers.yaml_scalars(changes.peek(GITLAB_ROOT), ["stages"])
     stage = "test" if not stages or "test" in stages else ".pre"
-    return shipped.render("gitlab.yml", script=script, stage=stage, pipelines=_gitlab_pipelines(changes))
+    return shipped.render("gitlab.yml", script=script, review=review, stage=stage, pipelines=_gitlab_pipelines(changes))
+
+
+def _has_fragments(changes: Changes) -> bool:
+    """A memory that is about to be seeded will have them."""
+    if not (changes.exists(layout.POLICY) or changes.exists(layout.CONTINUITY)):
+        return policy.SEEDED.fragments
+    return bool(policy.parse(Source(changes.peek(layout.POLICY))).values.get("fragments"))
 
 
 def _has_request_template(changes: Changes, forge: Forge) -> bool:

@@ -14,13 +14,14 @@ from memtend.core.text import count, one_line, printable, shorten
 from memtend.lint import run
 from memtend.lint.outcome import describe
 from memtend.secrets.scanner import redact
+from memtend.secrets.screening import safe_string
 from memtend.setup import adapters, ci_jobs, embed, harness_wiring, hook_managers, init, merge_driver, pointers
 from memtend.setup.changes import Changes
 from memtend.setup.git_hooks import EVENTS, FOLDER, GUARDS, Entry, HookFolders
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
 from memtend.setup.init import Options, Wiring
 from memtend.setup.managed import Managed
-from memtend.store import git
+from memtend.store import branches, git
 from memtend.store.workspace import Workspace
 
 _INIT = "run: memtend init"
@@ -59,6 +60,7 @@ def examine(root: str) -> list[Check]:
     git.require_repository(root)
     checks = [
         _attempt("memory", _memory, root),
+        _attempt("fragments", _fragments, root),
         _attempt("secret guard", _guard, root),
         _check("merge driver", _Result(merge_driver.probe(root), "git merged two facts added at one line")),
     ]
@@ -116,6 +118,18 @@ def _memory(root: str) -> _Result:
             lines.append(f"and {len(found) - _SHOWN} more [{rule}]")
     detail = "\n    ".join(map(printable, lines))
     return _Result(detail if outcome.fails() else "", detail)
+
+
+def _fragments(root: str) -> _Result:
+    """Only ever advice: a memory works without them."""
+    with Workspace(root) as workspace:
+        if not workspace.memory.policy.fragments:
+            return _Result("", "off, so pull requests can conflict on memory; to end that: memtend migrate --fragments")
+        waiting, default = len(workspace.memory.laid.fragments), workspace.position.default
+    if not default:
+        cure = f"git config {branches.SETTING} NAME"
+        return _Result("", f"on, but the default branch is not known here, so no review can run; name it: {cure}")
+    return _Result("", f"on; a review on {safe_string(default)} folds them, and {waiting} wait")
 
 
 def _meaning(root: str) -> _Result:

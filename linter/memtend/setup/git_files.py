@@ -21,7 +21,7 @@ from memtend.store.ignored import Ignored
 _GITIGNORE = ".gitignore"
 _GITATTRIBUTES = ".gitattributes"
 _REVIEW_SCRATCH = "review-scratch"
-_ATTRIBUTES = ("/.githooks/** text=auto eol=lf", *merge_driver.ATTRIBUTES)
+_ATTRIBUTES = ("/.githooks/** text=auto eol=lf", *merge_driver.ATTRIBUTES, f"{layout.FOLDED} merge=union")
 # Stands for the user's global ignore file and .git/info/exclude, in that order.
 _EXCLUDES = ".git/info/exclude"
 # For each folder of memory, a pattern for the files that memtend writes there.
@@ -29,9 +29,10 @@ _PAGES = {
     layout.SESSIONS: "[0-9][0-9][0-9][0-9]-*.md",
     layout.THREADS: "thread-*.md",
     layout.ARCHIVE: "[0-9]*-Q[1-4].md",
+    layout.FRAGMENTS: "*.md",
     layout.IMPORTED: "*.md",
 }
-_FIXED = (*layout.SINGLE_FILES, *layout.PROTOCOL_DOCUMENTS, layout.IMPORT_LEDGER)
+_FIXED = (*layout.SINGLE_FILES, *layout.PROTOCOL_DOCUMENTS, layout.IMPORT_LEDGER, layout.FOLDED)
 # A rule that spells out a place inside the memory's folder was meant for it.
 _ON_PURPOSE = re.compile(rf"(?:^|/){layout.MEMORY}/(?:\*\*/)?[^*]")
 _MARKDOWN_RULE = re.compile(r"[^#!/]*\*[^/]*\.md")  # *.private.md
