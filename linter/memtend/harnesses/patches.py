@@ -6,7 +6,7 @@ import re
 from memtend.harnesses.events import Edit
 
 # A shell command that the harness takes for the tool: `cd lib && apply_patch <<'EOF'`.
-_AS_COMMAND = r"""(?:cd[ \t]+(['"]?)(?P<folder>[^\n&;]+?)\1[ \t]*&&\s*)?apply_?patch\b"""
+_AS_COMMAND = r"(?:cd[ \t](?P<folder>[^\n&;]++)&&\s*+)?apply_?patch\b"
 _HEADING = r"[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): ([^\r\n]+)"
 
 
@@ -14,7 +14,8 @@ def in_command(command: str) -> tuple[Edit, ...]:
     """Empty if the command is not `apply_patch`."""
     if "patch" not in command or not (found := re.match(_AS_COMMAND, command)):
         return ()
-    return tuple(edit._replace(path=posixpath.join(found["folder"] or "", edit.path)) for edit in edits(command))
+    folder = (found["folder"] or "").strip().strip("'\"")
+    return tuple(edit._replace(path=posixpath.join(folder, edit.path)) for edit in edits(command))
 
 
 def edits(patch: str) -> tuple[Edit, ...]:
