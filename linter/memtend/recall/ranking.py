@@ -16,11 +16,11 @@ if TYPE_CHECKING:  # the prompt hook reads no log, and does not load this
 # A word among a fact's first counts this many times more, since its id and opening say what it is about.
 TITLE = 3.0
 # How far a long fact is marked down, from 0 to 1.
-LENGTH = 0.75
+LENGTH = 0.6
 
 # Signals beside the text. A score of 1 is one mention of a word that no other fact has, in a query of that word alone.
 # Closeness in meaning, which is about 0.3 for a text on the same topic. It is there only after `memtend embed`.
-MEANING = 7.0
+MEANING = 6.0
 # Being current. It decides among weak matches, and does little against a strong one.
 CURRENT = 0.35
 # Use by the logs that best match the query: similar work needs the same facts.
@@ -31,8 +31,8 @@ ACTIVITY = 1.5
 # The weight of a log in a list that holds facts too. A log says what was true once, and there are many of them.
 LOG = 0.7
 
-# Facts whose words score this much are quoted rather than paraphrased, and meaning does not reorder them.
-_STRONG = 1.5
+# A query whose words score this much in some fact is in the memory's own terms. Meaning then only adds to the list.
+_STRONG = 1.3
 # A fact that shares no word with the query must be this close in meaning.
 _LEAST_CLOSENESS = 0.15
 _TITLE_WORDS = 20
@@ -115,10 +115,12 @@ def relevance(words: WordMatches, closeness: Mapping[Fact, float]) -> dict[Fact,
     """How well each fact matches, in words and in meaning. Those that do neither are left out."""
     scores = words.scores()
     closest = max(closeness.values(), default=0)
+    words_decide = max(scores.values(), default=0) >= _STRONG
     for fact, close in closeness.items():
-        if fact in scores or close >= _LEAST_CLOSENESS:
-            by_words = scores.get(fact, 0)
-            scores[fact] = by_words + MEANING * (closest if by_words >= _STRONG else close)
+        if fact in scores:
+            scores[fact] += MEANING * (closest if words_decide else close)
+        elif close >= _LEAST_CLOSENESS:
+            scores[fact] = MEANING * close
     return scores
 
 

@@ -37,8 +37,8 @@ _COMMON = frozenset(terms(_COMMON_WORDS))
 _ENOUGH = 1.15
 # How much an everyday word counts towards it.
 _COMMON_WORD = 0.3
-# The bar when meaning counts too. A closeness of 0.33 clears it alone.
-_ENOUGH_WITH_MEANING = 2.3
+# The bar when meaning counts too. A closeness of 0.34 clears it alone.
+_ENOUGH_WITH_MEANING = 2.05
 _NEAR_BEST_WITH_MEANING = 0.8
 # A weaker match is shown only beside one that is not much stronger.
 _NEAR_BEST = 0.6

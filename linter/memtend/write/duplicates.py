@@ -10,12 +10,14 @@ from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.statements import could_share, terms
 from memtend.core.text import one_line, shorten
+from memtend.recall import semantic
 from memtend.secrets.injection import suspicious
-from memtend.secrets.screening import safe_text
+from memtend.secrets.screening import SafeFiles, safe_text
 from memtend.write.draft import Draft
 
 _FACTS_PER_SESSION = 3
 _SIMILAR = 0.5
+_PARAPHRASE = 0.48
 _MOST_NAMED = 3
 _CONFLICTS = "may conflict with"
 # A long fact is compared by its opening, which states it; the rest is background.
@@ -54,6 +56,8 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
     for fact in _similar(memory, text, is_thread):
         if fact.id not in known and not fact.is_closed and fact not in rivals:
             _warn_of_similar(draft, fact_id, fact, _resemblance(text, fact))
+    if not draft.result["similar"] and (fact := _paraphrased(draft, text, is_thread, known)):
+        _warn_of_similar(draft, fact_id, fact, "is close in meaning to")
     retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
     if twin := _worded_alike(retired, text):
         draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
@@ -91,6 +95,17 @@ def _similar(memory: Memory, text: str, is_thread: bool) -> list[Fact]:
             if score >= _SIMILAR:
                 scores[fact] = score
     return sorted(scores, key=lambda fact: -scores[fact])[:_MOST_NAMED]
+
+
+def _paraphrased(draft: Draft, text: str, is_thread: bool, known: Collection[str]) -> Fact | None:
+    """The fact closest in meaning, if search by meaning is on. A model cannot tell a repeat from its opposite."""
+    memory = draft.before
+    closeness = semantic.closeness(draft.root, SafeFiles(memory), text, semantic.IN_A_WRITE)
+    for fact in sorted(closeness, key=lambda fact: -closeness[fact]):
+        is_standing = not fact.is_closed and fact.id not in memory.successors and fact.id not in known
+        if is_standing and fact.is_thread == is_thread:
+            return fact if closeness[fact] >= _PARAPHRASE else None
+    return None
 
 
 def _score(new: set[str], fact: Fact) -> float:
