@@ -20,23 +20,29 @@ _ADVICE = {
 _END_LENGTH = 1500
 _QUOTED = pattern(r"(?ms)```.*?(?:```|\Z)|`[^`\n]*+`|\"[^\"\n]*+\"|“[^”\n]*+”|^(?:>|    |\t|#|//)[^\n]*+")
 _SENTENCE = pattern(r"(?:[^.!?;\n]|\.(?=\w))++[.!?;]*+")
-_LEAD = r"^(?:(?:please|pls|also|and|but|so|oh|ok|okay|no|btw|just|hey|thanks|note|important|rule|again)\b\W*+)*+"
+# Where an order can begin: at the start, after a colon or after a condition, and past any words of courtesy.
+_LEAD = (
+    r"(?:^|: |^(?:when|whenever|if|before|after) [^,]*+, |, (?=and ))"
+    r"(?:(?:please|pls|also|and|but|so|oh|ok|okay|no|btw|just|hey|thanks|again|actually)\b\W*+)*+"
+)
 # What follows "never" or "always" in a report: a verb that is no command, or no verb.
 _NO_COMMAND = (
     r"(?:mind|been|seen|heard|had|got|saw|was|were|did|thought|knew|said|ran|the|a|an|on|in|at|so|good|nice|happy|"
-    r"true|false|null|empty|again\W*$|\w+[^e]ed|\w{3,}ing|\w+[^sua]s)\b"
+    r"true|false|null|none|empty|again\W*$|\w+[^e]ed|\w{3,}ing|\w+[^sua]s)\b"
 )
 _STANDING = pattern(
-    rf"{_LEAD}(?:remember(?: that\b| this\b|:|,| to (?:always|never)\b)|in (?:the )?future\b"
+    rf"{_LEAD}(?:remember(?: that\b| we\b|:|,| to (?:always|never)\b)|keep in mind\b"
+    r"|(?:from now on|from here on|going forward|moving forward|in (?:the )?future|for future reference)\b"
+    r"(?! with| on| to|,? (?:\w+ )?(?:may|might|could)\b)"
     rf"|(?:always|never|(?:don't|do not) ever) (?!{_NO_COMMAND})\w)"
-    r"|\b(?:from now on|from here on|henceforth|for future reference|(?:going|moving) forward(?! with| on| to))\b"
+    r"|\bfrom (?:now|here) on\W*$"
     r"|(?:\b(?:you|we) (?:should|must)|\bmake sure (?:you|to)|\bi want you to|\bplease) (?:always|never)\b"
 )
 _CORRECTING = pattern(
-    r"\bi(?:'ve| have)? (?:already |just )?(?:told|asked) you\b|\bhow many times (?:do|have|must) i\b"
-    r"|\b(?:that's|that is|this is) not how we\b|\byou keep (?!\w*thing)\w+ing\b"
-    rf"|{_LEAD}(?:stop (?:using|adding|putting|writing|doing)\b|we (?:don't|do not|never) use\b|we use .*\bnot\b)"
-    r"|^(?:no|nope|wrong)[,:] (?:we (?!can|could|need|have|should|are|were|will)\w+ |use .*\bnot\b)"
+    r"\bi(?:'ve| have)? (?:already |just )?told you\b|\bhow many times (?:do|have|must) i\b"
+    r"|\b(?:that's|that is|this is) not how we\b"
+    rf"|{_LEAD}(?:you keep (?!\w*thing)\w+ing\b|we (?:don't|do not|never) use\b|we [^,]++, not\b)"
+    r"|^(?:no|nope|wrong)[,:] (?:we (?!can|could|need|have|should|are|were|will)\w+ |use [^,]++, not\b)"
 )
 _ONLY_NOW = pattern(r"\b(?:for now|this time|right now|(?:in|for) this (?:session|chat|conversation|task|pr))\b")
 
