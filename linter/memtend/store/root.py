@@ -18,7 +18,7 @@ def find_root(given: str | None = None, start: str = ".") -> str:
             cure = f"{_NAME_THE_ROOT}: --root {above}" if has_memory(above) else _ENABLE
             raise UsageError(f"no memory in {given}: {layout.CONTINUITY} is not there", cure)
         return os.path.abspath(given)
-    for folder in _upwards(start):
+    for folder in upwards(start):
         if has_memory(folder):
             return folder
     raise UsageError(f"no memory here: {layout.CONTINUITY} is not in this folder or above it", _ENABLE)
@@ -28,7 +28,7 @@ def find_project(given: str | None = None, start: str = ".") -> str:
     """Like `find_root`, for jobs that need no memory: the top of the repository, else `start`, will do."""
     if given is not None:
         return os.path.abspath(_existing(given))
-    for folder in _upwards(start):
+    for folder in upwards(start):
         if has_memory(folder) or _is_top(folder):
             return folder
     return os.path.abspath(start)
@@ -48,7 +48,7 @@ def _is_top(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
 
 
-def _upwards(start: str) -> Iterator[str]:
+def upwards(start: str) -> Iterator[str]:
     """Stops at the top of a repository, so that a submodule never uses its parent's memory."""
     folder = os.path.abspath(start)
     while True:
