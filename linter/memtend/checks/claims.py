@@ -15,7 +15,8 @@ _NAME = r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::|#|->|\\)\$?[^\W\d][\w-]*)*"
 _KEYWORDS = r"(?:(?:export|const|let|var|val|static|final|pub|async|def|class|fn|func|function|new|\#define) )*"
 _CODE_NAME = re.compile(rf"{_KEYWORDS}[@$:.#]?({_NAME})[?!]?(?:<.*>)?(\(.*\))?")
 _CODE_ASSIGNMENT = re.compile(
-    rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
+    rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?"
+    r"(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
 )
 _TASK = re.compile(r"(make|npm run|pnpm run|yarn run) ([a-z][\w:-]*)(?: .*)?")
 _PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
@@ -93,6 +94,7 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
     named = {position: mention for position, piece in enumerate(sentence) if (mention := _mention(piece))}
     # A backticked word may be a value as well as a name, so only a name that is shaped like one ends another's reach.
     stops = {position for position, mention in named.items() if mention.is_shaped or mention.linked}
+    stops -= {position for position in stops if position and sentence[position - 1].word in ("=", "is", "to")}
     for position, mention in named.items():
         if not sentence[position].is_asserted:
             continue

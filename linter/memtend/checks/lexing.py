@@ -1,12 +1,15 @@
 """Telling code from comments and strings, with Pygments. It is slow to import, so only a cache miss comes here."""
 
 import re
-from functools import cache
+from bisect import bisect_left
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from pygments import lexers
 from pygments.lexer import Lexer
 from pygments.token import Comment, Other, String, _TokenType
+
+from memtend.checks.definitions import CONTEXT
 
 # Takes the place of each character of a string in `Lexed.bare`.
 IN_STRING = "\x01"
@@ -41,12 +44,52 @@ _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for end
 _INTERPRETERS = {"sh": "bash", "python": "python", "node": "javascript", "ruby": "ruby", "php": "php"}
 
 
-class Lexed(NamedTuple):
+class _Brackets(NamedTuple):
+    """Where each bracket is, which one is open after it (or -1), and where each opening one closes."""
+
+    offsets: list[int]
+    innermost: list[int]
+    closing: dict[int, int]
+
+
+class Lexed:
     """Two views of a text, both with its offsets. `code` has no comments; `bare` has no strings either."""
 
-    language: str
-    code: str
-    bare: str
+    def __init__(self, language: str, code: str, bare: str) -> None:
+        self.language = language
+        self.code = code
+        self.bare = bare
+
+    def in_string(self, offset: int) -> bool:
+        return self.bare[offset] != self.code[offset]
+
+    def head(self, start: int) -> str:
+        """What stands before an offset in its statement, on its line."""
+        return re.split(r"[\n;{}]", self.bare[max(0, start - CONTEXT) : start])[-1]
+
+    def tail(self, end: int) -> str:
+        return self.bare[end : end + CONTEXT]
+
+    def opening(self, offset: int) -> str:
+        """The text that ends with the innermost bracket around an offset; "" if there is none."""
+        brackets = self._brackets
+        innermost = brackets.innermost[bisect_left(brackets.offsets, offset) - 1]
+        return self.bare[max(0, innermost - CONTEXT) : innermost + 1]
+
+    def closing(self, bracket: int) -> int | None:
+        return self._brackets.closing.get(bracket)
+
+    @cached_property
+    def _brackets(self) -> _Brackets:
+        found, stack = _Brackets([-1], [-1], {}), [-1]
+        for bracket in re.finditer(r"[()\[\]{}]", self.bare):
+            if bracket[0] in "([{":
+                stack.append(bracket.start())
+            elif len(stack) > 1:
+                found.closing[stack.pop()] = bracket.start()
+            found.offsets.append(bracket.start())
+            found.innermost.append(stack[-1])
+        return found
 
 
 def lex(path: str, text: str) -> Lexed:

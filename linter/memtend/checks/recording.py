@@ -134,7 +134,7 @@ class _Recorder:
         if self._is_denied(mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
             return None
         if symbols.defines(name):
-            is_code = mention.is_marked or mention.is_shaped or "." in name or _declares(symbols, name)
+            is_code = mention.is_marked or mention.is_shaped or "." in name or symbols.declares(name)
             return Check(path, DEFINES, name) if is_code else None
         is_code = mention.is_marked and (is_cited or mention.is_shaped) and not _COMMONPLACE.fullmatch(name)
         return Check(path, USES, name) if (is_code or "_" in name) and symbols.uses(name) else None
@@ -160,7 +160,7 @@ class _Recorder:
         paths = [path for path in self._code.holders(mention.name) if _may_hold(mention, path, context)]
         folders = tuple(f"{path}/" for path in fact.paths)
         paths = [path for path in paths if path.startswith(folders)] or paths
-        found = list(self._claims(mention, statement, paths[:MOST_HOLDERS], context))
+        found = self._claims(mention, statement, paths[:MOST_HOLDERS], context)
         if not found or (found[0].kind != SETS and self._is_denied(mention, paths[:_MOST_HOMES])):
             return []
         spoken = terms(" ".join(piece.text for piece in statement.pieces))
@@ -175,16 +175,13 @@ class _Recorder:
             return []
         return homes[:1]
 
-    def _claims(self, mention: Mention, statement: Statement, paths: list[str], context: list[str]) -> Iterator[Check]:
+    def _claims(self, mention: Mention, statement: Statement, paths: list[str], context: list[str]) -> list[Check]:
         """Lexing is slow, so files that look as if they define the name go first, and mere users only if none does."""
         likely = [path for path in paths if self._is_code(path) and self._code.symbols(path).may_define(mention.name)]
         found = [check for path in likely if (check := self._claim(mention, path, statement))]
-        found = [check for check in found if self._is_telling(mention, check, check.path in context)]
-        yield from found
-        for path in paths[:_MOST_HOMES] if not found and mention.is_shaped else []:
-            if (check := self._claim(mention, path, statement)) and self._is_telling(mention, check, False):
-                yield check
-                return
+        if not found and mention.is_shaped:
+            found = [check for path in paths[:_MOST_HOMES] if (check := self._claim(mention, path, statement))]
+        return [check for check in found if self._is_telling(mention, check, check.path in context)]
 
     def _is_telling(self, mention: Mention, check: Check, is_in_context: bool) -> bool:
         """Whether a match in a file that the text does not cite is more than chance."""
@@ -199,7 +196,7 @@ class _Recorder:
             return True
         if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
             return True
-        is_notable = _declares(symbols, mention.name) or (mention.is_marked and mention.name.isupper())
+        is_notable = symbols.declares(mention.name) or (mention.is_marked and mention.name.isupper())
         return is_notable and not _COMMONPLACE.fullmatch(mention.name) and not is_secondary(check.path)
 
 
@@ -224,10 +221,6 @@ def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:
     """One plain word of prose is looked for only among the keys of config files."""
     is_plain = mention.name.islower() and mention.name.isalpha() and not (mention.is_marked or mention.is_call)
     return not is_plain or path in context or bool(config_files.format_of(path))
-
-
-def _declares(symbols: Program | Config, name: str) -> bool:
-    return isinstance(symbols, Program) and symbols.declares(name)
 
 
 def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:

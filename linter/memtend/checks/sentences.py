@@ -11,7 +11,8 @@ CODE, QUOTED, WORD, MARK = "code", "quoted", "word", "mark"
 _PIECE = re.compile(
     r"(?P<ticks>`{1,2})(?P<code>[^`]{1,300}+)(?P=ticks)"
     r"|(?<!\w)(?P<quote>[\"'])(?P<quoted>[^\"'`\n]{0,200}+)(?P=quote)(?!\w)"
-    r"|(?P<word>\d{1,3}(?:,\d{3})++(?!\d)|(?:[<>]=?|[~^]|--?|\.?/|[.$@])?\w(?:[\w/@+'-]|(?:[.#]|::?)(?=[\w/]))*+(?:\(\))?)"
+    r"|(?P<word>\d{1,3}(?:,\d{3})++(?!\d)"
+    r"|(?:[<>]=?|[~^]|--?|\.?/|[.$@])?\w(?:[\w/@+'-]|(?:[.#]|::?)(?=[\w/]))*+(?:\(\))?)"
     r"|(?P<mark>\n\s*+[-*]\s|\n\n|[^\s*])"
 )
 _FENCED = re.compile(r"(?ms)^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)")
@@ -25,22 +26,28 @@ def _phrases(listing: str) -> re.Pattern[str]:
 
 # A clause ends before one of these.
 _JOINTS = {";", "—", "–", "but", "because", "so", "since", "although", "though", "whereas", "however", "until"}
+# "and" ends one too if one of these follows.
+_AFTER_AND = {"we", "it", "is", "are", "now", "will", "should", "must", "use", "call"}
+_CHANGE = r"(?:remov|delet|renam|replac|drop|mov|retir|migrat|rais|lower|bump|chang|switch|rewrit|split|merg)"
+_MODAL = r"(?:will|shall|should|would|might|may|could|must|(?:need|want|hope|have|has|due|about|is|are)s? to)"
 # A clause with one of these is not about the code as it is meant to stay.
 _UNSETTLED = _phrases(
-    r"(?<!a )(?<!the )(?<!query )plan(?:s|ned|ning)? (?:to|on|is|for)|planned|plan :|going to|intend\w*|propos\w+"
-    r"|todo|someday|eventually|in (?:the )?future|next (?:release|sprint|quarter|version|week|month)|considering"
-    r"|(?:will|shall|should|would|might|may|could|must|to|we'll)(?: \w+){0,2}? (?:remov|delet|renam|replac|drop|mov"
-    r"|retir|migrat|rais|lower|bump|becom|switch|rewrit|split|merg)(?:e|ed|ped|ten)?(?! \w+error)|go(?:es|ing)? away"
+    r"plan(?:s|ning)? (?:to|on|is)|planned|plan :|going to|intend\w* to|propos\w+|todo|someday|eventually"
+    r"|in (?:the )?future|next (?:release|sprint|quarter|version|week|month)|considering|go(?:es|ing)? away"
+    rf"|(?:(?:we|i) {_MODAL}|we'll|let's)(?: (?!not|never)\w+)? {_CHANGE}e?|will (?:\w+ )?(?:move|become|disappear)"
+    rf"|{_MODAL}(?: (?!not|never)\w+)? be {_CHANGE}\w*"
     r"|used to (?:be|live|have)|previously|formerly|originally|(?:was|were|been|being) (?:removed|deleted|dropped)"
-    r"|(?:is|are) (?:\w+ )?(?:deprecated|obsolete|legacy|banned|forbidden|dead|unused|gone|temporary|being \w+)"
-    r"|(?:not|never) be (?:used|called|imported)|upstream|their|(?:other|another) (?:repo|project|service|team|system)\w*"
+    r"|(?:is|are) (?:(?!not)\w+ )?(?:deprecated|obsolete|legacy|banned|forbidden|dead|unused|gone|temporary|being \w+)"
+    r"|(?:not|never) be (?:used|called|imported)(?! \w)|(?:other|another) (?:repo|project|service|team|system)\w*"
 )
 # These turn away from the names that follow them.
 _TURNS_AWAY = _phrases(
     r"not|never|no|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|stop using|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|removed|deleted|dropped|rejected|deprecated|legacy|old|former|renamed from"
-    r"|was(?= \d)|over(?= _)"
+    r"|was(?= \d)|over(?= _)|their|upstream"
 )
+# These turn away from the names before them.
+_LEAVES_BEHIND = _phrases(r"(?:replaced|superseded) (?:by|with)|renamed to")
 # A negated one of these asks that the thing stays: "never bypass `check`".
 _KEEPS = _phrases(
     r"(?:remov|delet|renam|chang|bypass|skip|forget|edit|touch|modif|mov|rais|lower|duplicat|cop|reimplement|overrid"
@@ -82,18 +89,21 @@ def _pieces(prose: str) -> Iterator[Piece]:
 
 def _judged(sentence: list[Piece]) -> list[Piece]:
     clauses: list[list[Piece]] = [[]]
-    for piece in sentence:
-        if piece.word in _JOINTS:
+    for position, piece in enumerate(sentence):
+        following = sentence[position + 1].word if position + 1 < len(sentence) else ""
+        if piece.word in _JOINTS or (piece.word == "and" and following in _AFTER_AND):
             clauses.append([])
         clauses[-1].append(piece)
     judged = []
     for clause in clauses:
         words = " ".join(piece.word for piece in clause)
-        is_kept = re.search(r"\b(?:not|never|\w+n't) (?:be |to )?(?:remov|delet|renam|mov|rais|lower)", words)
-        if _UNSETTLED.search(words) and not is_kept:
-            judged += [piece._replace(is_asserted=False) for piece in clause]
+        if _UNSETTLED.search(words):
+            skipped = len(clause)
         else:
-            judged += _with_negations(clause)
+            left = _LEAVES_BEHIND.search(words)
+            skipped = words.count(" ", 0, left.end()) if left else 0
+        judged += [piece._replace(is_asserted=False) for piece in clause[:skipped]]
+        judged += _with_negations(clause[skipped:])
     return judged
 
 
