@@ -59,15 +59,15 @@ def _flattened(key: str, node: object) -> Iterator[tuple[str, str]]:
         for name, child in node.items():
             yield from _flattened(key if name == "<<" else f"{key}.{name}".removeprefix("."), child)
     elif not isinstance(node, list):
-        yield key, _spelled(node)
+        yield key, spelled(node)
     elif any(isinstance(child, dict | list) for child in node):
         for child in node:
             yield from _flattened(key, child)
     else:
-        yield key, f"[{', '.join(map(_spelled, node))}]"
+        yield key, f"[{', '.join(map(spelled, node))}]"
 
 
-def _spelled(value: object) -> str:
+def spelled(value: object) -> str:
     """A word or a number stands bare, and any other text in quotes."""
     if isinstance(value, str) and re.fullmatch(r"\w[\w.]*", value):
         return value
@@ -82,4 +82,4 @@ def _line_entries(text: str, has_inline_comments: bool) -> Iterator[tuple[str, s
             yield heading[1], ""
         elif entry := _ASSIGNMENT.match(line):
             value = re.split(r"\s[#;]", entry[2])[0].strip() if has_inline_comments else entry[2]
-            yield section + entry[1], _spelled(value.strip("\"'"))
+            yield section + entry[1], spelled(value.strip("\"'"))

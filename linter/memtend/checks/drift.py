@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks import items
 from memtend.checks.code import Code, DiskCode, is_secondary
-from memtend.checks.items import DEFINES, EXISTS, SETS, USES, Check
+from memtend.checks.items import DEFINES, EXISTS, HAS, SETS, USES, Check
 from memtend.checks.verdict_cache import VerdictCache
 from memtend.core.facts import Fact
 from memtend.store import git
@@ -39,10 +39,11 @@ class Failure(NamedTuple):
         path, kind, name, value, _ = self.check
         if self.verdict == NO_FILE:
             return f"{path}, which had {name}, is gone" if name else f"{path} is gone"
-        if self.value:
+        if self.value or kind == HAS:
             from memtend.checks import secrecy  # a check that was typed by hand may hold a secret
 
-            return f"{name} in {path} is now {self.value}, not {secrecy.shown(name, value)}"
+            old = secrecy.shown(name, value)
+            return f"{name} in {path} is now {self.value}, not {old}" if name else f"{path} has lost the line: {old}"
         return f"{path} no longer {kind} {name}{_REMAINS.get(self.verdict, '')}"
 
 
@@ -86,9 +87,11 @@ def failing(checks: Collection[Check], code: Code, cache: bool = True, seconds: 
 
 def verdict(check: Check, code: Code) -> str:
     """How a check fares in its own file. What cannot be read raises no alarm."""
-    text = code.text(check.path) if check.name else None
+    text = code.text(check.path) if check.kind != EXISTS else None
     if text is None:
         return HOLDS if code.exists(check.path) else NO_FILE
+    if check.kind == HAS:
+        return HOLDS if check.value in map(items.bare_line, text.split("\n")) else NO_NAME
     from memtend.checks.symbols import word  # not needed while the answers are cached
 
     symbols = code.symbols(check.path)

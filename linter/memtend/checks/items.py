@@ -4,6 +4,7 @@ src/net.py                         the file or folder exists
 src/net.py defines fetch           it declares the name, or assigns to it
 src/net.py uses API_URL            the name is in it, outside comments
 src/net.py sets MAX_RETRIES = 5    it gives the name this value
+go.mod has go 1.22                 it has this line, indentation and a closing comment aside
 ~src/net.py defines fetch          last seen there; any other file will do
 """
 
@@ -14,17 +15,18 @@ from memtend.core.facts import Fact
 from memtend.core.text import pattern
 
 FIELD = "checks"
-EXISTS, DEFINES, USES, SETS = "exists", "defines", "uses", "sets"
+EXISTS, DEFINES, USES, SETS, HAS = "exists", "defines", "uses", "sets", "has"
 # In place of any check: this fact is not to be checked.
 NONE = "none"
-SHAPES = "PATH, PATH defines NAME, PATH uses NAME or PATH sets NAME = VALUE"
+SHAPES = "PATH, PATH defines NAME, PATH uses NAME, PATH sets NAME = VALUE or PATH has LINE"
 
-_VERB = pattern(r" (defines|uses|sets)(?: |$)")
+_VERB = pattern(r" (defines|uses|sets|has)(?: |$)")
+_CLOSING_COMMENT = pattern(r" (?:#|//) .*")
 _OUTSIDE = pattern(r"(?i)(?:^|/)(?:|\.|\.\.|\.git)(?:/|$)|[\\\0=\ud800-\udfff]|^\w:")
 
 
 class Check(NamedTuple):
-    """`value` is spelled as in the code. With `may_move`, `path` is only where the name was last seen."""
+    """`value` is spelled as in the code; for `has` it is the line. With `may_move`, `path` is only where the name was last seen."""
 
     path: str
     kind: str = EXISTS
@@ -38,6 +40,8 @@ class Check(NamedTuple):
         place = f"~{self.path}" if self.may_move else self.path
         if self.kind == EXISTS:
             return place
+        if self.kind == HAS:
+            return f"{place} {HAS} {self.value}"
         return f"{place} {self.kind} {self.name}" + (f" = {self.value}" if self.kind == SETS else "")
 
 
@@ -50,10 +54,17 @@ def parse(item: str) -> Check | None:
     if not claim:
         return Check(path)
     kind, rest = claim
+    if kind == HAS:
+        return Check(path, HAS, value=bare_line(rest)) if rest.strip() else None
     name, _, value = (part.strip() for part in rest.partition("="))
     if len(name.split()) != 1 or bool(value) != (kind == SETS):
         return None
     return Check(path, kind, name, value, may_move=place.startswith("~"))
+
+
+def bare_line(line: str) -> str:
+    """A line as `has` compares it."""
+    return _CLOSING_COMMENT().sub("", " ".join(line.split()))
 
 
 def checks_of(fact: Fact) -> list[Check]:
