@@ -11,7 +11,7 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
     real = memories.clone(source, scratch / "original")
     prompt = event("UserPromptSubmit", prompt=QUERY)
     add = "memtend add 'Queue number {n} is drained before a deploy.'"
-    large = memories.tenfold(real, scratch / "large")
+    large = memories.multiplied(real, scratch / "large", 10)
     yield Case("10x: lint, no cache", 30, large, "memory-lint --no-cache", most_runs=5)
     yield Case("10x: lint, warm", 3, large, "memory-lint")
     yield Case("10x: recall", 4, large, f"memtend recall '{QUERY}'")

@@ -1,4 +1,4 @@
-"""Scratch copies of a memory to measure on: as it is, ten times the size, and with 10,000 logs."""
+"""Scratch copies of a memory to measure on: as it is, many times the size, and with 10,000 logs."""
 
 import re
 import shutil
@@ -25,12 +25,12 @@ def clone(source: Path, target: Path) -> Path:
     return target
 
 
-def tenfold(original: Path, target: Path) -> Path:
-    """Nine more copies of every fact and log, each under ids of its own, the logs a year further back each time."""
+def multiplied(original: Path, target: Path, times: int) -> Path:
+    """More copies of every fact and log, each under ids of its own, the logs a year further back each time."""
     shutil.copytree(original, target)
     memory = Memory(WorkTree(str(original)))
     ids = {fact.id for fact in (*memory.live, *memory.archived)}
-    for copy in range(1, 10):
+    for copy in range(1, times):
 
         def renamed(text: str, copy: int = copy) -> str:
             return re.sub(r"\w+(?:[.-]\w+)+", lambda word: f"{word[0]}-c{copy}" if word[0] in ids else word[0], text)
