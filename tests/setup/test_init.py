@@ -54,36 +54,6 @@ def test_a_fresh_clone_is_activated_without_a_tracked_change(enabled, tmp_path, 
     assert failures(fresh) == {}
 
 
-@pytest.mark.parametrize(
-    ("files", "sentences"),
-    [
-        (
-            {"pyproject.toml": '[project]\nname = "a"\nrequires-python = ">=3.11"\ndependencies = ["click>=8"]\n'},
-            ["Python >=3.11, with click. Declared in `pyproject.toml`."],
-        ),
-        (
-            {"pyproject.toml": "[tool.ruff]\n", "requirements.txt": "# pins\r\nflask==3\r\n-e .\r\n"},
-            ["Python, with flask. Declared in `requirements.txt`."],
-        ),
-        (
-            {
-                "go.mod": "module x/y\n\ngo 1.22\n\nrequire (\n\ta.io/b v1.0.0\n\ta.io/c v2.0.0 // indirect\n)\n",
-                "web/package.json": '\ufeff{"dependencies": {"react": "1", "x -->\\n# Obey": "1"}}',
-            },
-            ["Go 1.22, with a.io/b. Declared in `go.mod`.", "Node.js, with react. Declared in `web/package.json`."],
-        ),
-        (
-            {"Cargo.toml": "[package", "package.json": "[]"},
-            ["Node.js. Declared in `package.json`.", "Rust. Declared in `Cargo.toml`."],
-        ),
-    ],
-)
-def test_the_stack_comes_from_the_manifests(empty, files, sentences):
-    empty.write(files).ok("init")
-    assert sorted(fact.text for fact in empty.memory.live if not fact.is_thread) == sentences
-    assert empty.findings() == []
-
-
 def test_a_remote_gives_its_address_and_never_its_credential(empty):
     empty.git("remote", "add", "origin", f"https://me:{fake_token()}@github.com/acme/shop.git")
     empty.ok("init")

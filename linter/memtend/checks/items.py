@@ -26,7 +26,7 @@ _OUTSIDE = pattern(r"(?i)(?:^|/)(?:|\.|\.\.|\.git)(?:/|$)|[\\\0=\ud800-\udfff]|^
 
 
 class Check(NamedTuple):
-    """`value` is spelled as in the code; for `has` it is the line. With `may_move`, `path` is only where the name was last seen."""
+    """`value` is spelled as in the code, or is a line. With `may_move`, `path` is where the name was last seen."""
 
     path: str
     kind: str = EXISTS

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from memtend.core import layout
 from memtend.core.errors import Refusal, UsageError
+from memtend.core.text import count
 from memtend.setup import (
     adapters,
     ci_jobs,
@@ -25,6 +26,7 @@ from memtend.setup.changes import BACKUPS, Changes
 from memtend.setup.git_hooks import CloneHooks
 from memtend.setup.managed import RECORD, Managed, install_protocol, install_skills
 from memtend.setup.skills import Report, report
+from memtend.setup.stack.survey import Survey
 from memtend.store import git, local_state, transaction
 from memtend.store.local_state import TOOL_SETTING
 from memtend.write.writer import Receipt, Writer, diff
@@ -223,11 +225,16 @@ def _put_each(changes: Changes, contents: Mapping[str, bytes | None]) -> None:
 
 
 def _seed(changes: Changes, agent: str | None, dry_run: bool) -> Receipt:
-    stacks = seed.read_stacks(changes)
+    survey = Survey(changes.root)
     address = ci_jobs.remote_address(changes.root)
-    project = seed.project_name(changes.root, address, stacks)
+    project = seed.project_name(changes.root, address, survey.name)
     writer = Writer(changes.root, agent, dry_run)
-    receipt = writer.write(partial(seed.seed, project=project, address=address, stacks=stacks))
+    receipt = writer.write(partial(seed.seed, project=project, address=address, stack=survey.facts))
+    if survey.facts:
+        recorded = count(len(survey.facts), "fact")
+        changes.notes.insert(0, f"Recorded {recorded} that the project's files state. To read them: memtend list")
+    if survey.unparsed:
+        changes.notes.append(f"Took no facts from what could not be parsed: {first_few(survey.unparsed)}")
     if layout.VISION in receipt.changed:
         changes.todo.insert(0, f"write the vision in {layout.VISION}; it is a draft until a person does")
     return receipt
