@@ -1,6 +1,6 @@
 """`memtend lint`, which is also `memory-lint`.
 
-A plain run has a speed limit, so what only --explain, --fix and --format need is imported where it is used.
+A plain run has a speed limit, so what only an option needs is imported where it is used.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,9 @@ from memtend.lint import engine, run
 from memtend.lint.outcome import Outcome
 from memtend.lint.rule import Rule
 from memtend.store import git
+from memtend.store.packages import find_for_change
 from memtend.store.root import find_project, find_root
+from memtend.store.workspace import Workspace
 
 
 def _complete_rule(_ctx: click.Context, _parameter: click.Parameter, incomplete: str) -> list[str]:
@@ -88,7 +90,7 @@ def lint(
     if form == "json":
         say_json(outcome.as_json() | fixes)
     else:
-        _print(outcome, form, not (verbose or select), None if scan_files else find_root(root))
+        _print(outcome, form, not (verbose or select), None if scan_files else find_for_change(root))
     return int(outcome.fails(strict or scan_files))
 
 
@@ -128,12 +130,21 @@ def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: s
 def _lint_memory(
     root: str | None, cache: bool, staged: bool, base: str | None, head: Sequence[str], rules: list[Rule]
 ) -> Outcome:
-    with open_workspace(root, cache) as workspace:
-        if base is not None:
-            return run.lint_range(workspace, *git.range_ends(base, *head), rules)
-        if staged:
-            return run.lint_staged(workspace, rules)
-        return run.lint_work_tree(workspace, rules)
+    if base is None and not staged:
+        with open_workspace(root, cache) as workspace:
+            return run.lint_work_tree(workspace, rules)
+    from memtend.lint import monorepo
+
+    ends = None if base is None else git.range_ends(base, *head)
+
+    def lint_change(location: str) -> Outcome:
+        with Workspace(location, cache) as workspace:
+            return run.lint_range(workspace, *ends, rules) if ends else run.lint_staged(workspace, rules)
+
+    top = find_for_change(root)
+    git.require_repository(top)
+    paths = git.range_paths(top, *ends) if ends else git.split(git.run(top, "diff", "--cached", *git.CHANGED_NAMES))
+    return monorepo.lint_each(top, paths, lint_change)
 
 
 def _print(outcome: Outcome, form: str, fold: bool, root: str | None) -> None:

@@ -23,8 +23,8 @@ from memtend.core.errors import UsageError
 from memtend.core.text import count, printable
 from memtend.importer import run as importer
 from memtend.importer import sources
-from memtend.lint.ci import check as check_ci
 from memtend.lint.ci import breaks_a_rule, detect_forge
+from memtend.lint.ci import check as check_ci
 from memtend.lint.forges import FORMATS
 from memtend.lint.outcome import Outcome, describe, inert
 from memtend.setup import skills
@@ -34,6 +34,7 @@ from memtend.setup.harness_wiring import NAMES
 from memtend.setup.init import Options, Setup, init, uninstall
 from memtend.setup.skills import Report
 from memtend.store import files
+from memtend.store.packages import find_for_change
 from memtend.store.root import find_project, find_root
 from memtend.write.writer import Writer
 
@@ -127,7 +128,7 @@ def ci(forge: str | None, strict: bool, report: str | None, as_json: bool, root:
     strict = strict or os.environ.get("AGENT_MEMORY_STRICT") == "1"
     if report and not os.path.isdir(os.path.dirname(report) or "."):
         raise UsageError(f"the folder for {report} does not exist", "create it, or name another file")
-    span, outcome = check_ci(find_root(root), forge, os.environ)
+    span, outcome = check_ci(find_for_change(root), forge, os.environ)
     if report:
         files.replace(report, FORMATS["gitlab"](outcome.findings).encode())
     if as_json:

@@ -64,8 +64,10 @@ def merge_file(arguments: list[str]) -> int:
 
 def _git_event(event: str, given: Arguments) -> int:
     from memtend.hooks import git_events
+    from memtend.store import git
 
     root = given.options.get("--root")
+    git.pin_work_tree(".")  # git starts a hook at the top
     if event in _MERGE_EVENTS:
         is_amend = event == "post-rewrite" and given.words[:1] == ["amend"]
         return 0 if is_amend else git_events.after_merge(root)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memtend.core.errors import Unreadable
-from memtend.lint import run
+from memtend.lint import monorepo, run
 from memtend.lint.outcome import Outcome
 from memtend.lint.rule import ERROR, LEVELS
 from memtend.lint.rules import binding, change
@@ -46,12 +46,18 @@ def detect_forge(environment: Environment) -> str:
 
 
 def check(root: str, forge: str, environment: Environment) -> tuple[Range, Outcome]:
-    """Lint the commits of this push or request."""
+    """Lint the commits of this push or request, in each memory that they touch."""
     commits = _choose_range(root, _read_event(forge, environment))
-    with Workspace(root, cache=False) as workspace:
-        if not commits.base:
-            return commits, _lint_without_base(workspace, commits.head)
-        outcome = run.lint_range(workspace, commits.tip, commits.head)
+
+    def lint(location: str) -> Outcome:
+        with Workspace(location, cache=False) as workspace:
+            if not commits.base:
+                return _lint_without_base(workspace, commits.head)
+            return run.lint_range(workspace, commits.tip, commits.head)
+
+    outcome = monorepo.lint_each(root, git.range_paths(root, commits.base, commits.head), lint)
+    if not commits.base:
+        return commits, outcome
     notice = f"Checked {commits.base[:10]}..{commits.head[:10]}, from {commits.reason}."
     return commits, outcome._replace(notices=[notice, *outcome.notices])
 

@@ -1,13 +1,18 @@
 """What git's hooks check. Before a commit: secrets, broken rules, and the errors that it would introduce."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.core import layout
-from memtend.lint import engine
+from memtend.core.memory import Memory
+from memtend.lint import engine, monorepo
 from memtend.lint.rule import WARNING, Change, Finding, Subject
 from memtend.lint.rules import binding, change, code, files, safety, upkeep
 from memtend.lint.run import staged_subject
+from memtend.store import git, packages
+from memtend.store.root import has_memory
+from memtend.store.work_tree import WorkTree
 from memtend.store.workspace import Workspace
 
 _ADVICE_RULES = (
@@ -33,8 +38,30 @@ class Verdict(NamedTuple):
     notices: Sequence[str]
 
 
+def guard_all(root: str, merging: bool) -> Verdict:
+    """The verdict of the root's memory, and of each memory below it that the commit touches."""
+    check = guard_merge if merging else guard
+    staged = git.start(root, "diff", "--cached", *git.CHANGED_NAMES)
+    verdicts = {"": check(root)}
+    paths = git.split(staged())
+    for package in packages.holding(root, paths):
+        verdicts[package] = check(packages.root_of(root, package))
+    for path in paths:
+        location = packages.root_of(root, path)
+        if has_memory(location) and not os.path.islink(location):  # git lists a folder only if it is a submodule
+            verdicts[f"{path}/"] = _guard_submodule(location)
+    if len(verdicts) == 1:
+        return verdicts[""]
+    return Verdict(
+        monorepo.joined(root, {package: each.secrets for package, each in verdicts.items()}),
+        monorepo.joined(root, {package: each.errors for package, each in verdicts.items()}),
+        monorepo.joined(root, {package: each.advice for package, each in verdicts.items()}),
+        [f"{package}: {notice}".removeprefix(": ") for package, each in verdicts.items() for notice in each.notices],
+    )
+
+
 def guard(root: str) -> Verdict:
-    """The verdict on what is staged."""
+    """The verdict of one memory on what is staged."""
     with Workspace(root) as workspace:
         subject, notices = staged_subject(workspace, [code.code_drift])
         assert subject.change
@@ -61,6 +88,12 @@ def guard_merge(root: str) -> Verdict:
         secrets = engine.check(_touched_only(subject, touched), [safety.secret_material])
         unscanned = _in_paths(engine.check(subject, _UNSCANNED_RULES), touched)
     return Verdict(secrets, unscanned, [], notices)
+
+
+def _guard_submodule(location: str) -> Verdict:
+    """Its own hooks answer for the rest, but this commit would hand a credential there to everyone here."""
+    leaks = engine.check(Subject(Memory(WorkTree(location))), [safety.secret_material])
+    return Verdict([found for found in leaks if found.message.startswith(safety.CREDENTIAL)], [], [], [])
 
 
 def _touched_only(subject: Subject, touched: set[str]) -> Subject:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from memtend.core.memory import Memory
 from memtend.core.text import count
-from memtend.lint import engine
+from memtend.lint import engine, monorepo
 from memtend.lint.outcome import Outcome, describe
 from memtend.lint.rule import ERROR, Change, Finding, OtherSide, Subject
-from memtend.store import git
+from memtend.store import git, packages
+from memtend.store.root import has_memory
 from memtend.store.workspace import Workspace
 
 _CROSS_FILE_RULES = engine.choose(
@@ -32,6 +33,17 @@ _CROSS_FILE_RULES = engine.choose(
 
 def across_files(memory: Memory, change: Change | None = None) -> Outcome:
     return Outcome(engine.check(Subject(memory, change), _CROSS_FILE_RULES))
+
+
+def in_each_memory(root: str) -> list[Finding]:
+    """`after_merge` at the root, and in each package that the merge touched."""
+    paths = git.split(git.attempt(root, "diff", *git.CHANGED_NAMES, "ORIG_HEAD", "HEAD", "--"))
+    found = {}
+    for package in ["", *packages.holding(root, paths)]:
+        if has_memory(location := packages.root_of(root, package)):
+            with Workspace(location) as workspace:
+                found[package] = after_merge(workspace)
+    return monorepo.joined(root, found)
 
 
 def after_merge(workspace: Workspace) -> list[Finding]:

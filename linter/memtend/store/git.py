@@ -8,6 +8,8 @@ from memtend.store import files
 
 # Has `git log` print nothing but the paths that its commits touched.
 NAMES = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature")
+# The same for `git diff`.
+CHANGED_NAMES = ("-z", "--name-only", "--relative", "--no-renames")
 
 
 def start(root: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes]:
@@ -101,6 +103,21 @@ def require_commit(root: str, revision: str) -> str:
 def fork_point(root: str, base: str, head: str) -> str:
     """Where `head` left `base`, so that later work on `base` does not look undone."""
     return line(root, "merge-base", base, head) or base
+
+
+def range_paths(root: str, base: str, head: str) -> list[str]:
+    """Files that changed since `head` left `base`; with no base, every file."""
+    if not base:
+        return split(run(root, "ls-tree", "-r", "-z", "--name-only", require_commit(root, head)))
+    start, end = require_commit(root, base), require_commit(root, head)
+    return split(run(root, "diff", *CHANGED_NAMES, fork_point(root, start, end), end, "--"))
+
+
+def pin_work_tree(top: str) -> None:
+    """For a git hook that goes on to work in subfolders. Git would take each of them for the top if GIT_DIR is set."""
+    if "GIT_DIR" in os.environ:
+        os.environ["GIT_DIR"] = os.path.abspath(os.environ["GIT_DIR"])
+        os.environ["GIT_WORK_TREE"] = os.path.abspath(os.environ.get("GIT_WORK_TREE", top))
 
 
 def uncommitted_paths(root: str) -> list[str]:
