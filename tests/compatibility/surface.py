@@ -12,7 +12,7 @@ import click
 import memtend
 from docs.generate import command_tree
 from memtend.lint.engine import RULES
-from memtend.mcp import create
+from memtend.mcp_write import create
 from tests.support import Repo
 
 HERE = Path(__file__).parent

@@ -111,10 +111,15 @@ def show_command(fact_id: str, as_json: bool, root: str | None) -> None:
         say(show.fact_as_text(fact))
 
 
-@click.command(epilog=example("memtend mcp --root /path/to/project"))
+@click.command(epilog=example("memtend mcp --root /path/to/project", "memtend mcp --write"))
+@click.option("--write", is_flag=True, help="Also offer the tools add, supersede, thread, use and log.")
+@click.option("--agent", metavar="NAME", help="The writer's name in logs. By default, the client's own.")
 @root_option
-def mcp(root: str | None) -> None:
-    """Serve the memory, read-only, to an MCP client on standard input and output."""
+def mcp(write: bool, agent: str | None, root: str | None) -> None:
+    """Serve the memory to an MCP client on standard input and output.
+
+    It is read-only without --write.
+    """
     try:
         from memtend.mcp import serve as run_server  # an optional extra, and slow to load
     except ImportError as error:
@@ -125,4 +130,9 @@ def mcp(root: str | None) -> None:
             "the MCP server needs version 2 of the mcp package, which is not installed",
             f"{cure}, where PATH or URL is memtend's repository",
         ) from None
-    run_server(root)
+    if write:
+        from memtend import mcp_write  # a read-only server never loads the write path
+
+        mcp_write.serve(root, agent)
+    else:
+        run_server(root)
