@@ -58,6 +58,7 @@ class Request(NamedTuple):
     proposals: int = 0
     is_subagent: bool = False
     drift: Drift = MappingProxyType({})
+    harvest: str = ""
 
 
 class _Parts(NamedTuple):
@@ -232,7 +233,7 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int, request: Request
         sentences.append(f"Shortened: {shortened}.")
     sentences.append(_MORE)
     if request.budget >= _ROOMY:
-        sentences.append(_HOW_TO_RECORD)
+        sentences += filter(None, [_HOW_TO_RECORD, request.harvest])
     return " ".join(sentences)
 
 

@@ -53,6 +53,7 @@ def _brief(
     try:
         from memtend.core.decay import Decay
         from memtend.recall.brief import Request, compose
+        from memtend.recall.first_day import harvest_request
 
         memory = workspace.memory
         screens, decay = SafeFiles(memory), Decay(memory)
@@ -69,7 +70,8 @@ def _brief(
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
     steered.sort(key=lambda fact: fact.id in drift)
     preferences, gone = _preferences(workspace), _gone(workspace, screens)
-    return compose(screens, decay, Request(budget, agent, steered, preferences, gone, proposals, is_subagent, drift))
+    request = Request(budget, agent, steered, preferences, gone, proposals, is_subagent, drift)
+    return compose(screens, decay, request._replace(harvest=harvest_request(workspace.root, memory)))
 
 
 def recall(
