@@ -120,6 +120,15 @@ def thread_path(fact_id: str) -> str:
     return f"{THREADS}thread-{fact_id}.md"
 
 
+def seen_path(number: int, is_archived: bool) -> str:
+    """The name under which another memory's facts are parsed. With its two slashes, no file on disk can have it."""
+    return f"{ARCHIVE if is_archived else THREADS}/{number}.md"
+
+
+def is_seen(path: str) -> bool:
+    return "//" in path
+
+
 def archive_path(date: str) -> str:
     return f"{ARCHIVE}{date[:4]}-Q{(int(date[5:7]) + 2) // 3}.md"
 

@@ -47,6 +47,11 @@ MEANINGS = {
     "core_needs_approval": "whether an agent's change to a core fact or a rule waits for a person",
     "fragments": "whether a write off the default branch only adds files",
 }
+# It holds paths, so it is read by `extensions` and is no field of `Policy`.
+EXTENDS = "extends"
+EXTENDS_MEANING = "folders in this repository, such as a submodule, whose memory is read too"
+_NO_PATH = ("", "none", "(none)")
+_LIST_BELOW = r"(?:\n[ \t]++[-*+] .*+)++"
 _SWITCHES = [key for key, default in Policy._field_defaults.items() if isinstance(default, bool)]
 
 # "- key: value", "| key | value |", "key = value" or "key 30"
@@ -64,6 +69,13 @@ class PolicyFault(NamedTuple):
     is_error: bool
     message: str
     help: str
+
+
+class Extension(NamedTuple):
+    """A memory that the policy extends. `path` starts at the root."""
+
+    path: str
+    line: int
 
 
 class PolicyRow(NamedTuple):
@@ -90,6 +102,19 @@ def parse(source: Source) -> PolicyRow:
         elif values.setdefault(key, value) != value:
             faults.append(PolicyFault(line, True, f"{key} is set twice, to different values", "keep one line"))
     return PolicyRow(values, faults)
+
+
+def extensions(source: Source) -> list[Extension]:
+    """What `extends` names: on its line with commas between, on several such lines, or in a list below it."""
+    found = []
+    for match in _settings(source):
+        if match[1].lower() == EXTENDS:
+            written = re.split(r"(?:^|\s)#|\|", match[2])[0].strip().removeprefix("[").removesuffix("]")
+            below = re.match(_LIST_BELOW, match.string[match.end() :])
+            words = written.split(",") if written or not below else re.findall(r"[-*+] ([^#\n]*)", below[0])
+            paths = (word.strip().strip("`\"'").replace("\\_", "_") for word in words)
+            found += [Extension(path, source.line(match.start())) for path in paths if path.lower() not in _NO_PATH]
+    return found
 
 
 def switching_on(source: Source, key: str) -> list[Splice]:

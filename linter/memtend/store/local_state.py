@@ -12,7 +12,8 @@ from typing import Any
 from zlib import crc32
 
 from memtend.core.errors import Refusal, Unreadable
-from memtend.store import files, git
+from memtend.store import files, git, git_config, watch
+from memtend.store.git_config import shared_git_folder as shared_git_folder
 
 FOLDER = ".memtend"
 
@@ -66,15 +67,16 @@ def captures(root: str) -> bool:
     stamp = _stamp(root)
     match load(root, _ANSWER_FILE):
         case {"stamp": known, "configs": dict(configs), "capture": bool(capture)} if known == stamp:
-            if configs == _file_stamps(list(configs)) and os.path.exists(os.path.join(folder, ".gitignore")):
+            if configs == watch.stamps(list(configs)) and os.path.exists(os.path.join(folder, ".gitignore")):
                 return capture
     prepare(root)
-    listing = git.attempt(root, "config", "--list", "--show-origin", "-z")
-    if listing is None:
+    config = git_config.read(root)
+    if config is None:
         return False  # it may have been turned off
-    answer = _read_config(root, git.split(listing))
-    save(root, _ANSWER_FILE, {"stamp": stamp, **answer})
-    return bool(answer["capture"])
+    capture, activated = config.is_on(_CAPTURE_SETTING), bool(config.values(TOOL_SETTING))
+    answer = {"stamp": stamp, "configs": watch.stamps(config.files), "capture": capture, "activated": activated}
+    save(root, _ANSWER_FILE, answer)
+    return capture
 
 
 def awaits_init(root: str) -> bool:
@@ -92,67 +94,10 @@ def is_local(root: str) -> bool:
     return known or not is_tracked(root)
 
 
-def shared_git_folder(root: str) -> str:
-    """The same for every work tree of one repository."""
-    own = _git_folder(root)
-    return os.path.realpath(os.path.join(own, _read_pointer(os.path.join(own, "commondir"))))
-
-
-def _read_config(root: str, fields: list[str]) -> dict[str, object]:
-    """The answer to save: our two settings, and a stamp of each file that git read or was told to include."""
-    capture = True
-    activated = False
-    paths = []
-    for origin, entry in zip(fields[::2], fields[1::2], strict=False):
-        key, has_value, value = entry.partition("\n")
-        source = os.path.join(root, origin.removeprefix("file:"))
-        if origin.startswith("file:"):
-            paths.append(source)
-        if key == _CAPTURE_SETTING:
-            capture = not has_value or value.lower() in ("true", "yes", "on", "1")  # any other value means off
-        elif key == TOOL_SETTING:
-            activated = True
-        elif key.startswith("include") and key.endswith(".path"):
-            paths.append(os.path.join(os.path.dirname(source), os.path.expanduser(value)))
-    return {"configs": _file_stamps(paths), "capture": capture, "activated": activated}
-
-
 def _stamp(root: str) -> str:
-    """Changes with git's environment, and with any file where git always looks, even one that is not there yet."""
-    environment, home = os.environ, os.path.expanduser("~")
-    own, shared = _git_folder(root), shared_git_folder(root)
-    paths = [
-        environment.get("GIT_INDEX_FILE") or os.path.join(own, "index"),
-        os.path.join(own, "HEAD"),  # an include can depend on the branch
-        os.path.join(own, "config.worktree"),
-        os.path.join(shared, "config"),
-        environment.get("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"),
-        os.path.join(environment.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
-        environment.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
-    ]
+    """Changes with git's environment, its index, and any file where it always looks for settings."""
+    environment = os.environ
+    index = environment.get("GIT_INDEX_FILE") or os.path.join(git_config.git_folder(root), "index")
     variables = sorted((name, environment[name]) for name in environment if name.startswith(_GIT_VARIABLES))
-    return " ".join([*_file_stamps(paths).values(), f"{crc32(ascii(variables).encode()):08x}"])
-
-
-def _git_folder(root: str) -> str:
-    if given := os.environ.get("GIT_DIR"):
-        return os.path.join(root, given)
-    while not os.path.lexists(entry := os.path.join(root, ".git")) and root != os.path.dirname(root):
-        root = os.path.dirname(root)
-    return entry if os.path.isdir(entry) else os.path.join(root, _read_pointer(entry).removeprefix("gitdir: "))
-
-
-def _read_pointer(location: str) -> str:
-    """The path in one of git's one-line files, such as `commondir`; "" if there is no such file."""
-    return os.fsdecode(files.read_regular(location)).rstrip("\r\n") if os.path.isfile(location) else ""
-
-
-def _file_stamps(paths: list[str]) -> dict[str, str]:
-    found = {}
-    for path in paths:
-        try:
-            status = os.stat(path)
-            found[path] = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-        except (OSError, ValueError):
-            found[path] = "-"
-    return found
+    stamps = watch.stamps([index, *git_config.usual_files(root)])
+    return " ".join([*stamps.values(), f"{crc32(ascii(variables).encode()):08x}"])

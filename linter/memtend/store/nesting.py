@@ -6,8 +6,8 @@ from memtend.store.root import has_memory, upwards
 
 
 def memories_above(root: str) -> list[str]:
-    """The roots of the memories in the folders above this one, the nearest first."""
-    return [folder for folder in list(upwards(root))[1:] if has_memory(folder)]
+    """The roots of the memories in the folders above this one, the nearest first; none outside a repository."""
+    return [folder for folder in list(upwards(root))[1:] if has_memory(folder)] if repository_top(root) else []
 
 
 def nearest_memory(location: str) -> str:
@@ -19,3 +19,8 @@ def repository_top(folder: str) -> str:
     """The top of the work tree, found without starting git; "" outside a repository."""
     *_, top = upwards(folder)
     return top if os.path.lexists(os.path.join(top, ".git")) else ""
+
+
+def name_of(root: str) -> str:
+    """A memory's path from the top of its repository, which is "." for the one at the top."""
+    return os.path.relpath(root, repository_top(root) or root).replace(os.sep, "/")
