@@ -19,7 +19,8 @@ from memtend.checks.code import DiskCode
 HASH_COMMENTS = (".py", ".rb", ".sh")
 ENDINGS = (*HASH_COMMENTS, ".js", ".ts", ".java", ".kt", ".go", ".rs", ".c", ".h", ".cc", ".cs", ".php")
 DEFINITION = re.compile(
-    r"(?m)^[ \t]*(?:[a-z]+ )*(?:def|class|fn|fun|func|function|interface|enum) (?:\(\w+ \*?\w+\) )?(\w{7,})\b(?![.:]\w|::)"
+    r"(?m)^[ \t]*(?:[a-z]+ )*(?:def|class|fn|fun|func|function|interface|enum) "
+    r"(?:\(\w+ \*?\w+\) )?(\w{7,})\b(?![.:]\w|::)"
     r"|^[ \t]*(?:public|private|static) (?:[\w<>\[\]*]+ )+\*?(\w{7,})\(|^(\w{7,})\(\) \{"
 )
 CONSTANT = re.compile(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.checks import versions
 from memtend.checks.sentences import CODE, MARK, QUOTED, WORD, Piece, sentences
 from memtend.core.statements import STOP_WORDS
 
@@ -13,17 +14,21 @@ _REACH = 14
 
 _NAME = r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::|#|->|\\)\$?[^\W\d][\w-]*)*"
 _KEYWORDS = r"(?:(?:export|const|let|var|val|static|final|pub|async|def|class|fn|func|function|new|\#define) )*"
-_CODE_NAME = re.compile(rf"{_KEYWORDS}[@$:.#]?({_NAME})[?!]?(?:<.*>)?(\(.*\))?")
+_CODE_NAME = re.compile(rf"{_KEYWORDS}[@$:.#\\]?({_NAME})[?!]?(?:<.*>)?(\(.*\))?")
 _CODE_ASSIGNMENT = re.compile(
     rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?"
     r"(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
 )
+_ELEMENT = re.compile(r"<([\w.-]+)>([^<>]+)</\1>")
 _TASK = re.compile(r"(make|npm run|pnpm run|yarn run) ([a-z][\w:-]*)(?: .*)?")
 _PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
 # `retry_count`, `retryCount`, `RetryCount`, `HTTPServer` or `--retry`: no word of prose looks like that.
 _SHAPED = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
 _LINKS = {"is", "are", "=", ":", "of", "to", "at", "equals", "be", "stays", "remains", "defaults", "default", "set"}
 _FILLERS = {"now", "currently", "still", "always", "exactly", "must", "should", "capped", "pinned", "fixed", "limited"}
+_BEFORE_VERSION = _LINKS | _FILLERS | {"version", "on", "(", ">", "least", "locked", "held"}
+_HISTORY = {"in", "since", "before", "after", "until", "from", "than", "under"}
+_REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:[@: ]|[=>~]=)(.+)")
 _BOUND = re.compile(
     r"(?:^|\b(?:is|are|be|stays?|remains?|kept) )(?:at (?:least|most)|above|below|under|over|between|about|around"
     r"|(?:more|less|greater|fewer) than|[<>](?: =)?) |\d \w* ?or (?:more|less|higher|lower|above|below|later|newer)\b"
@@ -72,6 +77,25 @@ def is_literal(piece: Piece) -> bool:
     return piece.kind == QUOTED or (piece.kind != MARK and re.match(r"[-<>=~^\"']*\d|[\"']", piece.text) is not None)
 
 
+def dependencies(statement: Statement) -> Iterator[tuple[str, str]]:
+    """Names with a version: "React 18", "Okio is at 2.4.3" or `click>=8.1`. "Fixed in Go 1.12" is history."""
+    pieces = statement.pieces
+    for position, piece in enumerate(pieces):
+        if position and pieces[position - 1].word in _HISTORY:
+            continue
+        if joined := _REQUIREMENT.fullmatch(piece.text):
+            name, text = joined.groups()
+        else:
+            following = pieces[position + 1 : position + 7]
+            name, text = piece.text, next((each.text for each in following if each.word not in _BEFORE_VERSION), "")
+        version = versions.stated(text)
+        # A lone number after a plain word is seldom a version.
+        is_likely = "." in version or piece.kind == CODE or not name.islower()
+        is_name = re.fullmatch(r"@?[A-Za-z][\w./-]+", name) and name.lower() not in _BEFORE_VERSION | STOP_WORDS
+        if version and is_likely and is_name:
+            yield re.sub(r"(?i)(?<=^node)\.?js$", "", name), version
+
+
 def _paths(pieces: list[Piece]) -> list[str]:
     found = []
     for piece in pieces:
@@ -94,7 +118,7 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
     named = {position: mention for position, piece in enumerate(sentence) if (mention := _mention(piece))}
     # A backticked word may be a value as well as a name, so only a name that is shaped like one ends another's reach.
     stops = {position for position, mention in named.items() if mention.is_shaped or mention.linked}
-    stops -= {position for position in stops if position and sentence[position - 1].word in ("=", "is", "to")}
+    stops -= {position for position in stops if position and sentence[position - 1].word in ("=", "is", "to", "at")}
     for position, mention in named.items():
         if not sentence[position].is_asserted:
             continue
@@ -111,8 +135,9 @@ def _mention(piece: Piece) -> Mention | None:
     if name := _CODE_NAME.fullmatch(text):
         mention = Mention(_dotted(name[1]), is_marked, is_call=bool(name[2]))
         is_notable = mention.is_shaped or "." in mention.name or (text[0].isupper() and len(text) > 2)
-        return mention if is_marked or (is_notable and text.lower() not in STOP_WORDS) else None
-    if assignment := _CODE_ASSIGNMENT.fullmatch(text.strip("{} ")) if piece.kind != MARK else None:
+        is_prose = text.lower() in STOP_WORDS or re.fullmatch("[KMG]i?B", text)
+        return mention if is_marked or (is_notable and not is_prose) else None
+    if assignment := _ELEMENT.fullmatch(text) or _CODE_ASSIGNMENT.fullmatch(text.strip("{} ")):
         value = Piece(CODE, assignment[2])
         return Mention(_dotted(assignment[1]), is_marked, near=(value,), linked=value)
     return None

@@ -22,11 +22,14 @@ if TYPE_CHECKING:
 # A larger file is data or is generated, and would take many seconds to lex.
 LARGEST_FILE = 2**20
 _NAMES_PER_SEARCH = 400
-# Prose, lock files, and code that is generated or is someone else's.
+_MOST_MANIFESTS = 200
+# Prose, data and lock files.
 _NOT_SOURCE = pattern(
     r"(?i)\.(?:md|mdx|mdc|markdown|rst|txt|adoc|html?|svg|csv|tsv|jsonl|log|lock|sum|map|snap|patch|diff|pot?|min\.js)$"
-    r"|-lock\.\w+$|(?:^|/)(?:node_modules|vendor|third_party|dist|\.agent|\.githooks|\.memtend)/"
+    r"|-lock\.\w+$|(?:^|/)(?:readme|change(?:log|s)|news|authors|licen[cs]e|copying|notice)$"
 )
+# Code that is generated, or is someone else's.
+_FOREIGN = pattern(r"(?i)(?:^|/)(?:node_modules|vendor|third_party|dist|\.agent|\.githooks|\.memtend)/")
 _SECONDARY = pattern(
     r"(?i:(?:^|[/_.-])(?:tests?|specs?|testdata|fixtures?|examples?|samples?|mocks?|docs?|bench\w*)(?:[/_.-]|$))"
     r"|[a-z]Tests?\."
@@ -35,7 +38,9 @@ _SECONDARY = pattern(
 
 def is_source(path: str) -> bool:
     """Whether a name that a fact gives with no path is looked for in this file."""
-    return not (layout.in_memory(path) or layout.in_skills(path) or _NOT_SOURCE().search(path))
+    return not (
+        layout.in_memory(path) or layout.in_skills(path) or _NOT_SOURCE().search(path) or _FOREIGN().search(path)
+    )
 
 
 def is_secondary(path: str) -> bool:
@@ -91,6 +96,14 @@ class Code:
             self._symbols[path] = symbols.read(path, self.text(path) or "")
         return self._symbols[path]
 
+    @cached_property
+    def manifests(self) -> list[str]:
+        """The files that list the project's dependencies, the main ones first."""
+        from memtend.checks.versions import is_manifest  # a hook that finds its answers cached reads no code
+
+        found = [path for path in self.paths if is_manifest(path) and not _FOREIGN().search(path)]
+        return sorted(found, key=_rank)[:_MOST_MANIFESTS]
+
     def holders(self, name: str) -> list[str]:
         """The source files with this name in their text, main code first. A dotted key goes by its last part."""
         self.search([name])
@@ -105,8 +118,7 @@ class Code:
                 if match in found:
                     found[match].add(path)
         for each, paths in found.items():
-            ranked = sorted((is_secondary(path), path.count("/"), path) for path in paths if is_source(path))
-            self._holders[each] = [path for _, _, path in ranked]
+            self._holders[each] = sorted(filter(is_source, paths), key=_rank)
 
     def _grep(self, words: list[str]) -> list[tuple[str, str]]:
         """One pattern is many times faster than one for each word, but not every git is built with PCRE."""
@@ -123,6 +135,10 @@ class Code:
         prefix = "".join(f"{revision}:" for revision in revisions)
         rows = re.findall(r"([^\0\n]+)\0(.*)", os.fsdecode(output))
         return [(path.removeprefix(prefix), match) for path, match in rows]
+
+
+def _rank(path: str) -> tuple[bool, int, str]:
+    return is_secondary(path), path.count("/"), path
 
 
 def _last_part(name: str) -> str:

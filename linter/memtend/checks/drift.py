@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks import items
 from memtend.checks.code import Code, DiskCode, is_secondary
-from memtend.checks.items import DEFINES, EXISTS, HAS, SETS, USES, Check
+from memtend.checks.items import DEFINES, EXISTS, HAS, PINS, SETS, USES, Check
 from memtend.checks.verdict_cache import VerdictCache
 from memtend.core.facts import Fact
 from memtend.store import git
@@ -92,6 +92,10 @@ def verdict(check: Check, code: Code) -> str:
         return HOLDS if code.exists(check.path) else NO_FILE
     if check.kind == HAS:
         return HOLDS if check.value in map(items.bare_line, text.split("\n")) else NO_NAME
+    return _version_verdict(check, text) if check.kind == PINS else _name_verdict(check, code, text)
+
+
+def _name_verdict(check: Check, code: Code, text: str) -> str:
     from memtend.checks.symbols import word  # not needed while the answers are cached
 
     symbols = code.symbols(check.path)
@@ -106,7 +110,7 @@ def verdict(check: Check, code: Code) -> str:
 
 def other_homes(check: Check, code: Code) -> Iterator[str]:
     """The other files in which a check holds. A test's copy of a name does not stand in for the real one."""
-    for path in code.holders(check.name)[:MOST_HOLDERS]:
+    for path in code.manifests if check.kind == PINS else code.holders(check.name)[:MOST_HOLDERS]:
         is_candidate = path != check.path and (is_secondary(check.path) or not is_secondary(path))
         if is_candidate and code.text(path) and verdict(check._replace(path=path), code) == HOLDS:
             yield path
@@ -128,6 +132,16 @@ def _value_verdict(check: Check, found: list[str]) -> str:
     if values.canonical(check.value) in map(values.canonical, found):
         return HOLDS
     return OTHER_VALUE + secrecy.shown(check.name, found[0])
+
+
+def _version_verdict(check: Check, text: str) -> str:
+    """A dependency whose version is now given by a variable or a catalogue may well have kept it."""
+    from memtend.checks import versions  # not needed while the answers are cached
+
+    found = [version for _, version in versions.given(text, check.name)]
+    if not found:
+        return HOLDS if versions.is_named(text, check.name) else NO_NAME
+    return HOLDS if any(versions.covers(check.value, version) for version in found) else OTHER_VALUE + found[0]
 
 
 class _Judge:

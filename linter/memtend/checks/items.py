@@ -4,6 +4,7 @@ src/net.py                         the file or folder exists
 src/net.py defines fetch           it declares the name, or assigns to it
 src/net.py uses API_URL            the name is in it, outside comments
 src/net.py sets MAX_RETRIES = 5    it gives the name this value
+package.json pins react = 18       it asks for this version of a dependency, or for 18.anything
 go.mod has go 1.22                 it has this line, indentation and a closing comment aside
 ~src/net.py defines fetch          last seen there; any other file will do
 """
@@ -15,12 +16,12 @@ from memtend.core.facts import Fact
 from memtend.core.text import pattern
 
 FIELD = "checks"
-EXISTS, DEFINES, USES, SETS, HAS = "exists", "defines", "uses", "sets", "has"
+EXISTS, DEFINES, USES, SETS, PINS, HAS = "exists", "defines", "uses", "sets", "pins", "has"
 # In place of any check: this fact is not to be checked.
 NONE = "none"
-SHAPES = "PATH, PATH defines NAME, PATH uses NAME, PATH sets NAME = VALUE or PATH has LINE"
+SHAPES = "PATH, PATH defines NAME, PATH uses NAME, PATH sets NAME = VALUE, PATH pins NAME = VERSION or PATH has LINE"
 
-_VERB = pattern(r" (defines|uses|sets|has)(?: |$)")
+_VERB = pattern(r" (defines|uses|sets|pins|has)(?: |$)")
 _CLOSING_COMMENT = pattern(r" (?:#|//) .*")
 _OUTSIDE = pattern(r"(?i)(?:^|/)(?:|\.|\.\.|\.git)(?:/|$)|[\\\0=\ud800-\udfff]|^\w:")
 
@@ -42,7 +43,7 @@ class Check(NamedTuple):
             return place
         if self.kind == HAS:
             return f"{place} {HAS} {self.value}"
-        return f"{place} {self.kind} {self.name}" + (f" = {self.value}" if self.kind == SETS else "")
+        return f"{place} {self.kind} {self.name}" + (f" = {self.value}" if self.value else "")
 
 
 def parse(item: str) -> Check | None:
@@ -57,7 +58,7 @@ def parse(item: str) -> Check | None:
     if kind == HAS:
         return Check(path, HAS, value=bare_line(rest)) if rest.strip() else None
     name, _, value = (part.strip() for part in rest.partition("="))
-    if len(name.split()) != 1 or bool(value) != (kind == SETS):
+    if len(name.split()) != 1 or bool(value) != (kind in (SETS, PINS)):
         return None
     return Check(path, kind, name, value, may_move=place.startswith("~"))
 

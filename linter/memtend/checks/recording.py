@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from memtend.checks import claims, config_files, items, secrecy, values
+from memtend.checks import claims, config_files, items, secrecy, values, versions
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code, is_secondary, is_source
 from memtend.checks.drift import HOLDS, MOST_HOLDERS, verdict
-from memtend.checks.items import DEFINES, EXISTS, SETS, USES, Check
+from memtend.checks.items import DEFINES, EXISTS, PINS, SETS, USES, Check
+from memtend.checks.sentences import WORD
 from memtend.checks.stated_values import states
 from memtend.checks.symbols import Config, Program
 from memtend.core import layout
@@ -50,6 +51,8 @@ class _Fact:
     def __init__(self) -> None:
         self.paths: list[str] = []
         self.checks: list[Check] = []
+        # Each with its version, and the files that its sentence cites.
+        self.dependencies: list[tuple[str, str, list[str]]] = []
         self.unplaced: list[tuple[Mention, Statement]] = []
 
 
@@ -67,17 +70,20 @@ class _Recorder:
             files = [path for path in dict.fromkeys(paths + shared) if self._is_code(path)]
             self._place(fact, statement, files)
             fact.checks += [check for name, task in statement.tasks for check in self._task(name, task)]
+            fact.dependencies += [(name, version, paths) for name, version in claims.dependencies(statement)]
         return fact
 
     def completed(self, fact: _Fact) -> list[Check]:
         # Names that are plainly code come first, since their files are where the plain words are looked for.
         for mention, statement in sorted(fact.unplaced, key=lambda each: not each[0].is_shaped):
             if not any(check.name == mention.name for check in fact.checks):
-                fact.checks += self._anywhere(mention, statement, fact)
+                fact.checks += self._anywhere(mention, statement, fact) or self._as_method(mention, statement, fact)
+        for name, version, cited in fact.dependencies:
+            fact.checks = _with_pin(fact.checks, self._pin(name, version, cited))
         covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
         checks = fact.checks + [Check(path) for path in fact.paths if path not in covered]
         kept = [check for check in dict.fromkeys(checks) if is_storable(check) and verdict(check, self._code) == HOLDS]
-        order = (SETS, DEFINES, EXISTS, USES)
+        order = (SETS, PINS, DEFINES, EXISTS, USES)
         return sorted(kept, key=lambda check: (order.index(check.kind), check.may_move))[:MOST_CHECKS]
 
     def _place(self, fact: _Fact, statement: Statement, files: list[str]) -> None:
@@ -116,6 +122,21 @@ class _Recorder:
     def _task(self, path: str, name: str) -> list[Check]:
         return [Check(path, DEFINES, name)] if self._is_code(path) and self._code.symbols(path).defines(name) else []
 
+    def _pin(self, name: str, version: str, cited: list[str]) -> Check | None:
+        for path in list(filter(versions.is_manifest, cited)) or self._code.manifests:
+            for spelled, own in versions.given(self._code.text(path) or "", name):
+                if versions.covers(version, own) and (path in cited or not is_secondary(path)):
+                    return Check(path, PINS, spelled, version, may_move=path not in cited)
+        return None
+
+    def _as_method(self, mention: Mention, statement: Statement, fact: _Fact) -> list[Check]:
+        """In `client.sendAll()` the first part may be any variable."""
+        receiver, _, name = mention.name.rpartition(".")
+        method = Mention(name, mention.is_marked)
+        if not (mention.is_call and receiver[:1].islower() and method.is_shaped):
+            return []
+        return [check for check in self._anywhere(method, statement, fact) if check.kind == DEFINES]
+
     def _is_denied(self, mention: Mention, files: list[str]) -> bool:
         """Whether the text gives the name one value and these files another, so that it speaks of something else."""
         for path in files if mention.linked else []:
@@ -128,7 +149,7 @@ class _Recorder:
         """The most that one file bears out."""
         symbols, name = self._code.symbols(path), mention.name
         for value in symbols.values(name) if mention.near else []:
-            if states(mention.near, value):
+            if states(mention.near, value) and _is_constant(value, mention, symbols):
                 check = Check(path, SETS, _key(symbols, name, value, statement), value)
                 return check if is_storable(check) else Check(path, DEFINES if symbols.defines(name) else USES, name)
         if self._is_denied(mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
@@ -161,7 +182,7 @@ class _Recorder:
         folders = tuple(f"{path}/" for path in fact.paths)
         paths = [path for path in paths if path.startswith(folders)] or paths
         found = self._claims(mention, statement, paths[:MOST_HOLDERS], context)
-        if not found or (found[0].kind != SETS and self._is_denied(mention, paths[:_MOST_HOMES])):
+        if not found or (all(check.kind != SETS for check in found) and self._is_denied(mention, paths[:_MOST_HOMES])):
             return []
         spoken = terms(" ".join(piece.text for piece in statement.pieces))
 
@@ -170,8 +191,9 @@ class _Recorder:
             return rank, not is_secondary(check.path), check.path in context, len(_terms(check.path) & spoken)
 
         best = max(map(fit, found))
-        homes = [check._replace(may_move=True) for check in found if fit(check) == best]
-        if len(homes) > 1 and homes[0].kind != USES and not (mention.is_shaped and len(homes) <= _MOST_HOMES):
+        homes = [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
+        is_distinct = mention.is_shaped or "." in mention.name
+        if len(homes) > 1 and homes[0].kind != USES and not (is_distinct and len(homes) <= _MOST_HOMES):
             return []
         return homes[:1]
 
@@ -179,8 +201,8 @@ class _Recorder:
         """Lexing is slow, so files that look as if they define the name go first, and mere users only if none does."""
         likely = [path for path in paths if self._is_code(path) and self._code.symbols(path).may_define(mention.name)]
         found = [check for path in likely if (check := self._claim(mention, path, statement))]
-        if not found and mention.is_shaped:
-            found = [check for path in paths[:_MOST_HOMES] if (check := self._claim(mention, path, statement))]
+        if mention.is_shaped and all(check.kind == USES for check in found):
+            found += [check for path in paths[:_MOST_HOMES] if (check := self._claim(mention, path, statement))]
         return [check for check in found if self._is_telling(mention, check, check.path in context)]
 
     def _is_telling(self, mention: Mention, check: Check, is_in_context: bool) -> bool:
@@ -196,8 +218,24 @@ class _Recorder:
             return True
         if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
             return True
-        is_notable = symbols.declares(mention.name) or (mention.is_marked and mention.name.isupper())
-        return is_notable and not _COMMONPLACE.fullmatch(mention.name) and not is_secondary(check.path)
+        # In prose, a word in capitals is an acronym.
+        is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
+        is_rare = mention.is_marked and len(self._code.holders(mention.name)) == 1
+        return is_notable and not _COMMONPLACE.fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
+
+
+def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> bool:
+    """`cause = error` passes a variable on, and a sentence with both words gives it no value."""
+    is_variable = isinstance(symbols, Program) and re.fullmatch(r"[a-z]+", value) and not values.literals(value)
+    return not is_variable or any(piece.text == value and piece.kind != WORD for piece in mention.near)
+
+
+def _with_pin(checks: list[Check], pin: Check | None) -> list[Check]:
+    """A pin says more than that the manifest has the name, and no more than a value that it sets."""
+    same = [check for check in checks if pin and check.path == pin.path and _terms(pin.name) <= _terms(check.name)]
+    if not pin or any(check.kind == SETS for check in same):
+        return checks
+    return [*(check for check in checks if check not in same), pin]
 
 
 def _names(statement: Statement, capitalised: bool = False) -> list[Mention]:

@@ -42,9 +42,9 @@ _UNSETTLED = _phrases(
 )
 # These turn away from the names that follow them.
 _TURNS_AWAY = _phrases(
-    r"not|never|no|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|stop using|away from|ban(?:s|ned)?"
+    r"not|never|no|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|stop(?:s|ped)? \w+ing|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|removed|deleted|dropped|rejected|deprecated|legacy|old|former|renamed from"
-    r"|was(?= \d)|over(?= _)|their|upstream"
+    r"|was(?= \d)|over(?= _)|their|upstream|had(?= an?\b)"
 )
 # These turn away from the names before them.
 _LEAVES_BEHIND = _phrases(r"(?:replaced|superseded) (?:by|with)|renamed to")
@@ -91,7 +91,9 @@ def _judged(sentence: list[Piece]) -> list[Piece]:
     clauses: list[list[Piece]] = [[]]
     for position, piece in enumerate(sentence):
         following = sentence[position + 1].word if position + 1 < len(sentence) else ""
-        if piece.word in _JOINTS or (piece.word == "and" and following in _AFTER_AND):
+        # An aside such as "(`strict` is false)" is a clause of its own.
+        is_aside = piece.word == "(" and [each.word for each in sentence[position + 1 : position + 3]] == ["_", "is"]
+        if piece.word in _JOINTS or is_aside or (piece.word == "and" and following in _AFTER_AND):
             clauses.append([])
         clauses[-1].append(piece)
     judged = []

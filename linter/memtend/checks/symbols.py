@@ -85,7 +85,7 @@ class Program:
     def values(self, name: str) -> list[str]:
         """What the name is given, as the code spells it. A constant of this file also counts as its own value."""
         found = self._own_values(name)
-        constants = [value for value in found if value != name and re.fullmatch(r"[A-Z_]\w+", value)]
+        constants = [value for value in found if value != name and re.fullmatch(r"[^\W\d]\w+", value)]
         return found + [value for constant in constants[:_MOST_CONSTANTS] for value in self._own_values(constant)]
 
     def names(self) -> list[str]:
@@ -98,6 +98,10 @@ class Program:
     def _occurrences(self, name: str) -> Iterator[re.Match[str]]:
         return word(name).finditer(self._source.code if name in self._text else "")
 
+    def _is_in_namespace(self, name: str) -> bool:
+        heading = rf"(?m)^(?:namespace|package) (?:[\w.\\]+[.\\])?{re.escape(name)}\s*(?:[;{{]|$)"
+        return name in self._text and re.search(heading, self._source.bare) is not None
+
     def _members(self, name: str) -> Iterator[re.Match[str]]:
         """`Client.send` is also a `send` inside `Client` or a class that it extends, or in a module of that name."""
         yield from self._occurrences(name)
@@ -105,7 +109,7 @@ class Program:
         owner = qualifier.rpartition(".")[2]
         if not (owner and member):
             return
-        if owner in re.split(r"[/.]", self._path):
+        if owner in re.split(r"[/.]", self._path) or self._is_in_namespace(owner):
             yield from self._occurrences(member)
         elif owner in self._text:
             heading = rf"\b(?:class|interface|trait) {re.escape(owner)}\b([^{{\n]*)"

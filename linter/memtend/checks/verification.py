@@ -103,5 +103,6 @@ def _explained(facts: Sequence[Fact], failed: dict[str, list[Failure]], code: Co
 
 
 def _ways_out(fact_id: str, is_renamed: bool) -> str:
-    ways = f"if the fact is out of date: memtend supersede {fact_id} 'TEXT'; if it is still true: memtend confirm {fact_id}"
+    ways = f"if the fact is out of date: memtend supersede {fact_id} 'TEXT'"
+    ways += f"; if it is still true: memtend confirm {fact_id}"
     return f"to follow the rename: memtend lint --fix; {ways}" if is_renamed else f"{ways}; or else mend the code"

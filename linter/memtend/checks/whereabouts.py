@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtend.checks.code import Code
 from memtend.checks.drift import NO_FILE, NO_NAME, ONLY_COMMENT, ONLY_USED, Failure, other_homes
-from memtend.checks.items import USES
+from memtend.checks.items import PINS, USES
 from memtend.store import renames
 
 # Each lead costs a search and some lexing, and nobody reads more of them than this at once.
@@ -47,6 +47,8 @@ def leads(failures: Sequence[Failure], code: Code, head: str = "") -> dict[Failu
 
 
 def _like_name(failure: Failure, code: Code) -> str:
+    if failure.check.kind == PINS:
+        return ""
     symbols, name = code.symbols(failure.check.path), failure.check.name.rpartition(".")[2]
     others = [other for other in symbols.names() if other != name]
     return next(filter(symbols.defines, get_close_matches(name, others, cutoff=_LIKENESS)), "")

@@ -121,7 +121,7 @@ def _fix(root: str, agent: str | None, dry_run: bool, rules: list[Rule], form: s
     from memtend.write.writer import Writer
 
     names = [rule.id for rule in rules]
-    receipt = Writer(root, agent, dry_run).write(lambda draft: repairs.fix(draft, names), in_place=True)
+    receipt = repairs.fix(Writer(root, agent, dry_run), names)
     if form != "json":
         say_receipt(receipt, as_json=False, err=form != "text")
     return {"fix": receipt.as_json()}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from memtend.checks import drift, items, recording, whereabouts
 from memtend.checks.code import Code, DiskCode
 from memtend.checks.drift import HOLDS, Failure
-from memtend.checks.items import DEFINES, SETS, Check
+from memtend.checks.items import DEFINES, PINS, SETS, Check
 from memtend.core import footer
 from memtend.core.facts import Fact
 from memtend.core.text import Splice, count
@@ -119,6 +119,8 @@ def _store(draft: Draft, checks: dict[Fact, list[Check]]) -> None:
 def _fitted(failure: Failure, lead: whereabouts.Lead | None, code: Code) -> list[Check]:
     check = failure.check._replace(path=lead.path) if lead and lead.path else failure.check
     choices = [check]
+    if check.kind == PINS:
+        choices.append(check._replace(value=".".join(failure.value.split(".")[: check.value.count(".") + 1])))
     if check.kind == SETS:
         choices += [check._replace(value=value) for value in code.symbols(check.path).values(check.name)[:1]]
         choices.append(check._replace(kind=DEFINES, value=""))

@@ -11,9 +11,12 @@ from memtend.core.state import Entry, Stamp
 from memtend.core.text import Splice
 from memtend.write import archive, checks, edits, session_log
 from memtend.write.draft import Draft
+from memtend.write.writer import Receipt, Writer
 
 # A review sees to these. Off the default branch only errors are mended, since a fix rewrites shared files.
 _UPKEEP = ("over-archived", "archive-index", "stale-metadata")
+# These mend what a fact says, not how it is stored, so like any edit they see fragments and may write one.
+_REWORDING = ("stale-citation", "code-drift")
 
 
 class _Copy(NamedTuple):
@@ -23,8 +26,27 @@ class _Copy(NamedTuple):
     spare: Fact
 
 
-def fix(draft: Draft, rules: Collection[str]) -> None:
+def fix(writer: Writer, rules: Collection[str]) -> Receipt:
     """Mend the findings of these lint rules, for those that have a fix."""
+    receipt = writer.write(lambda draft: _fix(draft, set(rules).difference(_REWORDING)), in_place=True)
+    if rewording := set(rules).intersection(_REWORDING):
+        return _joined(receipt, writer.write(lambda draft: _fix(draft, rewording)))
+    return receipt
+
+
+def _joined(first: Receipt, second: Receipt) -> Receipt:
+    return first._replace(
+        log=second.log or first.log,
+        changed=sorted({*first.changed, *second.changed}),
+        redacted=first.redacted + second.redacted,
+        messages=first.messages + second.messages,
+        warnings=list(dict.fromkeys(first.warnings + second.warnings)),
+        diff="\n".join(filter(None, (first.diff, second.diff))),
+        result=first.result | second.result | {"fixed": first.result["fixed"] + second.result["fixed"]},
+    )
+
+
+def _fix(draft: Draft, rules: Collection[str]) -> None:
     draft.result["fixed"] = []
     if draft.memory.is_off_default:
         rules = set(rules).difference(_UPKEEP)
