@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ import pytest
 from tests.support import CHECKOUT, SHARED, Repo
 
 DRIVER = SHARED / "tools/clients.py"
-CLIENTS = ("claude", "codex", "gemini", "copilot")
+CLIENTS = ("claude", "codex", "gemini", "copilot", "opencode")
 
 
 @pytest.fixture(scope="session")
@@ -52,14 +53,18 @@ class Agent:
         self._folder = folder
         self._driver = driver
         self._programs = programs
-        self._sessions = 0
+        self.home = None  # if set, every session has this one
+
+    def new_home(self):
+        home = Path(tempfile.mkdtemp(prefix="home-", dir=self._folder))
+        shutil.copy(Path.home() / ".gitconfig", home)
+        # OpenCode tries to fetch a package before it loads any plugin, and would keep trying for a minute.
+        (home / ".npmrc").write_text("offline=true\n")
+        return home
 
     def session(self, *steps, prompt="Carry on.", tool_on_path=True):
         """The requests that the model was sent, as JSON texts. The one after a step holds its result."""
-        self._sessions += 1
-        home = self._folder / f"home-{self._sessions}"
-        home.mkdir()
-        shutil.copy(Path.home() / ".gitconfig", home)
+        home = self.home or self.new_home()
         folders = [str(self._programs), os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"]
         if tool_on_path:
             folders.insert(0, os.path.dirname(sys.executable))

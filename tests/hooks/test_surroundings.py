@@ -117,7 +117,7 @@ def test_a_linked_work_tree_has_working_hooks_and_its_own_state(project, tmp_pat
     assert (len(spooled(linked)), spooled(project)) == (1, [])
     monkeypatch.setenv("PATH", bare_path["PATH"])
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project.path))
-    assert [problem for _, problem in harness_wiring.probe(str(linked.path))] == [""] * 5
+    assert [problem for _, problem in harness_wiring.probe(str(linked.path))] == [""] * 6
 
 
 @pytest.mark.parametrize("has_memory", [False, True])

@@ -119,7 +119,7 @@ def test_detection_goes_by_the_teams_files_and_the_running_agent(repo, monkeypat
 
 def test_the_probe_passes_for_every_harness_and_leaves_no_trace(repo):
     wire(repo, *harness_wiring.NAMES)
-    assert [problem for _, problem in harness_wiring.probe(str(repo.path))] == [""] * 5
+    assert [problem for _, problem in harness_wiring.probe(str(repo.path))] == [""] * 6
     assert not (repo.path / ".memtend").exists()
 
 

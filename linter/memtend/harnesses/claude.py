@@ -16,7 +16,15 @@ from memtend.harnesses.events import (
     Json,
     Recorder,
 )
-from memtend.harnesses.harness import ADDED_CONTEXT, SAMPLE_COMMAND, SAMPLE_ERROR, STDIO_SERVER, Harness, Vocabulary
+from memtend.harnesses.harness import (
+    ADDED_CONTEXT,
+    SAMPLE_COMMAND,
+    SAMPLE_ERROR,
+    STDIO_SERVER,
+    Harness,
+    Plugin,
+    Vocabulary,
+)
 from memtend.harnesses.tool_calls import is_cut_short, object_at, text_at
 
 _TOOLS = {"Bash": SHELL, "PowerShell": SHELL, "Edit": EDIT, "MultiEdit": EDIT, "Write": EDIT, "NotebookEdit": EDIT}
@@ -94,6 +102,9 @@ CLAUDE = Harness(
     former_matchers=("Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",),
     off_switch="disableAllHooks",
     servers={".mcp.json": {"mcpServers": STDIO_SERVER}},
+    plugin=Plugin(
+        "plugins/claude", ".claude-plugin/plugin.json", "CLAUDE_PLUGIN_ROOT", ".claude-plugin/marketplace.json"
+    ),
     instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
     hub_import="@AGENTS.md",
     rule_files=r"(?:\.claude/)?CLAUDE\.md|\.claude/rules/.+\.md",

@@ -18,7 +18,16 @@ from memtend.harnesses.events import (
     Json,
     Recorder,
 )
-from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SAMPLE_PAYLOAD, SERVER, Harness, Vocabulary
+from memtend.harnesses.harness import (
+    FOLDER,
+    SAMPLE_COMMAND,
+    SAMPLE_ERROR,
+    SAMPLE_PAYLOAD,
+    SERVER,
+    Harness,
+    Plugin,
+    Vocabulary,
+)
 from memtend.harnesses.tool_calls import first, object_at, text_at
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
@@ -112,6 +121,18 @@ CODEX = Harness(
     handler_at={END: {"timeout": 3}},
     servers={".codex/config.toml": {"mcp_servers": SERVER}},
     trust="Codex runs the hooks once you trust the project and approve them with /hooks",
+    plugin=Plugin(
+        "plugins/codex",
+        ".codex-plugin/plugin.json",
+        "PLUGIN_ROOT",
+        ".agents/plugins/marketplace.json",
+        entry={
+            "source": {"source": "local", "path": FOLDER},
+            "policy": {"installation": "AVAILABLE", "authentication": "ON_INSTALL"},
+            "category": "Productivity",
+        },
+        has_owner=False,
+    ),
     instruction_files=("AGENTS.override.md",),
     instruction_bytes=30_000,  # it stops at 32 KiB
     rule_files=r"(?:\.codex/)?AGENTS(?:\.override)?\.md",

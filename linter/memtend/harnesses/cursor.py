@@ -9,6 +9,7 @@ from memtend.harnesses.harness import (
     SAMPLE_ERROR,
     TEXT,
     Harness,
+    Plugin,
     Vocabulary,
 )
 
@@ -57,6 +58,13 @@ CURSOR = Harness(
     handler={"timeout": 10},
     handler_at={STOP: {"loop_limit": 1}},
     servers={".cursor/mcp.json": {"mcpServers": EDITOR_SERVER}},
+    plugin=Plugin(
+        "plugins/cursor",
+        ".cursor-plugin/plugin.json",
+        "CURSOR_PLUGIN_ROOT",
+        ".cursor-plugin/marketplace.json",
+        warns_with="",
+    ),
     instruction_files=(".cursorrules",),
     rule_files=r"\.cursorrules|\.cursor/rules(?:/.+\.mdc?)?",
     skills=".cursor/skills",

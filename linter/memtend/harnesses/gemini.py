@@ -1,7 +1,7 @@
 """Gemini CLI."""
 
 from memtend.harnesses.events import BEFORE_TOOL, COMPACT, EDIT, END, PROMPT, READ, SHELL, START, STOP, TOOL
-from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SERVER, TEXT, Harness, Vocabulary
+from memtend.harnesses.harness import SAMPLE_COMMAND, SAMPLE_ERROR, SERVER, TEXT, Harness, Plugin, Vocabulary
 
 _TOOLS = {"run_shell_command": SHELL, "write_file": EDIT, "replace": EDIT}
 _RUNS_OR_EDITS = "|".join(_TOOLS)
@@ -51,6 +51,8 @@ GEMINI = Harness(
     former_matchers=("run_shell_command|write_file|replace",),
     handler={"name": "memtend", "type": "command", "timeout": 10000},
     servers={".gemini/settings.json": {"mcpServers": SERVER}},
+    # An extension is a whole repository. So the others have folders: at the top they would load its hooks too.
+    plugin=Plugin(".", "gemini-extension.json", "extensionPath", has_owner=False),
     instruction_files=("GEMINI.md",),
     hub_import="@./AGENTS.md",
     rule_files=r"(?:\.gemini/)?GEMINI\.md",

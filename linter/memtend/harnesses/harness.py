@@ -24,8 +24,6 @@ STDIO_SERVER = {"type": "stdio", **SERVER}
 EDITOR_SERVER = {**STDIO_SERVER, "args": ["mcp", "--root", "${workspaceFolder}"]}
 
 _NOT_VENDORS = ("events.py", "harness.py", "patches.py", "settings.py", "tool_calls.py")
-# Agents with no module here, by the variable that they set.
-_OTHER_AGENTS = {"OPENCODE": "OpenCode"}
 
 
 class Vocabulary(NamedTuple):
@@ -48,6 +46,7 @@ class Vocabulary(NamedTuple):
     new: tuple[str, ...] = ()  # and what it puts there
     everywhere: tuple[str, ...] = ()  # set if it replaces every such text
     content: tuple[str, ...] = ()  # the whole of a file
+    patch: tuple[str, ...] = ()
     # Keys of a tool's result.
     output: tuple[str, ...] = ()
     passed: tuple[str, ...] = ()  # a result with this key names an exit status only when it is not 0
@@ -61,6 +60,18 @@ class Vocabulary(NamedTuple):
     framing_lines: tuple[str, ...] = ()
     # The tags in which it puts a hook's answer before the person's prompt.
     prompt_tags: tuple[str, ...] = ()
+
+
+class Plugin(NamedTuple):
+    """Where a harness finds memtend's own repository as a plugin. `plugins/generate.py` writes the files."""
+
+    folder: str  # from the top of the repository
+    manifest: str  # from that folder
+    variable: str  # names that folder in a hook's command, once it is installed
+    catalogue: str = ""  # the file that lists a repository's plugins, if the harness wants one
+    entry: Mapping[str, Any] = {"source": FOLDER}  # how that file gives the folder
+    has_owner: bool = True  # the manifest and the catalogue say whose they are
+    warns_with: str = "systemMessage"  # the key of an answer that is shown to the person
 
 
 class Harness(NamedTuple):
@@ -98,6 +109,7 @@ class Harness(NamedTuple):
     # Settings.
     signs: tuple[str, ...] = ()  # files and folders that show a repository uses it
     settings: str = ""  # the file that holds its hooks
+    script: str = ""  # the template of that file, where it is a program of ours and no JSON
     preamble: Mapping[str, Any] = {}
     grouped: bool = True  # handlers stand in groups, which hold the matcher
     matchers: Mapping[str, str] = {}  # by event
@@ -107,6 +119,7 @@ class Harness(NamedTuple):
     off_switch: str = ""  # the setting that turns all hooks off
     servers: Mapping[str, Mapping[str, Mapping[str, Any]]] = {}  # our MCP entry, by file and then by table
     trust: str = ""  # what the user must do before hooks run
+    plugin: Plugin | None = None
 
     # Instructions and skills.
     instruction_files: tuple[str, ...] = ()  # besides AGENTS.md; each gets a pointer to the memory
@@ -181,8 +194,7 @@ def running_agent(environment: Mapping[str, str] = os.environ) -> str:
     for harness in sorted(known(), key=lambda harness: not harness.outranks_variables):
         if any(map(environment.get, harness.agent_variables)):
             return harness.agent
-    others = (agent for variable, agent in _OTHER_AGENTS.items() if environment.get(variable))
-    return next(others, environment.get("AI_AGENT", "").strip())
+    return environment.get("AI_AGENT", "").strip()
 
 
 def session_id(environment: Mapping[str, str] = os.environ) -> str:

@@ -14,24 +14,32 @@ from memtend.harnesses.harness import Harness
 from memtend.store.local_state import TOOL_SETTING
 
 SERVER = "memtend"
-_ALIAS = "git -c 'alias.memtend=!"
+ALIAS = "alias.memtend=!"
+_WIRED = f"git -c '{ALIAS}"
 Settings = dict[str, Any]
 
 
 def command(harness: Harness, kind: str) -> str:
     """Harnesses tie the user's approval to this string, so it names no machine's path and should not change.
 
-    It runs the clone's own memtend, else the one on PATH, else nothing, in silence. A harness may give it to sh, fish
-    or PowerShell, so the search is a one-off git alias, which git runs with sh on every system. That script has no
-    double quotes, which Windows PowerShell drops, and no variable that a harness would fill in from the environment.
+    A harness may give it to sh, fish or PowerShell, so the search for memtend is a one-off git alias, which git runs
+    with sh on every system.
+    """
+    return f"{_WIRED}{launcher(harness)}' memtend hook {kind} --harness {harness.name}; exit 0"
+
+
+def launcher(harness: Harness) -> str:
+    """A script that gives its arguments to the clone's own memtend, else to the one on PATH, else ends in silence.
+
+    It has no double quotes, which Windows PowerShell drops, and no variable that a harness would fill in from the
+    environment.
     """
     project = f" -C ${{{harness.project_variable}:-.}}" if harness.hooks_follow_agent else ""
-    script = (
+    return (
         "unset GIT_DIR GIT_CONFIG_PARAMETERS; IFS=; "
         f"for memtend_at in $(git{project} config {TOOL_SETTING}) $(command -v memtend); "
         "do test -x $memtend_at && exec $memtend_at $@; done; true"
     )
-    return f"{_ALIAS}{script}' memtend hook {kind} --harness {harness.name}; exit 0"
 
 
 def handlers(settings: Settings, event: str) -> Iterator[Settings]:
@@ -41,7 +49,7 @@ def handlers(settings: Settings, event: str) -> Iterator[Settings]:
         yield from filter(_is_ours, inner if isinstance(inner, list) else [entry])
 
 
-def add_hooks(settings: Settings, harness: Harness) -> None:
+def add_hooks(settings: Settings, harness: Harness, command: Callable[[Harness, str], str] = command) -> None:
     """A handler that is there keeps its place, and any timeout or matcher that the user gave it."""
     for key, value in harness.preamble.items():
         settings.setdefault(key, value)
@@ -49,7 +57,7 @@ def add_hooks(settings: Settings, harness: Harness) -> None:
         present = list(handlers(settings, event))
         matcher = _matcher(harness, kind)
         for handler in present:
-            if kind == COMPACT and not handler["command"].startswith(_ALIAS):
+            if kind == COMPACT and not handler["command"].startswith(_WIRED):
                 _give_matcher(settings["hooks"][event], handler, matcher)
             handler["command"] = command(harness, kind)
             _renew_matcher(settings["hooks"][event], handler, harness, matcher)
@@ -147,7 +155,7 @@ def _array(spread: str, old: str) -> str:
     """A list of strings stays on one line if it was, and our own arguments start so, as formatters want them."""
     items = json.loads(spread)
     line = json.dumps(items, ensure_ascii=False)
-    return line if spread not in old and (line in old or items[0] == "mcp") else spread
+    return line if spread not in old and (line in old or "mcp" in items[:2]) else spread
 
 
 def _toml(old: str, before: Settings, after: Settings) -> str:
@@ -175,7 +183,7 @@ def _toml(old: str, before: Settings, after: Settings) -> str:
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and str(handler.get("command")).startswith((_ALIAS, "memtend hook "))
+    return isinstance(handler, dict) and str(handler.get("command")).startswith((_WIRED, "memtend hook "))
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:

@@ -43,6 +43,7 @@ _COMMON = Vocabulary(
     new=("new_string",),
     everywhere=("replace_all",),
     content=("content",),
+    patch=("command", "input", "patch"),
     output=("text", "message", "error"),
     still_running=(("interrupted", True),),
 )
@@ -189,7 +190,7 @@ def _edits(arguments: Json) -> tuple[Edit, ...]:
     shared_path = text_at(arguments, *words.path)
     listed = first(arguments, *words.paths)
     if not shared_path and not isinstance(listed, list):
-        return patches.edits(text_at(arguments, "command", "input", "patch"))
+        return patches.edits(text_at(arguments, *words.patch))
     edits = []
     for item in listed if listed and isinstance(listed, list) else [arguments]:
         fields = item if isinstance(item, dict) else {"path": item}

@@ -16,6 +16,7 @@ from memtend.core.errors import Refusal
 from memtend.harnesses import settings as harness_settings
 from memtend.harnesses.events import BEFORE_TOOL, COMPACT, END, FAILURE, PROMPT, START, STOP, SUBAGENT, TOOL
 from memtend.harnesses.harness import EVENT, FOLDER, SAMPLE_COMMAND, Harness, filled, with_settings
+from memtend.setup import harness_script
 from memtend.store import files, git, local_state
 from memtend.store.local_state import TOOL_SETTING
 
@@ -56,10 +57,20 @@ _SHELL = ("powershell", "-NoProfile", "-Command") if sys.platform == "win32" els
 def check(root: str, wired: Sequence[Harness]) -> list[tuple[str, str]]:
     """One result for each harness. The repository's own memory and capture are not touched."""
     with ThreadPoolExecutor() as pool:
-        problems = list(pool.map(lambda harness: _problem(root, harness), wired))
+        problems = list(pool.map(lambda row: (_script_problem if row.script else _problem)(root, row), wired))
     return [
         (f"{row.agent} hooks", problem) for row, problem in zip(wired, problems, strict=True) if problem is not None
     ]
+
+
+def _script_problem(root: str, harness: Harness) -> str | None:
+    """None if the file is not ours. Only its harness can run it, so the trial is of the hooks that it calls."""
+    data = files.read_optional(root, harness.settings)
+    if not harness_script.is_ours(data):
+        return None
+    if harness_script.put(harness, data) != data:
+        return f"{harness.settings} is not the plugin that memtend writes; run: memtend init --harness {harness.name}"
+    return _trial(root, harness)
 
 
 def _problem(root: str, harness: Harness) -> str | None:

@@ -9,13 +9,14 @@ from memtend.core.text import printable
 from memtend.harnesses import settings
 from memtend.harnesses.events import BEFORE_TOOL
 from memtend.harnesses.harness import Harness, agent_name, with_settings
+from memtend.setup import harness_script
 from memtend.store import files, hook_faults, portability
 
 WIRED = with_settings()
 NAMES = tuple(WIRED)
 
 _Contents = dict[str, bytes | None]
-_Edit = tuple[str, Callable[[settings.Settings], None]]
+_Edit = tuple[str, Callable[[bytes | None], bytes | None]]  # a path, and what becomes of its content
 
 
 def detect(root: str) -> list[str]:
@@ -27,7 +28,7 @@ def detect(root: str) -> list[str]:
 def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[str]]:
     """The new content of each file that must change, and what to tell the user."""
     harnesses = [_named(name) for name in dict.fromkeys(names)]
-    edits: list[_Edit] = [(row.settings, partial(settings.add_hooks, harness=row)) for row in harnesses]
+    edits = [_hook_edit(row, settings.add_hooks, harness_script.put) for row in harnesses]
     if mcp:
         edits += _server_edits(harnesses, settings.add_server)
     changes, notices = _apply(root, edits, "init")
@@ -36,7 +37,7 @@ def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[st
 
 def unwire(root: str) -> tuple[_Contents, list[str]]:
     """Like `wire`. A file that held nothing but our entries is deleted."""
-    edits: list[_Edit] = [(row.settings, partial(settings.remove_hooks, harness=row)) for row in WIRED.values()]
+    edits = [_hook_edit(row, settings.remove_hooks, harness_script.remove) for row in WIRED.values()]
     edits += _server_edits(WIRED.values(), settings.remove_server)
     return _apply(root, [(path, edit) for path, edit in edits if _mentions_us(root, path)], "uninstall")
 
@@ -67,11 +68,21 @@ def _named(name: str) -> Harness:
     return WIRED[name]
 
 
+def _hook_edit(harness: Harness, in_settings: Callable[..., None], in_script: Callable[..., bytes | None]) -> _Edit:
+    if harness.script:
+        return harness.settings, partial(in_script, harness)
+    return _settings_edit(harness.settings, partial(in_settings, harness=harness))
+
+
+def _settings_edit(path: str, edit: Callable[[settings.Settings], None]) -> _Edit:
+    return path, partial(settings.edited, path, edit=edit)
+
+
 def _server_edits(harnesses: Iterable[Harness], edit: Callable[..., None]) -> list[_Edit]:
     edits: list[_Edit] = []
     for harness in harnesses:
         for path, tables in harness.servers.items():
-            edits += [(path, partial(edit, table=table, entry=entry)) for table, entry in tables.items()]
+            edits += [_settings_edit(path, partial(edit, table=table, entry=entry)) for table, entry in tables.items()]
     return edits
 
 
@@ -82,7 +93,7 @@ def _apply(root: str, edits: Iterable[_Edit], again: str) -> tuple[_Contents, li
         try:
             portability.locate(root, path)
             old = changes[path] if path in changes else files.read_optional(root, path)
-            if (new := settings.edited(path, old, edit)) != old:
+            if (new := edit(old)) != old:
                 changes[path] = new
         except Refusal as error:
             problem = error.message.removeprefix(f"{path} ")
