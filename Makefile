@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-clients check docs bench
+.PHONY: demo test test-clients check docs plugins bench
 
 demo: $(VENV)/.runs
 	$(BIN)/python demo/story.py
@@ -23,6 +23,9 @@ check: $(VENV)/.develops
 
 docs: $(VENV)/.runs
 	$(BIN)/python docs/generate.py
+
+plugins: $(VENV)/.runs
+	$(BIN)/python plugins/generate.py
 
 bench: $(VENV)/.runs
 	$(BIN)/python benchmarks/speed.py $(ARGS)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from shlex import quote
 
 import pytest
 
@@ -64,11 +65,20 @@ class Agent:
 
     def session(self, *steps, prompt="Carry on.", tool_on_path=True):
         """The requests that the model was sent, as JSON texts. The one after a step holds its result."""
+        return self._drive(self.name, steps, prompt, tool_on_path)
+
+    def manage(self, command):
+        """The status and output of a client's own command. It runs as a step of Claude Code, to be sealed too."""
+        output, status = self._folder / "output", self._folder / "status"
+        self._drive("claude", [["shell", f"sh -c {quote(f'({command}) >{output} 2>&1; echo $? >{status}')}"]])
+        return int(status.read_text()), output.read_text()
+
+    def _drive(self, client, steps, prompt="Carry on.", tool_on_path=True):
         home = self.home or self.new_home()
         folders = [str(self._programs), os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"]
         if tool_on_path:
             folders.insert(0, os.path.dirname(sys.executable))
-        seen = self._driver.drive(self.name, self.repo.path, home, prompt, list(steps), os.pathsep.join(folders))
+        seen = self._driver.drive(client, self.repo.path, home, prompt, list(steps), os.pathsep.join(folders))
         assert seen["exit"] == 0 and len(seen["requests"]) > len(steps), seen["output"]
         return seen["requests"]
 

@@ -11,8 +11,9 @@ from memtend.harnesses.harness import with_settings
 @click.option(
     "--harness", type=click.Choice(list(with_settings())), help="The harness in whose settings this call stands."
 )
+@click.option("--plugin", is_flag=True, help="The call stands in the plugin, which may fire beside those settings.")
 @root_option
-def hook(event: str, harness: str | None, root: str | None) -> int:
+def hook(event: str, harness: str | None, plugin: bool, root: str | None) -> int:
     """Handle an event from git or from an agent harness.
 
     memtend init wires these. Harness events read JSON on standard input, and always exit 0.
@@ -26,7 +27,7 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
       tool          Capture a command or an edit; give a file's facts, or a failure's fix
       tool-failure  The same, for a harness that reports failures apart
       compact       Save a checkpoint for the next start
-      stop          Remind the agent, once, of work that no log covers
+      stop          Name the facts that its edits made false, and ask once for a log
       end           Mine what was captured for lessons
 
     \b
@@ -39,4 +40,5 @@ def hook(event: str, harness: str | None, root: str | None) -> int:
     """
     from memtend.hooks.main import run
 
-    return run([event, *(["--harness", harness] if harness else []), *(["--root", root] if root else [])])
+    options = [*(["--harness", harness] if harness else []), *(["--plugin"] if plugin else [])]
+    return run([event, *options, *(["--root", root] if root else [])])

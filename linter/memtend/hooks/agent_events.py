@@ -20,7 +20,7 @@ from memtend.store.root import find_root
 INPUT_BYTES = 32 * 2**20
 
 
-def handle(kind: str, registered: str, given_root: str | None, complain: Complain) -> None:
+def handle(kind: str, registered: str, given_root: str | None, complain: Complain, is_plugin: bool = False) -> None:
     """Read an event's payload, and print any answer. `registered` names the harness whose settings hold the hook."""
     # Arguments are never repeated in a message: one may be a secret.
     if kind not in KINDS:
@@ -36,7 +36,8 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
     if not root:
         return  # settings of the user's own fire in every project, with or without a memory
     try:
-        answer = _answer(root, harness, event, registered, complain)
+        # A plugin is one more set of settings, which may fire beside the repository's own.
+        answer = _answer(root, harness, event, f"{registered} plugin" if is_plugin else registered, complain)
     except Exception as error:
         from memtend.store import hook_faults
 

@@ -84,10 +84,10 @@ def _harness_event(arguments: list[str]) -> None:
         from memtend.hooks import agent_events
 
         # cmd.exe passes on the "; exit 0" that ends the wired command, so further words are no error.
-        given = Arguments(arguments, ("--harness", "--root"))
+        given = Arguments(arguments, ("--harness", "--root"), ("--plugin",))
         kind = given.words[0] if given.words else ""
         registered = given.options.get("--harness", "").rstrip(";")
-        agent_events.handle(kind, registered, given.options.get("--root"), _complain)
+        agent_events.handle(kind, registered, given.options.get("--root"), _complain, "--plugin" in given.options)
     except MemtendError as error:
         _complain(error)
     except BrokenPipeError:

@@ -99,8 +99,9 @@ def _opened_folders(harness: Harness, event: Event, working: str) -> list[str]:
     declared = os.environ.get(harness.project_variable, "")
     if event.roots and not working:
         # Each root of a workspace runs its own hooks, in its own folder.
+        # A plugin's may run in a clone of memtend, whose memory is not this project's.
         own = [hook_folder] if any(_is_within(hook_folder, root) for root in event.roots) else []
-        return [*own, *event.roots, declared, hook_folder]
+        return [*own, *event.roots, declared]
     return [declared, hook_folder]
 
 
