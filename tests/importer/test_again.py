@@ -70,7 +70,6 @@ def test_after_the_memory_has_moved_on(done):
         ("  - in workers\n", "  - in workers\n  - in cron jobs\n"),
         ("  - in workers\n", "  - in workers\n- Sleep in tests\n"),
         ("proxy.\n", "proxy.\n\n- Prefer small commits\n"),
-        ("Never:", "Be brief.\n\nNever:"),
     ],
 )
 def test_a_new_line_lands_where_it_stands_in_the_source(done, old, new):
@@ -89,19 +88,18 @@ def test_a_new_heading_goes_to_the_end_of_its_section(done):
 
 def test_a_reworded_rule_is_added_and_the_old_one_pointed_out(done):
     result = done.write({"CLAUDE.md": CLAUDE.replace("port 80", "port 8080")}).ok("import")
-    assert "CLAUDE.md:11 seems to reword" in result.err
+    assert 'CLAUDE.md no longer says "Serve on port 80 behind the proxy."' in result.err
     assert done.read(INSTRUCTIONS).count("Serve on port") == 2
 
 
-def test_a_task_that_gains_a_line_stays_one_thread(done):
-    done.write({"CLAUDE.md": CLAUDE + "  - by card\n"}).ok("import")
-    assert [each.text for each in done.memory.live if each.is_thread] == ["Add refunds: by card"]
-    assert done.findings("--strict") == []
-
-
-def test_a_task_that_was_ticked_is_pointed_out(done):
-    result = done.write({"CLAUDE.md": CLAUDE.replace("[ ]", "[x]")}).ok("import")
-    assert "memtend thread close add-refunds" in result.out
+@pytest.mark.parametrize(
+    ("old", "new", "cure"),
+    [("[ ]", "[x]", "thread close add-refunds"), ("in Postgres", "in MySQL", "supersede orders-live-postgres")],
+)
+def test_what_a_source_no_longer_gives_is_pointed_out_once(done, old, new, cure):
+    (warning,) = done.write({"CLAUDE.md": CLAUDE.replace(old, new)}).ok("import", "--json").json["warnings"]
+    assert f"memtend {cure}" in warning
+    assert done.ok("import").err == ""
 
 
 def test_history_gains_only_the_new_line(done):

@@ -49,16 +49,16 @@ def test_chat_history_is_dated_searchable_and_ages_nothing(repo):
 
 def test_a_memory_bank(repo):
     active = (
-        "# Active context\n\n## Recent changes\n\n- Moved to Vite\n\n## Next steps\n\n### Billing\n\n"
-        "1. **Refunds**:\n   - by card\n   - by transfer\n2. ✅ Invoices\n\n## Active decisions and considerations\n\n"
+        "# Active context\n\n## Recent changes\n\n- Moved to Vite\n\n## Next steps\n\n"
+        "1. **Refunds**:\n   - by card\n   - by transfer\n2. ✅ Invoices\n\n## Key decisions\n\n"
         "- Prices are stored in cents.\n- Considering a second currency\n\n## Pending tasks\n\n- None\n"
     )
     files = {"memory-bank/activeContext.md": active, "memory-bank/techContext.md": "- Node 22\n"}
     repo.commit(files, env={"GIT_AUTHOR_DATE": "2025-06-07T12:00:00Z"})
     repo.ok("import")
-    texts = ["Prices are stored in cents.", "Billing: **Refunds**: by card; by transfer"]
+    texts = ["Prices are stored in cents.", "**Refunds**: by card; by transfer"]
     assert [each.text for each in repo.memory.live] == texts
-    assert "- Node 22" in repo.read("memory/instructions.md")
+    assert "- Node 22" in repo.read("memory/imported/2025-06-07-memory-bank-techcontext.md")
     page = repo.read("memory/imported/2025-06-07-memory-bank-activecontext.md")
     assert all(words in page for words in ("Moved to Vite", "Invoices", "second currency"))
     assert repo.findings("--strict") == []
@@ -70,7 +70,7 @@ def test_auto_memory_keeps_the_personal_outside(repo, home):
         "MEMORY.md": "# Index\n\n- [Freeze](freeze.md) — no merges\n",
         "freeze.md": note("project", "Freeze: no merges", "No merges in the freeze.\n\n**Why:** audit."),
         "db.md": note("feedback", "Real database", "Tests use a real database."),
-        "long.md": note("reference", "Dashboards are in Grafana", "A long story about panels. " * 40),
+        "long.md": note("reference", "Dashboards are in Grafana", "A long story about panels. " * 80),
         "terse.md": note("feedback", "The user prefers terse answers", "No closing summaries."),
         "role.md": note("user", "Role", "Knows Go, new to React."),
     }
@@ -81,7 +81,6 @@ def test_auto_memory_keeps_the_personal_outside(repo, home):
     assert {each.section: each.text for each in repo.memory.live} == {
         "Key Decisions": "No merges in the freeze.\n\n**Why:** audit.",
         "Conventions": "Tests use a real database.",
-        "Stack & Tools": "Dashboards are in Grafana",
     }
     stored = b"".join(repo.files().values())
     assert b"story about panels" in stored
@@ -158,8 +157,3 @@ def test_a_binary_file_with_a_credential_keeps_its_skill_out(repo):
     repo.write({".claude/skills/release/SKILL.md": SKILL, ".claude/skills/release/db": f"\0 {fake_token()}\n"})
     assert repo.run("import").code == 1
     assert not (repo.path / "agent-skills/release").exists()
-
-
-def test_the_next_milestones_goals_are_threads(repo):
-    repo.write({"memory-bank/progress.md": "## Next Milestone Goals\n\n1. Ship the exporter\n"})
-    assert repo.ok("import", "--json").json["summary"]["threads"] == 1

@@ -19,54 +19,89 @@ def front(*lines):
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "scope"),
+    ("path", "text"),
     [
-        ("CLAUDE.md", RULE, ""),
-        (".claude/CLAUDE.md", RULE, ""),
-        ("GEMINI.md", RULE, ""),
-        ("docs/CONVENTIONS.md", RULE, ""),
-        (".cursorrules", f"    {RULE}", ""),
-        (".windsurfrules", RULE, ""),
-        (".clinerules", RULE, ""),
-        (".clinerules/01-style.md", RULE, ""),
-        (".roo/rules/style.txt", RULE, ""),
-        (".github/copilot-instructions.md", RULE, ""),
-        ("api/AGENTS.md", RULE, "to `api/**`"),
-        (".roo/rules-code/a.md", RULE, "in Roo's code mode"),
-        (".claude/rules/a.md", front("paths:", '  - "src/**/*.{ts,tsx}"'), "to `src/**/*.{ts,tsx}`"),
-        (".claude/rules/a.md", front("paths:", "  - **/*.go", "  - go.mod"), "to `**/*.go`, `go.mod`"),
-        (".cursor/rules/a.mdc", front("description:", "globs: *.ts,lib/*.{a,b}"), "to `*.ts`, `lib/*.{a,b}`"),
-        (".cursor/rules/a.mdc", front("globs: [*.ts, *.js] # web", "alwaysApply: false"), "to `*.ts`, `*.js`"),
-        (".cursor/rules/a.mdc", front("globs: *.ts", "alwaysApply: true"), ""),
-        (".cursor/rules/a.mdc", front("description: API: new routes", "globs:"), "when relevant: API: new routes"),
-        (".cursor/rules/a.mdc", front("description:", "globs:", "alwaysApply: false"), "only on request"),
-        ("web/.cursor/rules/a.mdc", front("globs: *.css"), "to `*.css` under `web/`"),
-        (".windsurf/rules/a.md", front("trigger: model_decision"), "when relevant"),
-        (".windsurf/rules/a.md", front("trigger: glob", "globs: **/*.py"), "to `**/*.py`"),
-        (".kiro/steering/a.md", front("inclusion: fileMatch", "fileMatchPattern: ['a/**']"), "to `a/**`"),
-        (".kiro/steering/a.md", front("inclusion: manual"), "only on request"),
-        (".github/instructions/a.instructions.md", front("applyTo: '*.cs, *.fs'"), "to `*.cs`, `*.fs`"),
-        (".github/instructions/a.instructions.md", front('applyTo: "**"'), ""),
+        ("CLAUDE.md", RULE),
+        (".claude/CLAUDE.md", RULE),
+        ("GEMINI.md", RULE),
+        ("docs/CONVENTIONS.md", RULE),
+        (".cursorrules", f"    {RULE}"),
+        (".windsurfrules", RULE),
+        (".clinerules", RULE),
+        (".clinerules/01-style.md", RULE),
+        (".roo/rules/style.txt", RULE),
+        (".github/copilot-instructions.md", RULE),
+        (".cursor/rules/a.mdc", front("globs: *.ts", "alwaysApply: true")),
+        (".github/instructions/a.instructions.md", front('applyTo: "**"')),
     ],
 )
-def test_a_rule_keeps_its_source_and_scope(repo, path, text, scope):
+def test_a_rule_for_every_file_goes_to_the_instructions(repo, path, text):
     imported(repo, {path: text})
-    applies = scope and f"Applies {scope}.\n\n"
-    assert repo.read(INSTRUCTIONS) == f"# Instructions\n\n## Imported from `{path}`\n\n{applies}{RULE}"
+    assert repo.read(INSTRUCTIONS) == f"# Instructions\n\n## Imported from `{path}`\n\n{RULE}"
     assert repo.read(path) == text
     assert repo.memory.logs == []
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "globs"),
+    [
+        ("api/AGENTS.md", RULE, ["api/**"]),
+        (".claude/rules/a.md", front("paths:", '  - "src/**/*.{ts,tsx}"'), ["src/**/*.{ts,tsx}"]),
+        (".claude/rules/a.md", front("paths:", "  - **/*.go", "  - go.mod"), ["**/*.go", "go.mod"]),
+        (".cursor/rules/a.mdc", front("description:", "globs: *.ts,lib/*.{a,b}"), ["*.ts", "lib/*.{a,b}"]),
+        (".cursor/rules/a.mdc", front("globs: [*.ts, *.js] # web", "alwaysApply: false"), ["*.ts", "*.js"]),
+        (".cursor/rules/a.mdc", "---\nglobs: \nalwaysApply: false\n---\n" + front("globs: *.go"), ["*.go"]),
+        ("web/.cursor/rules/a.mdc", front("globs: *.css"), ["web/**/*.css"]),
+        (".windsurf/rules/a.md", front("trigger: glob", "globs: **/*.py"), ["**/*.py"]),
+        (".kiro/steering/a.md", front("inclusion: fileMatch", "fileMatchPattern: ['a/**']"), ["a/**"]),
+        (".github/instructions/a.instructions.md", front("applyTo: '*.cs, *.fs'"), ["*.cs", "*.fs"]),
+    ],
+)
+def test_a_rule_with_globs_is_a_scoped_fact(repo, path, text, globs):
+    repo.write({path: text}).ok("import")
+    assert [(each.text, list(each.scope)) for each in repo.memory.live] == [("Keep handlers thin.", globs)]
+    assert INSTRUCTIONS not in repo.files()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "scope"),
+    [
+        (".roo/rules-code/a.md", RULE, "in Roo's code mode"),
+        (".cursor/rules/a.mdc", front("description: API: new routes", "globs:"), "when relevant: API: new routes"),
+        (".cursor/rules/a.mdc", front("description:", "globs:", "alwaysApply: false"), "only on request"),
+        (".cursor/rules/thin/RULE.md", front("alwaysApply: false"), "only on request"),
+        (".windsurf/rules/a.md", front("trigger: model_decision"), "when relevant"),
+        (".kiro/steering/a.md", front("inclusion: manual"), "only on request"),
+    ],
+)
+def test_a_rule_that_waits_to_be_asked_for_is_history(repo, path, text, scope):
+    (page,) = imported(repo, {path: text})["sources"][0]["pages"]
+    assert repo.read(page).endswith(f"## Applies {scope}.\n\n{RULE}")
+    assert not repo.memory.by_id and INSTRUCTIONS not in repo.files()
+
+
+def test_a_scoped_section_keeps_its_headings_introduction_and_list(repo):
+    steps = "".join(f"- Check part {number} {'with care and ' * 8}patience\n" for number in range(9))
+    text = f"# API\n\nFor public routes only.\n\n## Avoid\n\n- Mocks\n\n## Release\n\nBefore a tag:\n{steps}"
+    imported(repo, {"api/AGENTS.md": f"{text}\n## Examples\n\nThe orders route is a good one.\n"})
+    assert [each.text for each in repo.memory.live] == [
+        "**API.** For public routes only.\n\n**Avoid.** Mocks",
+        f"**API: Release.** Before a tag:\n{steps.strip()}",
+    ]
+
+
 def test_structure_survives(repo):
     body = "Run it so:\n\n```sh\n# all\nmake test\n```\n\nNever:\n\n- Mock the clock\n  - even in `unit/`\n"
-    imported(repo, {"api/CLAUDE.md": f"# CLAUDE.md\n\n## Tests\n\n{body}\nSee [the guide](guide.md).\n\n@notes.md\n"})
-    ending = "See [the guide](../api/guide.md).\n\nAlso read `api/notes.md`.\n"
-    assert repo.read(INSTRUCTIONS).endswith(f"`api/**`.\n\n### Tests\n\n{body}\n{ending}")
+    imported(
+        repo, {".claude/CLAUDE.md": f"# CLAUDE.md\n\n## Tests\n\n{body}\nSee [the guide](guide.md).\n\n@notes.md\n"}
+    )
+    ending = "See [the guide](../.claude/guide.md).\n\nAlso read `.claude/notes.md`.\n"
+    assert repo.read(INSTRUCTIONS).endswith(f"CLAUDE.md`\n\n### Tests\n\n{body}\n{ending}")
 
 
 @pytest.mark.parametrize("saved", [lambda t: "\ufeff" + t, lambda t: t.replace("\n", "\r\n"), str.rstrip])
 def test_how_a_file_was_saved_makes_no_difference(repo, saved):
-    text = front("globs: *.ts")
+    text = front("globs: *.ts", "alwaysApply: true")
     imported(repo, {".cursor/rules/a.mdc": text})
     before = repo.read(INSTRUCTIONS)
     assert imported(repo, {".cursor/rules/a.mdc": saved(text)})["changed"] == []
@@ -115,12 +150,12 @@ def test_a_rule_file_can_hold_decisions_tasks_and_checklists(repo):
     assert {each.origin for each in repo.memory.live} == {log.name}
 
 
-def test_any_markdown_is_sorted_by_its_wording_unless_told(repo):
+def test_any_markdown_is_history_unless_told(repo):
     notes = {"notes.md": "We met the vendor.\n\nNever retry a refund.\n\n## 2026-01-05\n\nUse of the cache doubled.\n"}
     told = imported(repo, notes, "notes.md", "--as", "decisions", "--dry-run")["summary"]
     assert (told["facts"], told["rules"]) == (3, 0)
     result = imported(repo, notes, "notes.md")
-    assert (result["summary"]["rules"], result["summary"]["history"]) == (1, 2)
+    assert (result["summary"]["rules"], result["summary"]["history"]) == (0, 3)
     assert "cache doubled" in repo.read("memory/imported/2026-01-05-notes.md")
 
 
@@ -147,20 +182,15 @@ def test_other_tags_leave_their_content_as_markdown(repo, text):
     assert RULE in repo.read(INSTRUCTIONS)
 
 
-@pytest.mark.parametrize(("always", "scope"), [("false", "Applies to `*.go`.\n\n"), ("true", "")])
-def test_front_matter_below_cursors_own_is_not_a_rule(repo, always, scope):
-    text = f"---\ndescription: \nglobs: \nalwaysApply: {always}\n---\n" + front("globs: *.go") + "\n<!-- why -->\n"
-    assert imported(repo, {".cursor/rules/a.mdc": text})["skipped"][0]["line"] == 12
-    assert repo.read(INSTRUCTIONS).endswith(f"a.mdc`\n\n{scope}{RULE}")
-
-
 def test_it_warns_when_the_instructions_grow_heavy(repo):
     assert "KiB" not in repo.write({"CLAUDE.md": RULE}).ok("import").err
     rules = "".join(f"- Module {number} {'keeps its own tables and ' * 10}tests.\n" for number in range(140))
-    assert "memory/instructions.md is now 3" in repo.write({"db/CLAUDE.md": rules}).ok("import").err
+    assert "memory/instructions.md is now 3" in repo.write({"AGENTS.md": rules}).ok("import").err
 
 
 def test_links_with_a_title_or_a_definition_still_work(repo):
     text = '- See [a](a.md "A") and [b].\n\n[b]: docs/b.md\n[c]: https://example.com/c\n\n[Note]: important\n'
-    imported(repo, {"api/AGENTS.md": text})
-    assert repo.read(INSTRUCTIONS).endswith(text.replace("a.md", "../api/a.md").replace("docs/", "../api/docs/"))
+    imported(repo, {".claude/CLAUDE.md": text})
+    assert repo.read(INSTRUCTIONS).endswith(
+        text.replace("a.md", "../.claude/a.md").replace("docs/", "../.claude/docs/")
+    )

@@ -1,81 +1,73 @@
 """Architecture decision records: one to a file, as Nygard and MADR have them, or many in one decision log."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-from memtend.core import markdown, wording
+from memtend.core import markdown
 from memtend.core.text import one_line, shorten
-from memtend.importer import blocks
+from memtend.importer import blocks, decisions, prose, sources, statuses
 from memtend.importer.blocks import Block, Header, header_value
-from memtend.importer.items import FACT, Document, Item, Record, Skip
+from memtend.importer.items import FACT, Document, Item, Reading, Record, Skip, anchor
+from memtend.importer.statuses import ACCEPTED, RETIRED, UNDECIDED, UNKNOWN, status
 from memtend.secrets.scanner import redact
 
-ACCEPTED, RETIRED, UNDECIDED, UNKNOWN = "accepted", "retired", "undecided", "unknown"
-
-_WORDS = {
-    ACCEPTED: "accepted|approved|adopted|active|decided|implemented|final|agreed|amended|done|completed?|ratified|"
-    "locked|confirmed|in effect|partially (?:super[sc]e+ded|implemented)|super[sc]e+ded (?:in part|partially)|"
-    "acept[ao]d[ao]|aceit[ao]|accepté?e?|akzeptiert|angenommen|diterima|принят[оа]?|承認済?み?|採用|已接受|已采纳",
-    RETIRED: "super[sc]e+ded|replaced|deprecated|obsolete|retired|reverted|reversed",
-    UNDECIDED: "proposed|proposal|draft|rejected|declined|withdrawn|abandoned|pending|open|deferred|postponed|rfc|"
-    "wip|(?:in|under) (?:review|discussion|consideration)|on hold|not accepted",
-}
-_STATUS_WORD = "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items())
-_PARTLY = r"(?i)\b(?:partial|partly|in part|parts? of|section|clause)|§"
-_REPLACED_BY = r"(?i)\b(?:super[sc]e+ded|replaced)(?:[ \t]+(?:on )?[\d-]{10})?[ _-]by\b(.*)"
 _REPLACES = r"(?i)\b(?:super[sc]e+des|replaces)\b(.*)"
 # "[Old](../0002-old.md)" gives the file's stem, and "ADR-7" the number.
 _LINK = r"\[[^\[\]]*\]\((?:[^()\s]*/)?([^()\s/#]+)\.(?:md|markdown|html)[^()\s]*\)"
 _NUMBER = r"(?:[A-Za-z]{1,4}[- _#]?|#)?(\d{1,8})\b(?![-./]\d)"
 _NEXT_LINK = re.compile(rf"(?:[\s*_:,&`\"']|and\b)*+(?:{_LINK}|\[?{_NUMBER}(?:[^\[\]]*\]\([^()]*\))?)")
 
-_LONGEST_SUMMARY = 500
 # How a record's heading opens: "ADR-7:", "7. ", "Decision 7:" or "2025-03-02".
 _NUMBERED = r"(?i)\W*(?:ADR|DEC|AD|DR|D)[- _#]{0,2}(\d{1,8})\b[\s*\]).:—–-]*"
 _BARE_NUMBER = r"(\d{1,4})(?:[.:]| [—–-])\s+"
 _TITLED = r"(?i)^\W*decision(?: #?\d+)?\s*[:—–-]\s*(?=\S)"
-_DATED = r"\W*(?:\d{4}-\d\d-\d\d[\d :]*+|\d+\.)\W*[^\W\d]"
 # "0007-grpc" or "adr_7", but not a date.
 _NUMBER_IN_NAME = r"(?i)(?:[a-z]{1,4}[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)"
-# The names of a record's parts, the most telling first.
-_DECISION = ("abstract", "decision outcome", "decision", "decisions", "the decision", "decisión", "decisão", "décision")
-_STATUS = ("status", "state", "estado", "statut", "статус", "ステータス", "状态")
+_WEIGHING = r"(?i)^\W*(?:\w+ )?(?:consequences|rationale|confirmation|pros|cons|benefits|trade-?offs|option \w)\b"
+_ANY_LABEL = r"[\W_]*[\w -]{1,25}\W{0,2}[:|]"
 _LINK_FIELDS = ("supersedes", "supercedes", "replaces", "superseded by", "superceded by", "replaced by")
-# "**Status:** x", "- Status: x", "| Status | x |" and "**Decision.** x", also after a dot that parts two of them.
-_FIELD = r"(?im)(?:^|[·|])[ \t>|*_+-]{0,8}(?:NAMES)(?:[*_]{0,2}[ \t]?[:：|]|\.[*_]{2})[*_]{0,2}+[ \t]*+"
-# The line break before a list item, unless the sentence has stopped or plainly runs on.
-_UNSTOPPED_ITEM = r"(?<![.,:;!?\n])(?<! because)(?<! and)(?<! or)\n(?=[ \t]*+(?:[-*+]|\d+[.)]) )"
-_ANY_FIELD = r"\n[ \t>*_+-]{0,6}(?:\*\*[^*\n]{1,40}(?:[:.]\*\*|\*\*:)|(?i:context|status|date|rationale|consequences):)"
 # A status label anywhere at all, also with its value on the next line.
-_STRAY_STATUS = rf"(?im)^[ \t>*_+-]{{0,8}}(?:{'|'.join(_STATUS)})\b[*_:\s]{{1,8}}(.{{0,300}})"
+_STRAY_STATUS = rf"(?im)^[ \t>#*_+-]{{0,8}}(?:{'|'.join(statuses.NAMES)})\b[*_:\s]{{1,8}}(.{{0,300}})"
 
 
-def read(document: Document, header: Header, found: Sequence[Block], in_log: bool) -> Item | Skip:
-    """The fact that one record makes, or why it makes none."""
+def read(document: Document, header: Header, found: Sequence[Block], in_log: bool) -> Reading:
+    """The fact that one record makes, or why it makes none, and the rest of the record as history."""
     line = found[0].line
     number, title = _title(document, header, found, in_log)
     name = f"ADR-{number}" if number else "the record"
     said = _stated_status(header, found)
     state = status(said) if said else ACCEPTED
+    history = prose.history(found)
     if state in (UNDECIDED, UNKNOWN):
-        word = shorten(one_line(re.sub(r"[*`]", "", redact(said)[0])).rstrip(":"), 40)
+        word = shorten(one_line(re.sub(r"[*`]", "", redact(said)[0].partition("\n")[0])).rstrip(":"), 40)
         reason = "so it is not a decision" if state == UNDECIDED else "which is not known to mean accepted"
-        return Skip(line, f'{name} has the status "{word}", {reason}', is_record=True)
-    text = _fact_text(title, _summary(found), number)
-    if not text:
-        return Skip(line, f"{name} has no title and no decision")
+        return [Skip(line, f'{name} has the status "{word}", {reason}', is_record=True), *_marked(history, state)]
+    is_marked = bool(said) or _is_dated_choice(found[0].text)
+    decision = decisions.whole(_decision(found, title, is_marked))
+    # With no status and no number, only its words can show that it was decided.
+    if not decision or not (is_marked or number or decisions.is_made(decision)):
+        return [Skip(line, f"{name} states no decision in words that a fact can hold whole", is_record=True), *history]
     links = "\n".join([said, *(f"{key} {_field(header, found, (key,))}" for key in _LINK_FIELDS)])
-    successors = _linked(_REPLACED_BY, links)
+    successors = _linked(statuses.REPLACED_BY, links)
     record = Record(
-        anchor=_anchor(number, title) if in_log else "",
+        anchor=(f"adr-{int(number)}" if number else "-".join(anchor(title).split("-")[:8])) if in_log else "",
         number=number,
         is_retired=state == RETIRED or bool(successors),
         replaces=_linked(_REPLACES, links),
         replaced_by=successors,
-        formalizes=tuple(re.findall(r"\w+(?:[.-]\w+)+", _field(header, found, ("formalizes",)))),
     )
-    return Item(FACT, text, line, found[-1].last_line, record=record)
+    text = decisions.titled("" if decision == title else title, decision)
+    if number:
+        text += ("\n\n" if "\n\n" in decision or "\n- " in decision else " ") + f"({name})"
+    date = decisions.date_in(_field(header, found, ("date",)) or found[0].text)
+    fact = Item(FACT, text, line, found[-1].last_line, date=date, record=record)
+    return [fact, *(_marked(history, RETIRED) if record.is_retired else history)]
+
+
+def _marked(history: Sequence[Item], state: str) -> list[Item]:
+    """A search shows a passage with its own heading alone, so each must say that the record does not hold."""
+    note = "(no longer holds)" if state == RETIRED else "(not accepted)"
+    return [item._replace(headings=tuple(f"{each} {note}" for each in item.headings)) for item in history]
 
 
 def split_log(found: Sequence[Block], is_log: bool) -> tuple[list[list[Block]], list[Block]]:
@@ -101,74 +93,38 @@ def split_log(found: Sequence[Block], is_log: bool) -> tuple[list[list[Block]], 
     return records, rest
 
 
-def status(text: str) -> str:
-    """Whether a record holds. Where statuses are listed with their dates, or joined by arrows, the last one counts."""
-    found = UNKNOWN
-    for line in re.split(r"\n|→|->", re.sub(r"~~[^~]*~~", "", text)):
-        if word := re.match(rf"(?i)[\W\d_]*+(?:{_STATUS_WORD})\b", line):
-            found = word.lastgroup or UNKNOWN
-    return RETIRED if found in (ACCEPTED, UNKNOWN) and _after_phrase(_REPLACED_BY, text) else found
-
-
-def is_record(header: Header, found: Sequence[Block]) -> bool:
-    """Whether the whole file is one record, judging by what it holds."""
-    return bool(_stated_status(header, found) and _part(found, _DECISION))
-
-
-def has_decision_heading(found: Sequence[Block]) -> bool:
-    return bool(_section(found, ("decision outcome", "decision")))
-
-
-def has_numbered_name(document: Document) -> bool:
-    return re.match(r"(?i)(?:[a-z]{1,4}[-_ ]?)?\d", stem(document.name)) is not None
-
-
-def stem(name: str) -> str:
-    return re.split(r"[/:]", name)[-1].rpartition(".")[0]
-
-
-def _fact_text(title: str, summary: str, number: str) -> str:
-    parts = []
-    if title:
-        parts.append(f"**{title.rstrip('.')}.**")
-    if summary:
-        parts.append(summary)
-    if parts and number:
-        parts.append(f"(ADR-{number})")
-    return " ".join(parts)
-
-
-def _anchor(number: str, title: str) -> str:
-    if number:
-        return f"adr-{int(number)}"
-    return "-".join(re.findall(r"\w+", redact(title)[0].lower())[:8])
+def is_record(document: Document, header: Header, found: Sequence[Block]) -> bool:
+    """Whether the whole file is one record: by its name among records, and elsewhere by its status and decision."""
+    if document.form != sources.RECORDS:
+        return bool(_stated_status(header, found) and _section(found, decisions.NAMES))
+    if re.match(r"(?i)(?:[a-z]{1,4}[-_ ]?)?\d", sources.stem(document.name)):
+        return True
+    return not sources.is_decision_log(document) and bool(_section(found, decisions.NAMES))
 
 
 def _record_headings(found: Sequence[Block], is_log: bool) -> set[tuple[str, ...]]:
-    """Those numbered as records; failing that, those with one decision or status below; failing that, dated ones."""
-    headings = [block for block in found if block.shape == blocks.HEADING]
+    """Those numbered as records; failing that, those that state a choice, or have a decision or status below."""
+    headings = [
+        block for block in found if block.shape == blocks.HEADING and not decisions.is_set_aside(block.headings[:-1])
+    ]
     if not is_log:
         return _matching(_NUMBERED, [block for block in headings if "adr" in block.text[:10].lower()])
-    return _matching(_NUMBERED, headings) or _above_one_decision(found, headings) or _matching(_DATED, headings)
+    starts = {block.headings[:-1] for block in headings if markdown.plain_title(block.text) in decisions.NAMES}
+    starts |= {block.headings for block in found if re.match(statuses.label(statuses.NAMES), block.text)}
+    starts |= {block.headings for block in headings if _is_dated_choice(block.text)}
+    # A heading that is alone at the top is the file's title, not a record's.
+    title_depth = 1 if sum(len(block.headings) == 1 for block in headings) == 1 else 0
+    starts = {path for path in starts if len(path) > title_depth and "decisions" not in path[-1].lower()}
+    return _matching(_NUMBERED, headings) or starts | _matching(_TITLED, headings)
+
+
+def _is_dated_choice(title: str) -> bool:
+    stamp = re.match(decisions.STAMP, title)
+    return bool(stamp and decisions.is_choice(title[stamp.end() :]) and decisions.is_made(title[stamp.end() :]))
 
 
 def _matching(pattern: str, headings: Sequence[Block]) -> set[tuple[str, ...]]:
     return {block.headings for block in headings if re.match(pattern, block.text)}
-
-
-def _above_one_decision(found: Sequence[Block], headings: Sequence[Block]) -> set[tuple[str, ...]]:
-    starts = _matching(_TITLED, headings) | _labelled_once(found, "decision") | _labelled_once(found, "status")
-    starts |= {block.headings[:-1] for block in headings if markdown.plain_title(block.text) == "decision"}
-    # A heading that is alone at the top is the file's title, not a record's.
-    title_depth = 1 if sum(len(block.headings) == 1 for block in headings) == 1 else 0
-    return {path for path in starts if len(path) > title_depth and "decisions" not in path[-1].lower()}
-
-
-def _labelled_once(found: Sequence[Block], name: str) -> set[tuple[str, ...]]:
-    labels: Counter[tuple[str, ...]] = Counter()
-    for block in found:
-        labels[block.headings] += len(re.findall(_label((name,)), block.text))
-    return {path for path, number in labels.items() if number == 1}
 
 
 def _title(document: Document, header: Header, found: Sequence[Block], in_log: bool) -> tuple[str, str]:
@@ -177,46 +133,41 @@ def _title(document: Document, header: Header, found: Sequence[Block], in_log: b
     number = ""
     if prefix := re.match(_NUMBERED, title) or re.match(_BARE_NUMBER, title):
         number, title = prefix[1], title[prefix.end() :]
-    if not in_log and (in_name := re.match(_NUMBER_IN_NAME, stem(document.name))):
+    if not in_log and (in_name := re.match(_NUMBER_IN_NAME, sources.stem(document.name))):
         number = in_name[1]
-    return number, one_line(re.sub(_TITLED, "", title).replace("**", ""))
+    return number, one_line(re.sub(_TITLED, "", re.sub(f"^{decisions.STAMP}", "", title)).replace("**", ""))
 
 
 def _title_heading(found: Sequence[Block]) -> str:
     first = next((block.text for block in found if block.shape == blocks.HEADING), "")
-    is_part = markdown.plain_title(first) in (*_DECISION, *_STATUS, "context", "context and problem statement")
+    is_part = markdown.plain_title(first) in (
+        *decisions.NAMES,
+        *statuses.NAMES,
+        "context",
+        "context and problem statement",
+    )
     return "" if is_part else first
 
 
 def _stated_status(header: Header, found: Sequence[Block]) -> str:
-    if given := _field(header, found, _STATUS) or _section(found, _STATUS):
+    if given := _field(header, found, statuses.NAMES) or _section(found, statuses.NAMES):
         return given[:2000]
     # "Use gRPC (proposed)", "[Rejected] Use gRPC", or a banner below the title.
     asides = re.findall(r"[(\[]([^()\[\]]+)[)\]]", found[0].text[:300]) if found else []
     asides += [block.text[:300] for block in found[1:2] if re.match(r"[>*_]|\w+\.?$", block.text)]
-    asides += re.findall(_STRAY_STATUS, _without_code(_text(found)))
+    asides += re.findall(_STRAY_STATUS, blocks.without_code(blocks.as_text(found)))
     return next((aside for aside in asides if status(aside.partition("\n")[0]) != UNKNOWN), "")
 
 
 def _linked(phrase: str, text: str) -> tuple[str, ...]:
     """The records named right after the phrase, each as a file's stem or a number."""
     found = []
-    for rest in _after_phrase(phrase, text):
+    for rest in statuses.after_phrase(phrase, text):
         at = 0
         while link := _NEXT_LINK.match(rest, at):
             found.append(link[1] or str(int(link[2])))
             at = link.end()
     return tuple(found)
-
-
-def _after_phrase(phrase: str, text: str) -> list[str]:
-    """What follows the phrase, on lines that do not limit it to a part of the record."""
-    rests = []
-    for line in text.split("\n"):
-        is_partial = re.search(_PARTLY, re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", line))
-        if not is_partial and (found := re.search(phrase, line)):
-            rests.append(found[1])
-    return rests
 
 
 def _field(header: Header, found: Sequence[Block], names: Sequence[str]) -> str:
@@ -229,66 +180,37 @@ def _field(header: Header, found: Sequence[Block], names: Sequence[str]) -> str:
     depth = len(found[0].headings) if found else 0
     for block in found:
         is_own = len(block.headings) <= max(depth, 1) or "meta" in block.headings[-1].lower()
-        if is_own and (label := re.search(rf"{_label(names)}([^\s·|][^\n·|]*)", _without_code(block.text))):
-            return label[1].strip()[:2000]
+        if is_own and (given := statuses.value(blocks.without_code(f"{block.lead}\n{block.text}"), names)):
+            return given
     return ""
 
 
 def _section(found: Sequence[Block], names: Sequence[str]) -> str:
-    """What stands under the first heading with one of these names; sub-sections count if it has nothing of its own."""
+    """What stands under the first heading with one of these names, up to a sub-section that weighs it."""
     for name in names:
         for heading in found:
             if heading.shape == blocks.HEADING and markdown.plain_title(heading.text) == name:
-                below = [block for block in found if block.headings[: len(heading.headings)] == heading.headings]
-                own = [block for block in below if block.headings == heading.headings]
-                return _text(own[1:] or below[1:])
+                depth = len(heading.headings)
+                below = [block for block in found if block.headings[:depth] == heading.headings][1:]
+                ends = (at for at, block in enumerate(below) if _only_weighs(block.titles[depth:]))
+                return blocks.as_text(below[: next(ends, None)])
     return ""
 
 
-def _part(found: Sequence[Block], names: Sequence[str]) -> str:
-    """A part of the record, under a heading or after a label."""
-    if section := _section(found, names):
-        return section
-    text = _text(found[1:])
-    for name in names:
-        if label := re.search(_label((name,)), text):
-            return re.split(_ANY_FIELD, text[label.end() :].lstrip(), maxsplit=1)[0]
-    return ""
+def _only_weighs(titles: Sequence[str]) -> bool:
+    return decisions.is_set_aside(titles) or any(re.search(_WEIGHING, title[:40]) for title in titles)
 
 
-def _summary(found: Sequence[Block]) -> str:
-    """The decision in a few sentences. A record with no parts states it at the start."""
-    text = _without_code(_part(found, _DECISION) or _opening(found))
-    lines = [line for line in text.split("\n") if not line.lstrip().startswith("|")]
-    text = re.sub(_UNSTOPPED_ITEM, ";\n", "\n".join(lines).replace("**", ""))
-    text = one_line(re.sub(r"(?m)^[ \t]*+(?:[-*+>]|\d+[.)]) ", "", text))
-    if len(text) <= _LONGEST_SUMMARY:
-        return text
-    # Cut at a sentence's end: the scanner would miss a secret that was cut in two.
-    ends = [stop.end() for stop in re.finditer(r"[.!?;](?= )|。", text[:_LONGEST_SUMMARY])]
-    cut = ends[-1] if ends else text.rfind(" ", 0, _LONGEST_SUMMARY) + 1
-    return f"{text[:cut].strip()} …".strip()
-
-
-def _opening(found: Sequence[Block]) -> str:
-    """What stands right under the title, without labelled lines such as "Date: x"."""
-    own = [block for block in found if block.headings == found[0].headings and block.shape != blocks.HEADING]
-    return _text([block for block in own if not re.match(r"[\W_]*[\w -]{1,25}\W{0,2}[:|]", block.text)])
-
-
-def _text(found: Sequence[Block]) -> str:
-    lines, lead = [], ""
-    for block in found:
-        if block.lead not in ("", lead):
-            lines.append(block.lead)
-        lines.append(f"{block.text}:" if block.shape == blocks.HEADING else block.marker + block.text)
-        lead = block.lead
-    return wording.without_comments("\n".join(lines))
-
-
-def _without_code(text: str) -> str:
-    return markdown.blanked(text, markdown.fences(text))
-
-
-def _label(names: Sequence[str]) -> str:
-    return _FIELD.replace("NAMES", "|".join(names))
+def _decision(found: Sequence[Block], title: str, is_marked: bool) -> str:
+    """Under a heading or after a label. An accepted record with no parts states it at the start."""
+    text = blocks.as_text(found[1:])
+    if stated := _section(found, (*decisions.NAMES, "decisions")) or next(
+        decisions.after_labels(text, decisions.NAMES), ""
+    ):
+        return stated
+    is_choice = decisions.is_choice(title) and re.match(_TITLED, found[0].text)
+    body = found[1:] if found[0].shape == blocks.HEADING else found
+    if is_choice or not is_marked or any(block.shape == blocks.HEADING for block in body):
+        return title if is_choice else ""
+    text = blocks.as_text(block for block in body if not re.match(_ANY_LABEL, block.lead or block.text))
+    return text or (title if decisions.is_choice(title) else "")

@@ -1,8 +1,9 @@
 """A markdown file cut into its front matter and the blocks that are imported one by one: items, paragraphs and code."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from textwrap import dedent
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from memtend.core.errors import Refusal
 from memtend.core.markdown import Span
 from memtend.core.outline import MARKER
 from memtend.core.text import Source, one_line
+from memtend.importer.items import Item
 
 HEADING, ITEM, PARAGRAPH, CODE, COMMENT = "heading", "item", "paragraph", "code", "comment"
 
@@ -20,10 +22,18 @@ _SENTENCE_END = (".", "!", "?", "。")
 _SAMPLE = "sample"
 _SAMPLE_TAG = r"(?m)^ {0,3}<(/?)((?:\w+[-_])?examples?|template|rule)(?: [^<>\n]*+)?>[ \t]*+$(?=(\n[ \t]*+\w+:)?)"
 _LINE = re.compile(r".+\n?")
+_DATED = re.compile(r"\W{0,3}\d{4}-\d\d-\d\d")
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 _FILLED_LINES = re.compile(r"(?m)(?:^[^\S\n]*+\S.*+\n?)++")
 _KEY_LINE = r"[ \t]*([\w-]+)[ \t]*:(.*)"
 _CURSOR_HEADER = r"---[ \t]*\n(?:description|globs|alwaysApply):"
+# MyST's, in colons or a fence; Sphinx's, with what is indented below; and images.
+_DIRECTIVE = (
+    r"(?m)^[ \t]*+(:{3,}+|`{3,}+(?=\{)).*+(?:\n(?![ \t]*+\1).*+)*+(?:\n.*+)?|^\.\. [\w:-]+::.*+(?:\n++[ \t].*+)*+"
+    r"|^\([\w-]++\)=$|!\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])|<img [^<>]*+>"
+)
+# A word, or two characters of a script that is written without spaces.
+_WORD = r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W\d_][^\s\u3040-\u9fff]*+|`"
 
 # Front matter by lower-case key.
 Header = Mapping[str, list[str]]
@@ -44,6 +54,10 @@ class Block(NamedTuple):
     headings: tuple[str, ...] = ()
     marker: str = ""
     lead: str = ""
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        return (*self.headings, self.lead) if self.lead else self.headings
 
 
 class _Extent(NamedTuple):
@@ -88,6 +102,43 @@ def blocks(source: Source) -> list[Block]:
 
 def is_numbered(text: str) -> bool:
     return re.match(r"\d{1,9}[.)] ", text) is not None
+
+
+def as_text(found: Iterable[Block | Item]) -> str:
+    """Markdown again, with each list's lead."""
+    parts, lead, marker, line = [], "", "", -1
+    for block in found:
+        is_new_list = block.lead not in ("", lead)
+        if is_new_list:
+            parts.append(f"\n\n{block.lead}")
+        is_heading = isinstance(block, Block) and block.shape == HEADING
+        text = block.text.replace("\n", "\n" + " " * (block.marker.find(" ") + 1))
+        is_tight = (marker or is_new_list) if block.marker else (block.line == line + 1 and not (marker or is_heading))
+        parts += ["\n" if is_tight else "\n\n", "# " * is_heading, block.marker, text]
+        lead, marker, line = block.lead, block.marker, block.last_line
+    return "".join(parts).strip()
+
+
+def with_bold_headings(text: str) -> str:
+    for heading in reversed(markdown.parse(text).headings):
+        title = text[heading.start : heading.end].strip().partition("\n")[0].strip("# ").replace("**", "")
+        text = f"{text[: heading.start]}**{title}**\n\n{text[heading.end :].lstrip()}"
+    return text.strip()
+
+
+def without_code(text: str) -> str:
+    return markdown.blanked(text, markdown.fences(text))
+
+
+def without_directives(text: str) -> str:
+    return re.sub(_DIRECTIVE, "", text)
+
+
+def word_count(text: str) -> int:
+    """Of its prose: not of code blocks, directives, tags, or lines that are only a link. Inline code is one word."""
+    prose = without_code(without_directives(text))
+    prose = re.sub(r"(?m)^[ \t*\d.-]*+\[[^\[\]]*+\](?:\([^()]*+\)\W*+$|: \S++$)|<[^<>\n]*+>", "", prose)
+    return len(re.findall(_WORD, re.sub(r"`[^`\n]*+`", "` ", prose)))
 
 
 def _first_header(text: str) -> tuple[Header, str]:
@@ -239,9 +290,12 @@ def _samples(text: str, code: list[Span]) -> Iterator[Span]:
 
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[_Extent]:
-    """Plain-text rule files often give one rule a line, so a run of whole sentences is cut at each line."""
+    """Plain-text files often give one rule or dated entry a line, so a run of those is cut at each line."""
     for paragraph in _FILLED_LINES.finditer(text, start, end):
         lines = list(_LINE.finditer(text, *paragraph.span()))
-        is_rule_a_line = all(line[0].rstrip().endswith(_SENTENCE_END) for line in lines[:-1])
-        for piece in lines if is_rule_a_line else [paragraph]:
+        is_one_a_line = all(
+            (line[0].rstrip().endswith(_SENTENCE_END) and not following[0][0].islower()) or _DATED.match(following[0])
+            for line, following in pairwise(lines)
+        )
+        for piece in lines if is_one_a_line else [paragraph]:
             yield _Extent(piece.start(), piece.end(), PARAGRAPH)

@@ -13,6 +13,9 @@ RULE, FACT, THREAD, HISTORY, SKILL, PERSONAL = "rule", "fact", "thread", "histor
 # What the ledger says of an item: not seen yet, imported from this source before, or in the memory from elsewhere.
 NEW, KNOWN, DUPLICATE = "new", "known", "duplicate"
 
+# In characters. More than this is a document, and not a statement.
+LONGEST_FACT = 2000
+
 _LINES_SHOWN = 5
 
 
@@ -42,14 +45,14 @@ class Record(NamedTuple):
     is_retired: bool = False
     replaces: tuple[str, ...] = ()
     replaced_by: tuple[str, ...] = ()
-    formalizes: tuple[str, ...] = ()
 
 
 class Item(NamedTuple):
     """One rule, fact, task or piece of history, from `line` to `last_line` of its document.
 
     `lead` is the line that introduces its list, `marker` its bullet or number, `section` a fact's kind.
-    `key` is its fingerprint, and `loose_key` the one that a ledger of 0.1.0 would hold.
+    `scope` says in words where it applies, and `globs` are a fact's files. `key` is its fingerprint.
+    A fact's or task's `parts` are the blocks that it was made of, which are kept as history if it cannot be stored.
     """
 
     kind: str
@@ -65,11 +68,12 @@ class Item(NamedTuple):
     record: Record | None = None
     key: str = ""
     redacted: tuple[str, ...] = ()
-    loose_key: str = ""
+    globs: tuple[str, ...] = ()
+    parts: tuple["Item", ...] = ()
 
 
 class Skip(NamedTuple):
-    """Something that was not imported. Line 0 stands for the whole file."""
+    """Something that was not imported, or with `is_record` only as history. Line 0 stands for the whole file."""
 
     line: int
     reason: str
@@ -112,6 +116,11 @@ class Outcome:
 def safe_line(text: str) -> str:
     """One line that may be printed or stored."""
     return redact(one_line(printable(text.encode(errors="replace").decode())))[0]
+
+
+def anchor(title: str) -> str:
+    """Names a part of a source in a footer."""
+    return "-".join(re.findall(r"\w+", redact(title)[0].lower())[:12])
 
 
 def label(name: str) -> str:

@@ -5,26 +5,21 @@ Items keep the headings that they had, and are quoted so that they forge no othe
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from memtend.core import layout
+from memtend.core import layout, placement
 from memtend.core.outline import MARKER
-from memtend.core.statements import essence, terms
-from memtend.core.text import Splice
+from memtend.core.text import Source, Splice, shorten
 from memtend.importer import blocks, ledger
-from memtend.importer.blocks import Block
-from memtend.importer.items import Item
+from memtend.importer.items import Item, safe_line
 from memtend.importer.ledger import StoredRule
 from memtend.secrets.scanner import redact
 from memtend.write import edits, quoting
 from memtend.write.draft import Draft
-from memtend.write.duplicates import similarity
 
 # The level of the items' outermost headings.
 _RULE_LEVEL, _HISTORY_LEVEL = 3, 2
-_REWORDED = 0.6
-# Past this many pairs, a source was rewritten rather than edited, and its rules are not matched up.
-_MOST_COMPARED = 20_000
 # Agents begin to cut their own instruction files short at this size.
 _HEAVY_BYTES = 32 * 1024
 _QUOTED_HEADING = r"(?m)^([ \t]*+>[ \t>]*+)(?=#{1,6}(?:[ \t]|$)|[-=]++[ \t]*$)"
@@ -39,36 +34,20 @@ class Rules(NamedTuple):
     new: Collection[str]
 
 
-class History(NamedTuple):
-    """One source's new history. `date` is for the items that have none."""
-
-    source: str
-    date: str
-    items: Sequence[Item]
-
-
-class _Place(NamedTuple):
-    """After, or before, the block at this position of a section."""
-
-    position: int
-    is_before: bool = False
-
-
-def add_rules(draft: Draft, batches: Sequence[Rules], imported: Collection[tuple[str, str]]) -> None:
-    """Each source gets one section, which later imports extend. `imported` is the ledger's entries."""
-    stored: dict[tuple[str, str], list[StoredRule]] = {}
+def add_rules(draft: Draft, batches: Sequence[Rules]) -> None:
+    """Each source gets one section, which later imports extend."""
+    stored: dict[str, list[StoredRule]] = {}
     for rule in ledger.stored_rules(draft.memory):
-        stored.setdefault((rule.source, essence(rule.item.scope)), []).append(rule)
-    known = {source for source, _ in stored}
+        stored.setdefault(rule.source, []).append(rule)
     splices: list[Splice] = []
     sections = []
     for rules in batches:
-        if section := stored.get((rules.source, essence(rules.items[0].scope))):
-            splices += _extend(draft, rules, _Section(rules.source, section), imported)
-            continue
-        if rules.source in known:
-            draft.warnings.append(f"{rules.source} has a new scope and so a new section; delete the old one")
-        sections.append(_new_section(rules))
+        section = stored.get(rules.source)
+        if section and not section[-1].item.scope:
+            splices += _extend(draft, rules, section)
+        else:
+            new = [item for item in rules.items if item.key in rules.new]
+            sections.append(f"## {ledger.SECTION}`{rules.source}`\n{_rendered(rules.source, new, _RULE_LEVEL)}")
     draft.splice(layout.INSTRUCTIONS, splices)
     if sections:
         title = [] if draft.memory.source(layout.INSTRUCTIONS).text.strip() else ["# Instructions\n"]
@@ -76,53 +55,20 @@ def add_rules(draft: Draft, batches: Sequence[Rules], imported: Collection[tuple
     _warn_if_heavy(draft)
 
 
-def add_history(draft: Draft, batches: Sequence[History]) -> dict[str, list[str]]:
-    """Returns the pages by source. They are searched, but never counted as logs."""
-    pages: dict[str, list[str]] = {}
-    additions: dict[str, list[str]] = {}
-    for batch in batches:
-        dated: dict[str, list[Item]] = {}
-        for item in batch.items:
-            dated.setdefault(item.date or batch.date, []).append(item)
-        for date, items in dated.items():
-            path = _history_path(batch.source, date)
-            parts = additions.setdefault(path, [])
-            title = _history_title(batch.source, date)
-            if not draft.before.source(path).text.startswith(title):
-                parts.append(f"\n{title}")
-            parts.append(_rendered(batch.source, items, _HISTORY_LEVEL))
-            pages.setdefault(batch.source, []).append(path)
-    for path, parts in additions.items():
-        _append_history(draft, path, "".join(parts))
-    return pages
-
-
-def _history_path(source: str, date: str) -> str:
-    words = re.findall(r"[a-z0-9]+", source.lower().removesuffix(".md"))
-    slug = "-".join(words)[-60:].strip("-") or "notes"
-    return f"{layout.IMPORTED}{date}-{slug}.md"
-
-
-def _history_title(source: str, date: str) -> str:
-    day, time = date[:10], date[11:]
-    when = f"{day} {time[:2]}:{time[2:4]}" if time else day
-    return f"# {when}, imported from `{source}`\n"
-
-
-def _append_history(draft: Draft, path: str, text: str) -> None:
-    old = draft.before.source(path)
-    if not old.text:
-        text = text.lstrip()
-    elif not old.text.endswith("\n"):
-        text = f"\n{text}"
-    draft.put(path, old.splice([Splice(len(old.text), len(old.text), text)]))
-
-
-def _new_section(rules: Rules) -> str:
-    text = f"## {ledger.SECTION}`{rules.source}`\n"
-    if scope := rules.items[0].scope:
-        text += f"\n{_quoted(scope)}\n"
-    return text + _rendered(rules.source, [item for item in rules.items if item.key in rules.new], _RULE_LEVEL)
+def add_history(draft: Draft, source: str, items: Sequence[Item], date: str) -> list[str]:
+    """Returns the pages, which are searched but never counted as logs. `date` is for the items that have none."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", source.lower().removesuffix(".md")))[-60:].strip("-") or "notes"
+    dated: dict[str, list[Item]] = {}
+    for item in items:
+        dated.setdefault(item.date or date, []).append(item)
+    paths = [f"{layout.IMPORTED}{when}-{slug}.md" for when in dated]
+    for path, (when, group) in zip(paths, dated.items(), strict=True):
+        time = f" {when[11:13]}:{when[13:15]}" if when[11:] else ""
+        title = f"# {when[:10]}{time}, imported from `{source}`\n"
+        old = Source.decode(draft.changes[path] or b"") if path in draft.changes else draft.before.source(path)
+        text = ("" if old.text.startswith(title) else title) + _rendered(source, group, _HISTORY_LEVEL)
+        draft.put(path, old.splice([placement.at_end(old.text, text.lstrip("\n"))]))
+    return paths
 
 
 def _warn_if_heavy(draft: Draft) -> None:
@@ -134,104 +80,39 @@ def _warn_if_heavy(draft: Draft) -> None:
         )
 
 
-class _Section:
-    """One source's section of the instructions. Its headings, lists and rules are known by position."""
-
-    def __init__(self, source: str, stored: Sequence[StoredRule]) -> None:
-        self.source = source
-        self.stored = stored
-        self._paths = [self._path(each.item) for each in stored]
-        self._leads = [ledger.loosely(each.item.lead) for each in stored]
-        self._openings: dict[tuple[tuple[str, ...], str], int] = {}
-        self._ends: dict[tuple[str, ...], int] = {}
-        for position, path in enumerate(self._paths):
-            self._openings.setdefault((path, self._leads[position]), position)
-            for depth in range(len(path) + 1):
-                self._ends[path[:depth]] = position
-        if stored[0].item.scope:
-            self._openings[(), ""] = 1  # after the sentence that gives the scope
-        content = [position for position, each in enumerate(stored) if each.block.shape != blocks.HEADING]
-        self._rules = list(ledger.keyed(stored[position].item for position in content))
-        self.positions = {item.key: position for item, position in zip(self._rules, content, strict=True)}
-
-    def dropped(self, rules: Rules, imported: Collection[tuple[str, str]]) -> list[int]:
-        """The rules that were imported and are no longer in the source. They may be earlier wordings of new ones."""
-        taken = set()
-        for item in self._rules:
-            if (item.key, self.source) in imported or (item.loose_key, self.source) in imported:
-                taken.add(item.key)
-        gone = taken - {item.key for item in rules.items}
-        positions = [position for key, position in self.positions.items() if key in gone]
-        return positions if len(positions) * len(rules.new) <= _MOST_COMPARED else []
-
-    def place(self, item: Item, previous: int | None) -> _Place:
-        """Where a new rule goes. `previous` is the position of the one before it in the source."""
-        path, lead = self._path(item), ledger.loosely(item.lead)
-        if previous is not None and self._paths[previous] != path:
-            previous = None
-        if lead and (path, lead) in self._openings and (previous is None or self._leads[previous] != lead):
-            return _Place(self._openings[path, lead], is_before=True)
-        if previous is not None:
-            return _Place(previous)
-        return self._under_heading(path)
-
-    def _under_heading(self, path: tuple[str, ...]) -> _Place:
-        """At the top of that heading's text, or else at the end of the nearest heading above it."""
-        if (path, "") in self._openings:
-            return _Place(self._openings[path, ""])
-        while path not in self._ends:
-            path = path[:-1]
-        return _Place(self._ends[path])
-
-    def _path(self, item: Item) -> tuple[str, ...]:
-        return tuple(ledger.loosely(heading) for heading in _headings(self.source, item))
-
-
-def _extend(draft: Draft, rules: Rules, section: _Section, imported: Collection[tuple[str, str]]) -> Iterator[Splice]:
-    """Put each new rule after the one that it follows in the source, or in place of the one that it extends."""
-    dropped = {position: section.stored[position].block for position in section.dropped(rules, imported)}
-    additions: dict[_Place, list[Item]] = {}
-    previous = None
-    for item in rules.items:
-        if item.key not in rules.new:
-            previous = section.positions.get(item.key, previous)
-        elif extended := [position for position, old in dropped.items() if ledger.is_extended(old.text, item.text)]:
-            previous = extended[0]
-            block = dropped.pop(previous)
-            yield Splice(block.start, block.end, _block(item) + "\n")
-        else:
-            additions.setdefault(section.place(item, previous), []).append(item)
-            _warn_if_reworded(draft, rules.source, item, list(dropped.values()))
+def _extend(draft: Draft, rules: Rules, section: Sequence[StoredRule]) -> Iterator[Splice]:
+    """Put each new rule in place of one that it only adds lines to, or after its neighbour in the source, or last."""
+    content = [each for each in section if each.block.shape != blocks.HEADING]
+    stored = {item.key: each for item, each in zip(ledger.keyed(each.item for each in content), content, strict=True)}
+    said = {item.key for item in rules.items}
+    dropped = {each.block.text.partition("\n")[0]: each.block for key, each in stored.items() if key not in said}
+    additions: dict[tuple[int, Item], list[Item]] = {}
+    for _, siblings in groupby(rules.items, lambda item: item.headings):
+        place = section[-1].block.end, section[-1].item
+        for item in siblings:
+            if item.key in stored:
+                place = stored[item.key].block.end, item
+            elif item.key in rules.new and (old := _take_extended(dropped, item)):
+                yield Splice(old.start, old.end, _block(item) + "\n")
+            elif item.key in rules.new:
+                additions.setdefault(place, []).append(item)
     text = draft.memory.source(layout.INSTRUCTIONS).text
-    for place, items in additions.items():
-        yield _insertion(text, section, place, items)
+    for (at, last), items in additions.items():
+        added = "\n" * (text[at - 1] != "\n") + _rendered(rules.source, items, _RULE_LEVEL, last)
+        is_joined = (items[-1].marker and MARKER.match(text, at)) or text[at : at + 1] in ("", "\n")
+        yield Splice(at, at, added if is_joined else f"{added}\n")
+    for line in dropped:
+        words = shorten(safe_line(line), 60)
+        draft.warnings.append(f'{rules.source} no longer says "{words}", but {layout.INSTRUCTIONS} does')
 
 
-def _insertion(text: str, section: _Section, place: _Place, items: Sequence[Item]) -> Splice:
-    neighbour = section.stored[place.position]
-    if place.is_before:
-        at = neighbour.block.start
-        added = _rendered(section.source, items, _RULE_LEVEL, items[0]._replace(text=""))
-    else:
-        at = neighbour.block.end
-        added = _rendered(section.source, items, _RULE_LEVEL, neighbour.item)
-        if text[at - 1] != "\n":
-            added = "\n" + added
-    continues_list = items[-1].marker and MARKER.match(text, at)
-    if not continues_list and text[at : at + 1] not in ("", "\n"):
-        added += "\n"
-    return Splice(at, at, added)
-
-
-def _warn_if_reworded(draft: Draft, source: str, item: Item, earlier: Sequence[Block]) -> None:
-    new = terms(item.text[:300])
-    for block in earlier:
-        if similarity(new, terms(block.text[:300])) >= _REWORDED:
-            old = f"{layout.INSTRUCTIONS}:{block.line}"
-            draft.warnings.append(
-                f"{source}:{item.line} seems to reword the rule that was at {old}; delete the old one"
-            )
-            return
+def _take_extended(dropped: dict[str, blocks.Block], item: Item) -> blocks.Block | None:
+    """`dropped` is by first line."""
+    lines = item.text.split("\n")
+    for line in lines:
+        if line in dropped and set(dropped[line].text.split("\n")) <= set(lines):
+            return dropped.pop(line)
+    return None
 
 
 def _rendered(source: str, items: Sequence[Item], level: int, last: Item = _NO_ITEM) -> str:

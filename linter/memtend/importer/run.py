@@ -1,15 +1,14 @@
 """Running an import and reporting it: documents go to the memory, skills and preferences to their own places."""
 
-import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from memtend.core import layout
 from memtend.core.errors import MemtendError
 from memtend.core.statements import essence
 from memtend.core.text import count
-from memtend.importer import planner, skills
+from memtend.importer import memories, planner, skills
 from memtend.importer.items import (
     DUPLICATE,
     FACT,
@@ -27,7 +26,7 @@ from memtend.importer.items import (
 )
 from memtend.importer.ledger import Ledger
 from memtend.importer.sources import Gathered, gather
-from memtend.store import git, personal, walk
+from memtend.store import personal, walk
 from memtend.store.workspace import Workspace
 from memtend.write.draft import Draft
 from memtend.write.personal import add_personal
@@ -51,27 +50,31 @@ def importable(root: str) -> list[str]:
         return []
     with Workspace(root, cache=False) as workspace:
         held = Ledger(workspace.memory)
-    names = [document.name for document in gathered.documents if planner.has_news(held, document)]
-    return names + [
-        each.name for each in gathered.skills if skills.verdict(root, held, each, Outcome(each.name)) == NEW
-    ]
+    names = []
+    for document in gathered.documents:
+        outcome = Outcome(document.name)
+        if any(verdict == NEW for _, verdict in held.judge(outcome.source, planner.read(document, outcome))):
+            names.append(document.name)
+    for skill in gathered.skills:
+        if skills.verdict(root, held, skill, Outcome(skill.name)) == NEW:
+            names.append(skill.name)
+    return names
 
 
 def run(writer: Writer, names: Sequence[str] = (), form: str | None = None) -> Receipt:
     """Import the named files and folders, or all that the repository holds. `form` is one of those in `sources`."""
     root = writer.root
     gathered = gather(root, names, form)
+    others = [memories.Other(root, folder) for folder in dict.fromkeys(gathered.memories)]
+    for other in others:
+        gathered.documents.update(other.documents())
     outcomes: list[Outcome] = []
 
     def dated(document: Document) -> str:
         return walk.last_changed(root, gathered.documents[document])
 
-    def gone(paths: Collection[str]) -> list[str]:
-        missing = sorted(path for path in paths if not os.path.lexists(os.path.join(root, path)))
-        return git.once_tracked(root, "HEAD", missing) if missing else []
-
     def plan(draft: Draft) -> None:
-        outcomes.extend(planner.plan(draft, Ledger(draft.memory), list(gathered.documents), dated, gone))
+        outcomes.extend(planner.plan(draft, Ledger(draft.memory), list(gathered.documents), dated, others))
 
     receipt = writer.write(plan)
     skill_outcomes = {skill: Outcome(skill.name) for skill in gathered.skills}
@@ -163,11 +166,11 @@ def _added_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
 
 def _skipped_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
     for outcome in outcomes:
-        reasons: dict[str, list[int]] = {}
+        reasons: dict[tuple[str, bool], list[int]] = {}
         for skip in sorted(outcome.skipped):
-            reasons.setdefault(skip.reason, []).append(skip.line)
-        for reason, lines in reasons.items():
-            yield f"skipped {outcome.place(lines)}: {reason}"
+            reasons.setdefault((skip.reason, skip.is_record), []).append(skip.line)
+        for (reason, is_record), lines in reasons.items():
+            yield f"{'history only,' if is_record else 'skipped'} {outcome.place(lines)}: {reason}"
 
 
 def _summary_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -175,6 +178,8 @@ def _summary_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
     summary = f"imported {', '.join(_counts(total.added))}" if total.added else "nothing new to import"
     known = total.verdicts[KNOWN]
     yield f"{summary}; {count(known, 'item')} came in earlier" if known else summary
+    if total.added[HISTORY]:
+        yield f"Facts are marked decisions and scoped rules. History is in {layout.IMPORTED}, where recall finds it."
     if total.added[RULE]:
         yield f"The originals are unchanged. Read {layout.INSTRUCTIONS}, then trim them, or agents get each rule twice."
 

@@ -49,7 +49,7 @@ def as_item(text: str) -> Item:
 
 def verdict(root: str, held: Ledger, skill: Document, outcome: Outcome) -> str:
     """New, known or a duplicate; or "" for one that cannot be imported, with the reason in `outcome`."""
-    found = held.verdict(outcome.source, as_item(skill.text))
+    found = held.judge(outcome.source, [as_item(skill.text)])[0].verdict
     if found != NEW:
         return found
     twin = layout.skill_path(posixpath.basename(posixpath.dirname(skill.name)))

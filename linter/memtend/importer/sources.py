@@ -17,8 +17,7 @@ from memtend.store import files, portability, walk
 
 # How a document is read. A file's content can still show it to be a decision record.
 RULES = "rules"  # standing rules, unless a heading says otherwise
-PROGRESS = "progress"  # history, unless a heading says otherwise
-NOTES = "notes"  # any markdown: each block is judged by its heading and wording
+NOTES = "notes"  # history, but for what is marked as a decision or a task
 RECORDS = "records"
 DECISIONS = "decisions"  # every block is a decision
 ARCHIVE = "history"  # every block is history
@@ -26,7 +25,6 @@ CHAT = "chat"
 AUTO_MEMORY = "auto-memory"
 PRIVATE = "private"
 SKILL = "skill"
-OTHER_MARKUP = "other markup"
 
 AUTO_MEMORY_INDEX = "MEMORY.md"
 _AUTO_MEMORY_FOLDER = "memory"
@@ -60,12 +58,9 @@ SOURCES = (
     KnownSource("Kiro", r"\.kiro/steering/.+\.md", RULES),
     KnownSource("Aider", r"CONVENTIONS\.md", RULES),
     KnownSource("Aider", r"\.aider\.chat\.history\.md", CHAT),
-    KnownSource(
-        "memory bank", r"memory-bank/(?i:project_?brief|(?:product|tech)_?context|system_?patterns)\.md", RULES
-    ),
-    KnownSource("memory bank", r"memory-bank/.+\.md", PROGRESS),
+    KnownSource("memory bank", r"memory-bank/.+\.md", NOTES),
     KnownSource("ADRs", rf"{_ADR_FOLDER}/.+\.(?:md|markdown)", RECORDS),
-    KnownSource("ADRs", rf"{_ADR_FOLDER}/.+\.(?:rst|adoc)", OTHER_MARKUP),
+    KnownSource("ADRs", rf"{_ADR_FOLDER}/.+\.(?:rst|adoc)", ARCHIVE),
     KnownSource("ADRs", r"(?i:adrs?|(?:architecture[-_])?decisions|decision[-_]?log)\.md", RECORDS),
 )
 # These tools' files are often kept among the docs, and still govern everything.
@@ -73,7 +68,9 @@ _KEPT_IN_DOCS = ("Aider", "memory bank")
 # Folders that hold sources even where git ignores them, as teams often have it do.
 _TOOL_FOLDERS = {*(folder.partition("/")[0] for folder in _SKILL_FOLDERS), ".devin", ".clinerules", "memory-bank"}
 # What is kept in these describes some other project.
-_SAMPLE_FOLDER = r"(?:^|/)(?:_*fixtures_*|testdata|examples?|samples?|templates?)/"
+_SAMPLE_FOLDER = r"(?:^|/)(?:_*fixtures_*|testdata|examples?|samples?|templates?|tests?/resources)/"
+# Rules in these are for the tests, but records and notes are test data.
+_TEST_FOLDER = r"(?i)(?:^|/)(?:_*tests?_*|test[-_]\w+)/"
 
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _OURS = (f"{layout.MEMORY}/", f"{layout.SKILLS}/")
@@ -105,6 +102,8 @@ class Gathered(NamedTuple):
     skills: list[Document]
     left: list[Outcome]
     ignored: walk.Ignored
+    # The folders of other memtend memories.
+    memories: list[str]
 
     def leave(self, name: str, reason: str) -> None:
         self.left.append(Outcome(name).skip(reason))
@@ -112,7 +111,7 @@ class Gathered(NamedTuple):
 
 def gather(root: str, names: Sequence[str] = (), form: str | None = None) -> Gathered:
     """`names` are relative to the working directory. `form` overrides how each is read."""
-    gathered = Gathered({}, [], [], walk.Ignored.of(root))
+    gathered = Gathered({}, [], [], walk.Ignored.of(root), [])
     found = [] if names else _discover(root, gathered)
     for name in names:
         found += _named(root, name, gathered)
@@ -135,6 +134,14 @@ def match(path: str) -> Match | None:
             mode = found.groupdict().get("mode")
             return Match(rank, source.form, folder, f"in {source.tool}'s {mode} mode" if mode else "")
     return None
+
+
+def stem(name: str) -> str:
+    return re.split(r"[/:]", name)[-1].rpartition(".")[0]
+
+
+def is_decision_log(document: Document) -> bool:
+    return re.search(r"(?i)^adrs?$|decisions|decision[-_]?log", stem(document.name)) is not None
 
 
 def _is_source(path: str, any_markdown: bool) -> bool:
@@ -186,6 +193,8 @@ def _sample_folder(path: str) -> str:
     """The folder of sample data that holds this file, or "". One within a tool's own dot folder does not count."""
     above_dot_folder = re.split(r"(?:^|/)\.", path)[0]
     sample = re.search(_SAMPLE_FOLDER, above_dot_folder + "/")
+    if not sample and (known := match(path)) and known.form in (RECORDS, NOTES, ARCHIVE):
+        sample = re.search(_TEST_FOLDER, known.folder)
     return path[: sample.end()] if sample else ""
 
 
@@ -207,16 +216,28 @@ def _named(root: str, name: str, gathered: Gathered) -> list[Found]:
     if not os.path.exists(location):
         raise UsageError(f"{name} does not exist", "name a markdown file or a folder, or nothing to search the project")
     path = walk.within(root, location)
-    if path is None:
-        return list(_named_outside(location, gathered))
     if f"{path}/".startswith(_NEVER_IMPORTED):
         raise UsageError(f"{name} is already part of the memory, or of git", "name another tool's files")
+    if path != "" and (memory := _memory_at(location)):
+        gathered.memories.append(memory)
+        return []
+    if path is None:
+        return list(_named_outside(location, gathered))
     if not os.path.isdir(location):
         return [_inside(location, path, is_named=True)]
     if not path:
         return _discover(root, gathered)
     found = _discover(root, gathered, f"{path}/")
     return [each._replace(document=each.document._replace(is_named=True)) for each in found]
+
+
+def _memory_at(location: str) -> str:
+    """The folder of a memtend memory, if this is it, its project or its continuity; else ""."""
+    name = os.path.basename(layout.CONTINUITY)
+    places = [location, os.path.join(location, name), os.path.join(location, layout.CONTINUITY)]
+    return next(
+        (os.path.dirname(each) for each in places if os.path.basename(each) == name and os.path.isfile(each)), ""
+    )
 
 
 def _named_outside(location: str, gathered: Gathered) -> Iterator[Found]:

@@ -1,0 +1,111 @@
+"""Only a whole decision that its source marks as made is a fact. All else is history, which recall finds."""
+
+import pytest
+
+from tests.importer.test_records import imported, nygard
+
+PATTERNS = "memory-bank/systemPatterns.md"
+LOG = "memory-bank/decisionLog.md"
+
+
+def texts(repo):
+    return [each.text for each in repo.memory.by_id.values()]
+
+
+def assert_in_history(repo, word):
+    results = repo.ok("recall", word, "--json").json["results"]
+    assert any(each["path"].startswith("memory/imported/") for each in results)
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_rejected_options_are_no_facts(repo, gap):
+    parts = ["**Decision:** use Postgres", "**Alternatives rejected:**", "- Use MongoDB\n- Always use flat files"]
+    repo.write({PATTERNS: f"# Patterns\n\n## Storage\n\n{gap.join(parts)}\n"})
+    out = repo.ok("import").out
+    assert texts(repo) == ["**Storage.** use Postgres"]
+    assert f"{PATTERNS}: 1 fact, " in out and "History is in memory/imported/" in out
+    assert "memory/instructions.md" not in repo.files()
+    assert_in_history(repo, "MongoDB")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Pending decisions\n\n- Use Kafka for all events.\n- Use RabbitMQ for all events.\n",
+        "## Decisions (proposed)\n\n- Use Kafka for all events.\n",
+        "## Proposed\n\n### Events\n\n**Decision:** use Kafka\n",
+        "## Events\n\n**Decision:** use Kafka\n**Status:** proposed\n",
+        "## Decisions\n\n- [Use Kafka for all events](#use-kafka)\n- [Keep orders in Postgres](#orders)\n",
+        "## Table of contents\n\n1. [ADR-1: Use Kafka](#adr-1)\n",
+        "## Decisions\n\n- Should events go to Kafka?\n- Evaluate Kafka for all events.\n",
+        "## Decisions\n\n- Integrated Kafka into the reader stage.\n- Pause the Kafka cleanup for now.\n",
+        "## Decisions\n\n- **Events** — Kafka, a new cluster\n",
+        "## Decisions\n\n- .. note:: Use Kafka for all events.\n\n:::{note}\n- Use Kafka for all events.\n:::\n",
+        "## Decision\n\n```{include} ../kafka.md\n```\n",
+        "# メモ\n\nイベント基盤について、\nKafka を検討中。\n\n- ただし、コストが\n- 未定\n",
+        "# Notizen\n\nWir haben über Kafka, z. B. für Events,\ngesprochen, aber\n\n- noch nichts\n- bzw. später\n",
+    ],
+)
+@pytest.mark.parametrize("path", [PATTERNS, "DECISIONS.md"])
+def test_what_is_not_a_made_decision_is_history(repo, path, text):
+    summary = imported(repo, {path: text})["summary"]
+    assert (texts(repo), summary["rules"]) == ([], 0)
+    assert_in_history(repo, "Kafka")
+
+
+@pytest.mark.parametrize(
+    "decision",
+    [
+        "Wir nutzen Kafka, z. B. für Events, d. h.\nkeine direkten Aufrufe.",
+        "イベントには Kafka を使う。\n直接は呼ばない。",
+    ],
+)
+def test_a_decision_in_another_language_stays_whole(repo, decision):
+    imported(repo, nygard(1, "Kafka", decision=decision))
+    assert decision in texts(repo)[0]
+
+
+@pytest.mark.parametrize("decision", ["![The flow](flow.png)", "```{figure} flow.png\n```", ".. image:: flow.png"])
+def test_a_record_that_decides_in_a_picture_is_history(repo, decision):
+    out = repo.write(nygard(1, "Flow", decision=decision)).ok("import").out
+    assert texts(repo) == []
+    assert "history only, docs/adr/0001-record.md:1: ADR-0001 states no decision in words" in out
+    assert_in_history(repo, "grew")
+
+
+@pytest.mark.parametrize("folder", ["test/", "src/test/resources/"])
+def test_records_among_test_data_are_skipped(repo, folder):
+    result = imported(repo, {folder + path: text for path, text in nygard(1, "Use MySQL").items()})
+    assert (result["changed"], [each["source"] for each in result["skipped"]]) == ([], [folder])
+
+
+def test_many_bullets_push_no_record_out(repo):
+    repo.write({PATTERNS: "## Key decisions\n\n" + "".join(f"- Use lib{n} for job{n}.\n" for n in range(200))})
+    for number in range(1, 11):
+        repo.write(nygard(number, f"Shard table{number}"))
+    repo.ok("import")
+    assert {f"shard-table{number}" for number in range(1, 11)} <= {each.id for each in repo.memory.live}
+
+
+@pytest.mark.parametrize("marker", ["", "* "])
+def test_a_logs_dated_choices_keep_their_dates(repo, marker):
+    lines = [
+        "[2025-03-01 10:00:00] - Chose Vite because it starts fast",
+        "[2025-03-02 11:00:00] - Fixed the login test",
+        "[2025-03-03 09:30:00] - Chose pnpm because it saves disk",
+    ]
+    imported(repo, {LOG: "# Decision Log\n\n" + "".join(f"{marker}{line}\n" for line in lines)})
+    assert {each.fields["created"]: each.text for each in repo.memory.live} == {
+        "2025-03-01": "Chose Vite because it starts fast",
+        "2025-03-03": "Chose pnpm because it saves disk",
+    }
+    assert_in_history(repo, "login")
+
+
+def test_finished_work_opens_no_thread(repo):
+    text = (
+        "# Progress\n\n## What works\n\n- Checkout\n\n## Completed tasks\n\n- Search\n\n## Current tasks\n\n"
+        "- [x] Refunds\n\n## Next steps\n\n- ✅ Invoices\n- ~~Coupons~~\n- [2025-03-01] Shipped the exporter\n"
+    )
+    assert imported(repo, {"memory-bank/progress.md": text})["summary"]["threads"] == 0
+    assert_in_history(repo, "Coupons")
