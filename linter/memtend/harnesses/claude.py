@@ -22,6 +22,7 @@ from memtend.harnesses.harness import (
     SAMPLE_ERROR,
     STDIO_SERVER,
     Harness,
+    Hosted,
     Plugin,
     Vocabulary,
 )
@@ -109,6 +110,7 @@ CLAUDE = Harness(
     hub_import="@AGENTS.md",
     rule_files=r"(?:\.claude/)?CLAUDE\.md|\.claude/rules/.+\.md",
     private_files=r"CLAUDE\.local\.md",
+    hosted=Hosted(page="Claude Code on the web: the environment's setup script"),
     skills=".claude/skills",
     adapter=".claude/skills/{}/SKILL.md",
     sample_failure={

@@ -24,6 +24,7 @@ from memtend.harnesses.harness import (
     STDIO_SERVER,
     TEXT,
     Harness,
+    Hosted,
     Vocabulary,
 )
 
@@ -73,6 +74,12 @@ COPILOT = Harness(
     servers={".mcp.json": {"mcpServers": STDIO_SERVER}, ".vscode/mcp.json": {"servers": EDITOR_SERVER}},
     instruction_files=(".github/copilot-instructions.md",),
     rule_files=r"\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md",
+    hosted=Hosted(
+        file=".github/workflows/copilot-setup-steps.yml",
+        keys=("jobs", "copilot-setup-steps", "steps"),
+        forge="github",
+        when_new="Copilot reads it once it is on the default branch",
+    ),
     skills=".github/skills",
     adapter=".github/skills/{}/SKILL.md",
     sample={"sessionId": "sample", "cwd": FOLDER},

@@ -9,6 +9,7 @@ from memtend.harnesses.harness import (
     SAMPLE_ERROR,
     TEXT,
     Harness,
+    Hosted,
     Plugin,
     Vocabulary,
 )
@@ -67,6 +68,12 @@ CURSOR = Harness(
     ),
     instruction_files=(".cursorrules",),
     rule_files=r"\.cursorrules|\.cursor/rules(?:/.+\.mdc?)?",
+    hosted=Hosted(
+        file=".cursor/environment.json",
+        keys=("install",),
+        when_new="Cursor then ignores an environment that is set up in its dashboard; if you have one, delete the file"
+        " and add its command there",
+    ),
     skills=".cursor/skills",
     adapter=".cursor/rules/{}.mdc",
     adapter_template="adapter.mdc",

@@ -74,6 +74,16 @@ class Plugin(NamedTuple):
     warns_with: str = "systemMessage"  # the key of an answer that is shown to the person
 
 
+class Hosted(NamedTuple):
+    """Where the vendor's hosted agent takes its set-up commands from: a file, or else a settings page."""
+
+    file: str = ""
+    keys: tuple[str, ...] = ()  # the way to a workflow's steps, or to a command in JSON
+    forge: str = ""  # the only one that it works on
+    when_new: str = ""  # what the user must know when the file is created
+    page: str = ""
+
+
 class Harness(NamedTuple):
     name: str  # as --harness takes it
     agent: str  # as logs name it
@@ -120,6 +130,7 @@ class Harness(NamedTuple):
     servers: Mapping[str, Mapping[str, Mapping[str, Any]]] = {}  # our MCP entry, by file and then by table
     trust: str = ""  # what the user must do before hooks run
     plugin: Plugin | None = None
+    hosted: Hosted | None = None
 
     # Instructions and skills.
     instruction_files: tuple[str, ...] = ()  # besides AGENTS.md; each gets a pointer to the memory
