@@ -14,7 +14,7 @@ DUPLICATE = [("duplicate-id", "a-b")]
 @pytest.fixture
 def cache_file(repo, home):
     repo.write({CONTINUITY: BAD, **logs(2)}).run("lint")
-    (path,) = (home / "cache").rglob("files.json")
+    (path,) = (home / "cache").rglob("results.json")
     return path
 
 

@@ -208,12 +208,18 @@ class Decay:
         return "" if not reason or self.memory.is_off_default else reason
 
     def _reason_to_review(self) -> str:
-        logs = len(self.logs_since("last_review"))
+        logs = len(self.logs_since("last_review")) + self._unread_since(self.stamp("last_review"))
         if logs >= self.policy.review_every:
             return f"{count(logs, 'log')} since the last review (review_every {self.policy.review_every})"
         if self.has_room_to_make and self.excesses:
             return f"memory is past {self.excesses[0].key}, and there are facts to archive"
         return ""
+
+    def _unread_since(self, stamp: Stamp) -> int:
+        """Logs that a hook left unread still count, by their names."""
+        if self._logs and stamp.covers(self._logs[0].name) and self._logs[0].name not in self._waiting:
+            return 0
+        return sum(layout.is_log(path) and not stamp.covers(layout.stem(path)) for path in self.memory.unread)
 
     @cached_property
     def core(self) -> list[Fact]:

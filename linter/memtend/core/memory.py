@@ -2,7 +2,8 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,7 +15,7 @@ from memtend.core.logs import Log, LogRow, Reference
 from memtend.core.outline import Outline, outline
 from memtend.core.policy import Policy, PolicyFault, PolicyRow
 from memtend.core.skills import Skill
-from memtend.core.snapshot import ChangeSet, Overlay, Snapshot
+from memtend.core.snapshot import HELD_LOGS, ChangeSet, Overlay, Snapshot
 from memtend.core.state import Entry
 from memtend.core.text import Source
 
@@ -30,7 +31,8 @@ class Memo:
     def __init__(self) -> None:
         self.results: dict[str, dict[str, Any]] = {}
 
-    def add(self, digest: str, kind: str, value: object, source: Source) -> None:
+    def add(self, digest: str, kind: str, value: object, read: Callable[[], Source]) -> None:
+        """`read` gives the text that the value came from."""
         self.results.setdefault(digest, {})[kind] = value
 
 
@@ -64,6 +66,7 @@ class Memory:
     ) -> None:
         self._off_default = off_default
         self.laid = Laid()
+        self.unread: Sequence[str] = ()  # the paths that `without` left out
         self._stored: Memory | None = None
         self._now = time.time() if now is None else now
         self.snapshot = snapshot
@@ -71,12 +74,21 @@ class Memory:
         self.paths = snapshot.paths
         self._listed = set(self.paths)
         self._sources: dict[str, Source] = {}
+        self._held_logs: deque[str] = deque()
         self._files: dict[str, FactFile] = {}
 
     def changed(self, changes: ChangeSet) -> "Memory":
         """The memory as it would be after these changes."""
         memory = Memory(Overlay(changes, self.snapshot), self.memo, self._now, self._off_default)
-        memory.laid, memory._stored = self.laid, self._stored
+        memory.laid, memory._stored, memory.unread = self.laid, self._stored, self.unread
+        return memory
+
+    def without(self, paths: Sequence[str]) -> "Memory":
+        """A part of the memory, for a reader that has no time for these files."""
+        if not paths:
+            return self
+        memory = self.changed(dict.fromkeys(paths))
+        memory.unread = [*self.unread, *paths]
         return memory
 
     def with_fragments(self, laid: Laid) -> "Memory":
@@ -118,6 +130,10 @@ class Memory:
         """A file's text; empty for one that is absent or unreadable."""
         if path not in self._sources:
             self._sources[path] = Source.decode(self.snapshot.read(path) if self.digest(path) else b"")
+            if path.startswith(layout.SESSIONS):
+                self._held_logs.append(path)
+                if len(self._held_logs) > HELD_LOGS:
+                    del self._sources[self._held_logs.popleft()]
         return self._sources[path]
 
     def derive(self, kind: str, path: str, compute: Callable[[Source], T]) -> T:
@@ -125,8 +141,7 @@ class Memory:
         digest = self.digest(path)
         known = self.memo.results.get(digest)
         if known is None or kind not in known:
-            source = self.source(path)
-            self.memo.add(digest, kind, compute(source), source)
+            self.memo.add(digest, kind, compute(self.source(path)), partial(self.source, path))
         result: T = self.memo.results[digest][kind]
         return result
 
@@ -148,6 +163,10 @@ class Memory:
             parsed = Outline(*self.derive("outline", path, outline))
             self._files[path] = FactFile(path, parsed, partial(self.source, path))
         return self._files[path]
+
+    def is_parsed(self, path: str) -> bool:
+        """Whether `file` would find its answer remembered."""
+        return "outline" in self.memo.results.get(self.digest(path), ())
 
     @property
     def continuity(self) -> FactFile:

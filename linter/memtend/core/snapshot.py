@@ -8,6 +8,9 @@ from memtend.core import layout
 # New content by path; None deletes the file.
 ChangeSet = Mapping[str, bytes | None]
 
+# The text of only this many logs stays in memory. Any other is read again when it is needed.
+HELD_LOGS = 1000
+
 
 class Snapshot(Protocol):
     @property

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from memtend.core.memory import Memory
 from memtend.secrets.screening import SECRETS, locate_secrets
@@ -22,8 +23,6 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
     if len(paths) < _WORTH_A_PROCESS or not _can_fork():
         yield
         return
-    # Read before the fork, so that both processes see the same content.
-    sources = [memory.source(path) for path in paths]
     receiving, sending = os.pipe()
     child = -1
     with suppress(OSError):
@@ -32,7 +31,7 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         try:
             os.close(receiving)
             with open(sending, "w", encoding="ascii") as pipe:
-                pipe.write(json.dumps([locate_secrets(source) for source in sources]))
+                pipe.write(json.dumps([locate_secrets(memory.source(path)) for path in paths]))
         finally:
             os._exit(0)
     os.close(sending)
@@ -40,8 +39,8 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         with open(receiving, "rb") as answer:
             yield
             with suppress(ValueError):
-                for path, source, secrets in zip(paths, sources, json.load(answer), strict=True):
-                    memory.memo.add(memory.digest(path), SECRETS, secrets, source)
+                for path, secrets in zip(paths, json.load(answer), strict=True):
+                    memory.memo.add(memory.digest(path), SECRETS, secrets, partial(memory.source, path))
     finally:
         with suppress(ChildProcessError):
             if child > 0:

@@ -2,18 +2,33 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from zlib import adler32, crc32
 
 import memtend
+from memtend.core import layout
 
 
 def cache_folder(root: str) -> str:
     """The folder for one work tree's disposable files. It may not exist yet."""
+    return os.path.join(base_folder(), fingerprint(os.path.realpath(root)))
+
+
+def shared_folder(root: str, paths: Sequence[str], version: str) -> str:
+    """The folder for what is keyed by content. A memory's work trees and clones meet here, by their first log.
+
+    Two memories that meet by chance cost each other time, and nothing else. Two versions of memtend never meet.
+    """
+    first_log = next((path for path in paths if path.startswith(layout.SESSIONS) and layout.is_log(path)), "")
+    return os.path.join(base_folder(), fingerprint(f"{version} {first_log or os.path.realpath(root)}"))
+
+
+def base_folder() -> str:
     if not (base := os.environ.get("MEMTEND_CACHE_DIR")):
         usual = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("LOCALAPPDATA", "~/.cache")
         base = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memtend")
-    return os.path.join(base, fingerprint(os.path.realpath(root)))
+    return base
 
 
 def fingerprint(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Iterator
 
 from memtend.core import layout, limits
 from memtend.core.errors import Refusal, Unreadable
-from memtend.core.snapshot import blob_id
+from memtend.core.snapshot import HELD_LOGS, blob_id
 from memtend.store import files
 
 # A file changed this recently could change again without its timestamps moving. FAT's tick is two seconds.
@@ -14,7 +15,7 @@ SETTLED_NS = 2_500_000_000
 
 
 class WorkTree:
-    """Each file is read at most once, so that the snapshot stays the same while it is used.
+    """The snapshot stays the same while it is used: a file is read once, or if it is one of many logs, checked again.
 
     A file whose size and timestamps are unchanged since an earlier run is not read to learn its digest.
     `signatures` holds those, followed by the digest, for each path, and is kept up to date.
@@ -26,21 +27,33 @@ class WorkTree:
         self._signatures = {} if signatures is None else signatures
         self._settled = time.time_ns() - SETTLED_NS
         self._contents: dict[str, bytes] = {}
+        self._held_logs: deque[str] = deque()
         self._digests: dict[str, str] = {}
         self.paths = sorted(self._list())
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
-            self._contents[path] = files.read_regular(self._prefix + path)
-            # A digest from before this read came from a signature, which must still hold.
-            if path in self._digests and not self._signatures[path].startswith(signature(self._status(path))):
+            data = files.read_regular(self._prefix + path)
+            if path in self._digests and not self._is_unchanged(path, data):
                 raise Refusal(f"{path} changed while memtend was reading it", "run the command again")
+            self._hold(path, data)
         return self._contents[path]
 
     def digest(self, path: str) -> str:
         if path not in self._digests:
             self._digests[path] = self._digest(path)
         return self._digests[path]
+
+    def _is_unchanged(self, path: str, data: bytes) -> bool:
+        digest = self._digests[path]
+        return self._signatures.get(path) == signature(self._status(path)) + digest or blob_id(data) == digest
+
+    def _hold(self, path: str, data: bytes) -> None:
+        self._contents[path] = data
+        if path.startswith(layout.SESSIONS):
+            self._held_logs.append(path)
+            if len(self._held_logs) > HELD_LOGS and (oldest := self._held_logs.popleft()) in self._digests:
+                del self._contents[oldest]
 
     def _digest(self, path: str) -> str:
         status = self._status(path)

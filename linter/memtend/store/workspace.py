@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from memtend.core import layout, recent
 from memtend.core.memory import Memo, Memory
 from memtend.core.snapshot import Snapshot
 from memtend.store import git, laying
@@ -16,15 +17,19 @@ if TYPE_CHECKING:
     from memtend.store.git_tree import Objects
 
 _WORK_TREE = "work tree"
+# How much of the archive one hook reads for the first time.
+ARCHIVE_STEP_BYTES = 512 * 2**10
 
 
 class Workspace:
     """Use it in a `with` block, which saves the cache and ends any git process."""
 
+    reads_old_logs = True
+
     def __init__(self, root: str, cache: bool = True, now: float | None = None) -> None:
         self.root = root
         self._now = now
-        self.cache = Cache(root) if cache else None
+        self.cache = Cache(root, self.reads_old_logs) if cache else None
         self._memo = self.cache or Memo()
         self._opened: dict[str, Memory] = {}
 
@@ -32,10 +37,12 @@ class Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "objects" in vars(self):
-            self.objects.close()
-        if self.cache and self.cache.has_changes:
-            self.cache.save(self._current_digests())
+        try:
+            if self.cache and self.cache.has_changes and self._opened:
+                self._save(self.cache)
+        finally:
+            if "objects" in vars(self):
+                self.objects.close()
 
     @property
     def memory(self) -> Memory:
@@ -83,14 +90,46 @@ class Workspace:
 
     def open(self, name: str, snapshot: Snapshot) -> Memory:
         """A memory that shares this workspace's cache, with its fragments laid over it."""
+        if self.cache:
+            self.cache.load_results(snapshot.paths)
         stored = Memory(snapshot, self._memo, self._now, lambda: self.position.is_off_default)
-        self._opened[name] = laying.with_fragments(stored, self.cache, remember=name == _WORK_TREE)
+        self._opened[name] = self._narrowed(laying.with_fragments(stored, self.cache, remember=name == _WORK_TREE))
         return self._opened[name]
 
-    def _current_digests(self) -> dict[str, str]:
-        """Of the work tree if it was opened, else of the first memory that was."""
-        current = self._opened.get(_WORK_TREE) or next(iter(self._opened.values()), None)
-        return {path: current.digest(path) for path in current.paths} if current else {}
+    def _narrowed(self, memory: Memory) -> Memory:
+        return memory
+
+    def _save(self, cache: Cache) -> None:
+        """What is in use is the work tree if it was opened, else the first memory that was."""
+        current = self._opened.get(_WORK_TREE) or next(iter(self._opened.values()))
+        digests = {path: current.digest(path) for path in current.paths}
+        old = {path: digests.pop(path) for path in recent.old_logs(current)} if self.reads_old_logs else {}
+        cache.save(digests, old)
+
+
+class HookWorkspace(Workspace):
+    """For agents' hooks, which must cost the same however old the memory is.
+
+    Old logs are left out. So are the archive files that no run has read yet, but for a few more each time.
+    """
+
+    reads_old_logs = False
+
+    def _narrowed(self, memory: Memory) -> Memory:
+        return memory.without([*recent.old_logs(memory), *self._archive_for_later(memory)])
+
+    def _archive_for_later(self, memory: Memory) -> list[str]:
+        newest_first = [path for path in reversed(memory.paths) if path.startswith(layout.ARCHIVE)]
+        waiting = [path for path in newest_first if layout.holds_facts(path) and not memory.is_parsed(path)]
+        room, later = ARCHIVE_STEP_BYTES, []
+        # A file that holds a secret is parsed on every run, and must not keep the others waiting.
+        for path in sorted(waiting, key=lambda path: memory.digest(path) in memory.memo.results):
+            size = len(memory.snapshot.read(path)) if memory.digest(path) else 0
+            if size <= room:
+                room -= size
+            else:
+                later.append(path)
+        return later
 
 
 def cited(memory: Memory) -> set[str]:
