@@ -28,7 +28,10 @@ def test_the_remote_chooses_a_job_that_fits_its_schema(empty, forge, url):
     assert "origin='git+https://example.com/tools/memtend.git@v1'" in empty.read(JOBS[forge])
     assert "## What" in empty.read(ci_jobs.FORGES[forge].template)
     paths = [JOBS[forge], *([".gitlab-ci.yml"] if forge == "gitlab" else [])]
-    result = empty.shell("check-jsonschema", "--builtin-schema", f"vendor.{SCHEMAS[forge]}", *paths)
+    variant = "nonunicode" if forge == "azure" else "default"  # its schema escapes what Unicode patterns may not
+    result = empty.shell(
+        "check-jsonschema", "--regex-variant", variant, "--builtin-schema", f"vendor.{SCHEMAS[forge]}", *paths
+    )
     assert result.code == 0, result
     assert empty.ok("init", "--json").json["outcome"] == "unchanged"
     empty.write({JOBS[forge]: None})

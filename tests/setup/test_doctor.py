@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.setup import doctor
+from memtend.setup import doctor, guard_probe
 from tests.setup.scratch import failures
 from tests.support import Repo, fact, log
 
@@ -48,7 +48,7 @@ def test_it_names_what_is_not_active_and_the_cure(enabled, damage, check, cure, 
     if init_mends:
         enabled.ok("init")
         assert enabled.ok("init", "--json").json["outcome"] == "unchanged"
-        assert check != "secret guard" or doctor.probe_guard(str(enabled.path)).status == 1
+        assert check != "secret guard" or guard_probe.probe_guard(str(enabled.path)).status == 1
 
 
 def test_git_with_no_hook_command_still_runs_the_hook(enabled, monkeypatch):
@@ -56,7 +56,7 @@ def test_git_with_no_hook_command_still_runs_the_hook(enabled, monkeypatch):
     monkeypatch.setattr(
         doctor.git, "line", lambda root, *words: "2.34" if words == ("version",) else real(root, *words)
     )
-    status, output = doctor.probe_guard(str(enabled.path))
+    status, output = guard_probe.probe_guard(str(enabled.path))
     assert status == 1 and "[secret-material]" in output
 
 

@@ -158,12 +158,6 @@ def test_uninstall_loses_no_edit(enabled):
     assert enabled.read(paths[2]) == edited[paths[2]]
 
 
-def test_below_the_top_it_says_that_there_are_no_hooks(empty):
-    assert "no git hooks" in empty.write({"app/go.mod": "go 1.22\n"}).ok("init", "--root", "app").out
-    assert all(path.startswith("app/") for path in empty.files())
-    assert list(failures(Repo(empty.path / "app"))) == ["secret guard"]
-
-
 def test_an_older_tool_does_not_take_files_back(enabled, monkeypatch):
     before = enabled.files()
     monkeypatch.setattr(managed, "__version__", "0.0.1")

@@ -31,7 +31,8 @@ from memtend.setup import skills
 from memtend.setup.adapters import is_adapter_path
 from memtend.setup.doctor import examine
 from memtend.setup.harness_wiring import NAMES
-from memtend.setup.init import Options, Setup, init, uninstall
+from memtend.setup.init import Options, Setup, uninstall
+from memtend.setup.monorepo import init_here
 from memtend.setup.skills import Report
 from memtend.store import files
 from memtend.store.packages import find_for_change
@@ -78,9 +79,10 @@ def init_command(
     """Enable, adopt or upgrade a repository, or activate a fresh clone.
 
     It is safe to run again. It stages nothing, and leaves core.hooksPath alone.
+    In a package of a monorepo, or with --root FOLDER, it gives that folder a memory of its own.
     """
     options = Options(harness, forge, source, force, importer.importable)
-    _say_setup(init(find_project(root), options, agent, dry_run), as_json)
+    _say_setup(init_here(root, options, agent, dry_run), as_json)
 
 
 @click.command("uninstall", epilog=example("memtend uninstall --dry-run"))
@@ -100,7 +102,7 @@ def doctor(as_json: bool, root: str | None) -> int:
 
     Git runs the real pre-commit hook on a fake secret. Your index and history are left alone.
     """
-    checks = examine(find_root(root))
+    checks = examine(find_for_change(root))
     failed = sum(not check.ok for check in checks)
     if as_json:
         say_json({"ok": not failed, "checks": [check._asdict() for check in checks]})
@@ -227,7 +229,7 @@ def _say_setup(setup: Setup, as_json: bool) -> None:
     edits = []
     for path, diff in setup.edited.items():
         edits += _kept_edit(path, diff)
-    steps = [*files.todo, *_last_steps(setup)]
+    steps = [*files.todo, *_top_steps(setup.top), *_last_steps(setup)]
     is_stuck = files.skipped and setup.outcome == "unchanged"
     headline = "Nothing was changed." if is_stuck else _HEADLINES[setup.outcome]
     parts = [
@@ -235,9 +237,23 @@ def _say_setup(setup: Setup, as_json: bool) -> None:
         [*dry, headline, *(f"  {label:8} {text}" for label, text in _rows(setup))],
         files.notes,
         edits,
+        _top_lines(setup.top),
         ["Next:", *(f"  - {step}".replace("\n", "\n    ") for step in steps)] if steps else [],
     ]
     say("\n\n".join(filter(None, map("\n".join, parts))))
+
+
+def _top_lines(top: Setup | None) -> list[str]:
+    if not top:
+        return []
+    lines = [f"  {label:8} {text}" for label, text in _rows(top)] + top.files.notes
+    for path, diff in top.edited.items():
+        lines += _kept_edit(path, diff)
+    return list(filter(None, ["At the top of the repository:", top.files.diff, *lines])) if lines else []
+
+
+def _top_steps(top: Setup | None) -> list[str]:
+    return [f"at the top: {step}" for step in top.files.todo] if top else []
 
 
 def _rows(setup: Setup) -> Iterator[tuple[str, str]]:

@@ -23,6 +23,7 @@ from memtend.cli.common import (
 from memtend.core import footer
 from memtend.core.errors import UsageError
 from memtend.recall import show
+from memtend.store.packages import find_for_change
 from memtend.store.root import find_root
 from memtend.write import facts, finish_log, fold, mend, reach, threads
 from memtend.write.archive import archive
@@ -30,6 +31,7 @@ from memtend.write.personal import add_personal
 from memtend.write.reach import Reach
 from memtend.write.redact import redact
 from memtend.write.review import review
+from memtend.write.review_all import review_all
 from memtend.write.writer import Receipt, Writer
 
 _id = click.argument("fact_id", metavar="ID", shell_complete=complete_id)
@@ -48,7 +50,8 @@ def writes(command: Callable[..., Receipt]) -> Callable[..., None]:
     @wraps(command)
     def run(root: str | None, agent: str | None, dry_run: bool, as_json: bool, **arguments: Any) -> None:
         # A personal preference is the one write that needs no repository.
-        writer = Writer("" if arguments.get("personal") else find_root(root), agent, dry_run)
+        find = find_for_change if arguments.get("everywhere") else find_root
+        writer = Writer("" if arguments.get("personal") else find(root), agent, dry_run)
         say_receipt(command(writer, **arguments), as_json)
 
     for option in (root_option, json_option, dry_run_option, agent_option):
@@ -227,10 +230,11 @@ def note(writer: Writer, text: str, to: str | None) -> Receipt:
 
 @click.command("review", epilog=example("memtend review --if-due"))
 @click.option("--if-due", is_flag=True, help="Do nothing unless a review is due.")
+@click.option("--all", "everywhere", is_flag=True, help="Review each package's memory too, in a monorepo.")
 @writes
-def review_command(writer: Writer, if_due: bool) -> Receipt:
+def review_command(writer: Writer, if_due: bool, everywhere: bool) -> Receipt:
     """Recount uses, archive what has faded, and say what needs a person."""
-    return review(writer, if_due)
+    return review_all(writer, if_due) if everywhere else review(writer, if_due)
 
 
 @click.command("archive", epilog=example("memtend archive retry-backoff"))

@@ -1,37 +1,39 @@
 """`doctor`: proving that the wiring works, by running it wherever that is safe."""
 
 import os
-import re
-import secrets
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memtend.core import layout
-from memtend.core.errors import MemtendError, Refusal
-from memtend.core.text import count, one_line, printable, shorten
+from memtend.core.errors import MemtendError
+from memtend.core.text import count, printable
 from memtend.lint import run
 from memtend.lint.outcome import describe
-from memtend.secrets.scanner import redact
 from memtend.secrets.screening import safe_string
-from memtend.setup import adapters, ci_jobs, embed, harness_wiring, hook_managers, init, merge_driver, pointers
+from memtend.setup import (
+    adapters,
+    ci_jobs,
+    embed,
+    guard_probe,
+    harness_wiring,
+    init,
+    merge_driver,
+    monorepo,
+    pointers,
+)
 from memtend.setup.changes import Changes
-from memtend.setup.git_hooks import EVENTS, FOLDER, GUARDS, Entry, HookFolders
+from memtend.setup.git_hooks import EVENTS, GUARDS
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
 from memtend.setup.init import Options, Wiring
 from memtend.setup.managed import Managed
-from memtend.store import branches, git
+from memtend.store import branches, git, nesting, packages
+from memtend.store.root import has_memory
 from memtend.store.workspace import Workspace
 
 _INIT = "run: memtend init"
 # Lint rules for memory that git or memtend cannot see. A count alone would let them pass unnoticed.
 _UNSEEN = ("memory-ignored", "unread-memory", "future-log")
 _SHOWN = 3
-_PROBE_PATH = f"{layout.MEMORY}/memtend-doctor-probe.md"
-_HOOK_SECONDS = 120
-# For git before 2.36, which has no `git hook run`.
-_ALIAS = 'alias.memtend-probe=!"$(git rev-parse --git-path hooks)/pre-commit"'
 
 
 class Check(NamedTuple):
@@ -49,15 +51,12 @@ class _Result(NamedTuple):
     success: str = ""
 
 
-class HookRun(NamedTuple):
-    """`status` is None if the hook had to be stopped."""
-
-    status: int | None
-    output: str
-
-
 def examine(root: str) -> list[Check]:
+    """At the top of a monorepo that has no memory there, the first package stands for all."""
     git.require_repository(root)
+    if not has_memory(root):
+        root = packages.root_of(root, packages.set_up(root)[0])
+    top = root if init.is_top(root) else nesting.repository_top(root)
     checks = [
         _attempt("memory", _memory, root),
         _attempt("fragments", _fragments, root),
@@ -65,30 +64,13 @@ def examine(root: str) -> list[Check]:
         _check("merge driver", _Result(merge_driver.probe(root), "git merged two facts added at one line")),
     ]
     try:
-        checks += _wiring(init.plan(root, Options()))
+        checks += _wiring(root, top)
     except MemtendError as error:
         checks.append(_failure("wiring", error))
-    for name, problem in harness_wiring.probe(root):
+    for name, problem in harness_wiring.probe(top):
         checks.append(_check(name, _Result(problem, "ran and answered")))
     checks.append(_attempt("search by meaning", _meaning, root))
     return checks
-
-
-def probe_guard(root: str) -> HookRun:
-    """Have git run the real pre-commit hook on a fake secret, in an index and an object store of its own."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        environment = _probe_environment(root, folder)
-        _stage_secret(root, environment)
-        release = [int(number) for number in re.findall(r"\d+", git.line(root, "version"))[:2]]
-        command = ["hook", "run", "pre-commit"] if release >= [2, 36] else ["-c", _ALIAS, "memtend-probe"]
-        try:
-            # Not `git.command`: its options would be handed down to the hook.
-            done = subprocess.run(
-                ["git", *command], cwd=root, env=environment, input=b"", capture_output=True, timeout=_HOOK_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return HookRun(None, "")
-    return HookRun(done.returncode, (done.stdout + done.stderr).decode(errors="replace"))
 
 
 def _check(name: str, result: _Result) -> Check:
@@ -137,94 +119,21 @@ def _meaning(root: str) -> _Result:
 
 
 def _guard(root: str) -> _Result:
-    if not init.is_top(root):
-        return _Result(
-            f"memtend's git hooks need {layout.MEMORY}/ at the top of the repository; run memtend init there"
-        )
-    return _Result(_guard_problem(root, probe_guard(root)), "git's pre-commit hook blocked a fake secret")
+    return _Result(guard_probe.problem(root), "git's pre-commit hook blocked a fake secret")
 
 
-def _guard_problem(root: str, hook: HookRun) -> str:
-    if hook.status is None:
-        return f"the pre-commit hook was still running after {_HOOK_SECONDS} seconds; try: git hook run pre-commit"
-    if f"{_PROBE_PATH}:1:" in hook.output and "[secret-material]" in hook.output:
-        if "set to advisory" in hook.output:
-            return "it only advises; unset AGENT_MEMORY_SECRET_GUARD, and: git config --unset agent-memory.secretguard"
-        if hook.status == 0:
-            return "it found a fake secret, but the hook exited 0; make the hook pass on its status"
-        return ""
-    if "the tool cannot run" in hook.output:
-        return f"the hook cannot start memtend; put it on PATH, or {_INIT}"
-    return f"git's pre-commit hook did not look at a staged fake secret; {_guard_cure(root, hook)}"
-
-
-def _guard_cure(root: str, hook: HookRun) -> str:
-    """The likeliest reason why git's hook never reached ours."""
-    folders = HookFolders.of(root)
-    if folders.is_outside:
-        advice = hook_managers.outside_advice(folders, "pre-commit", Entry(f"{FOLDER}/pre-commit"))
-        return f"core.hooksPath leads outside the repository, so add {advice}"
-    if folders.is_husky and not os.path.isdir(folders.live):
-        return "husky is not installed in this work tree; run: npx husky"
-    for name in ("HUSKY", "LEFTHOOK"):
-        if os.environ.get(name) == "0":
-            return f"unset {name}"
-    if edited := [path for path in init.plan(root, Options()).managed.edited if path.startswith(FOLDER)]:
-        return f"{', '.join(edited)} was edited; to take memtend's, run: memtend init --force"
-    return _INIT + _last_words(hook)
-
-
-def _last_words(hook: HookRun) -> str:
-    """A remark that quotes the last line of a hook that failed, or ""."""
-    line = hook.output.strip().rpartition("\n")[2]
-    shown = shorten(one_line(redact(line)[0]), 160)
-    if hook.status and shown and "cannot find a hook" not in shown:
-        return f' (it stopped with "{shown}")'
-    return ""
-
-
-def _probe_environment(root: str, folder: str) -> dict[str, str]:
-    objects = os.path.abspath(os.path.join(root, git.line(root, "rev-parse", "--git-path", "objects")))
-    os.makedirs(os.path.join(folder, "objects", "info"))
-    with open(os.path.join(folder, "objects", "info", "alternates"), "wb") as file:
-        file.write(os.fsencode(objects) + b"\n")
-    # The pre-commit framework would otherwise run, and first install, every other hook.
-    ids = re.findall(r"\bid: *['\"]?([\w.-]+)", Changes(root).peek(PRE_COMMIT_CONFIG))
-    skipped = [*os.environ.get("SKIP", "").split(","), *(name for name in ids if name != "memtend")]
-    return {
-        **os.environ,
-        "GIT_INDEX_FILE": os.path.join(folder, "index"),
-        "GIT_OBJECT_DIRECTORY": os.path.join(folder, "objects"),
-        "SKIP": ",".join(filter(None, skipped)),
-    }
-
-
-def _stage_secret(root: str, environment: dict[str, str]) -> None:
-    def run_git(*arguments: str, stdin: bytes = b"") -> bytes:
-        command = ["git", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", *arguments]
-        done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
-        if done.returncode:
-            raise Refusal(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout
-
-    token = "ghp" + "_" + re.sub("[-_]", "x", secrets.token_urlsafe(27))
-    blob = run_git("hash-object", "-w", "--stdin", stdin=f"A made-up token: {token}\n".encode()).decode().strip()
-    run_git("read-tree", git.commit_id(root, "HEAD") or "--empty")
-    run_git("update-index", "--add", "--cacheinfo", f"100644,{blob},{_PROBE_PATH}")
-    # Hook managers set unstaged edits aside while they run. With this bit on every entry they see none to touch.
-    run_git("update-index", "--skip-worktree", "-z", "--stdin", stdin=run_git("ls-files", "-z"))
-
-
-def _wiring(wiring: Wiring) -> Iterator[Check]:
+def _wiring(root: str, top: str) -> Iterator[Check]:
     """Checks on a plan of `init`: whatever it would change is not working yet."""
-    managed, root = wiring.managed, wiring.managed.changes.root
-    if wiring.clone:
-        yield _check("other hooks", _other_hooks(wiring))
-    yield _check("instructions", _instructions(root))
+    own = init.plan(root, Options())
+    shared = own if top == root else init.plan(top, monorepo.top_options(root, Options()))
+    yield _check("other hooks", _other_hooks(shared))
+    yield _check("instructions", _instructions(own.managed))
     yield _check("skill adapters", _adapters(root))
-    yield _check("CI job", _ci_job(managed))
-    yield _check("managed files", _managed_files(managed))
-    unwired, notices = harness_wiring.wire(root, harness_wiring.detect(root), False)
+    yield _check("CI job", _ci_job(shared.managed))
+    yield _check("managed files", _managed_files(own.managed))
+    if shared is not own:
+        yield _check("files at the top", _managed_files(shared.managed))
+    unwired, notices = harness_wiring.wire(top, harness_wiring.detect(top), False)
     if unwired or notices:
         yield Check("agent hooks", False, _stale(list(unwired)) or "; ".join(notices))
 
@@ -246,7 +155,10 @@ def _mentions(text: str, words: tuple[str, ...]) -> bool:
     return any(word in text for word in words)
 
 
-def _instructions(root: str) -> _Result:
+def _instructions(managed: Managed) -> _Result:
+    root = managed.changes.root
+    if not init.teaches_agents(managed):
+        root = nesting.memories_above(root)[-1]
     if missing := ", ".join(pointers.missing(Changes(root))):
         return _Result(f"{missing} would not send an agent to the memory; {_INIT}")
     return _Result("", "agents are told to start with memtend brief")

@@ -21,7 +21,8 @@ from memtend.store.ignored import Ignored
 _GITIGNORE = ".gitignore"
 _GITATTRIBUTES = ".gitattributes"
 _REVIEW_SCRATCH = "review-scratch"
-_ATTRIBUTES = ("/.githooks/** text=auto eol=lf", *merge_driver.ATTRIBUTES, f"{layout.FOLDED} merge=union")
+_HOOKS_ATTRIBUTE = "/.githooks/** text=auto eol=lf"
+_ATTRIBUTES = (*merge_driver.ATTRIBUTES, f"{layout.FOLDED} merge=union")
 # Stands for the user's global ignore file and .git/info/exclude, in that order.
 _EXCLUDES = ".git/info/exclude"
 # For each folder of memory, a pattern for the files that memtend writes there.
@@ -41,11 +42,12 @@ _SPECIAL_CHARACTER = re.compile(r"[\\*?\[ ]")
 _MOST_NAMED = 20
 
 
-def add_lines(changes: Changes) -> None:
+def add_lines(changes: Changes, has_memory: bool = True) -> None:
+    if has_memory:
+        with changes.optional():
+            _add_ignore_lines(changes)
     with changes.optional():
-        _add_ignore_lines(changes)
-    with changes.optional():
-        _put_block(changes, _GITATTRIBUTES, _ATTRIBUTES)
+        _put_block(changes, _GITATTRIBUTES, (_HOOKS_ATTRIBUTE, *_ATTRIBUTES) if has_memory else (_HOOKS_ATTRIBUTE,))
 
 
 def remove_lines(changes: Changes) -> None:

@@ -27,7 +27,7 @@ from memtend.setup.git_hooks import CloneHooks
 from memtend.setup.managed import RECORD, Managed, install_protocol, install_skills
 from memtend.setup.skills import Report, report
 from memtend.setup.stack.survey import Survey
-from memtend.store import git, local_state, transaction
+from memtend.store import git, local_state, nesting, transaction
 from memtend.store.local_state import TOOL_SETTING
 from memtend.write.writer import Receipt, Writer, diff
 
@@ -41,6 +41,8 @@ class Options(NamedTuple):
     source: str | None = None
     force: bool = False
     importable: Callable[[str], Sequence[str]] = lambda root: ()  # lists other tools' files, for a hint
+    has_memory: bool = True  # false for the top of a monorepo where only packages have one
+    detected: Sequence[str] = ()  # harnesses that a package shows signs of
 
 
 class Wiring(NamedTuple):
@@ -55,21 +57,32 @@ class Wiring(NamedTuple):
 
 
 class Setup(NamedTuple):
-    """`clone` names what changed in this clone alone. `edited` holds, for each file kept, its diff from ours."""
+    """`clone` names what changed in this clone alone. `edited` holds, for each file kept, its diff from ours.
+
+    For a package, `top` is what changed at the top of the repository.
+    """
 
     outcome: str
     files: Report
     clone: list[str]
     edited: dict[str, str]
+    top: "Setup | None" = None
+
+    def with_top(self, top: "Setup") -> "Setup":
+        outcome = self.outcome
+        if outcome in ("unchanged", "activated") and top.outcome != "unchanged":
+            outcome = "activated" if top.outcome == "activated" else "updated"
+        return self._replace(outcome=outcome, top=top)
 
     def as_json(self) -> dict[str, Any]:
-        return {"outcome": self.outcome, **self.files.as_json(), "clone": self.clone, "edited": self.edited}
+        own = {"outcome": self.outcome, **self.files.as_json(), "clone": self.clone, "edited": self.edited}
+        return own | {"top": self.top.as_json()} if self.top else own
 
 
 def init(root: str, options: Options, agent: str | None = None, dry_run: bool = False) -> Setup:
     _require_work_tree(root)
     recovered = _recover(root, dry_run)
-    is_new = not Changes(root).exists(layout.CONTINUITY)
+    is_new = options.has_memory and not Changes(root).exists(layout.CONTINUITY)
     if is_new:
         _require_room(root)
     wiring = plan(root, options)
@@ -84,7 +97,8 @@ def init(root: str, options: Options, agent: str | None = None, dry_run: bool = 
     if not dry_run:
         changes.say_skipped("memtend init")
     files = _with_memory(report(changes, dry_run), seeded)
-    if not (dry_run and ".gitignore" in files.actions):  # git cannot see rules that are only planned
+    only_planned = dry_run and ".gitignore" in files.actions  # git cannot see such rules
+    if options.has_memory and not only_planned:
         _warn_ignored(root, files)
     edited = {path: _diff_from_ours(changes, path, ours) for path, ours in managed.edited.items()}
     return Setup("enabled" if is_new else _outcome(managed, files, clone), files, clone, edited)
@@ -94,20 +108,19 @@ def plan(root: str, options: Options) -> Wiring:
     """What `init` would change, the memory itself aside."""
     changes = Changes(root)
     managed = Managed(changes, options.force)
-    wired = _wire_harnesses(changes, options.harnesses)
-    pointers.add(managed, install_protocol(managed), wired)
-    install_skills(managed)
-    git_files.add_lines(changes)
+    at_top = is_top(root)
+    wired = _wire_harnesses(changes, options) if at_top else [*options.harnesses]
+    teaches = options.has_memory and teaches_agents(managed)
+    if teaches:
+        pointers.add(managed, install_protocol(managed), wired)
+        install_skills(managed)
+    git_files.add_lines(changes, options.has_memory)
     clone = None
-    if is_top(root):
+    if at_top:
         clone = hook_managers.wire(changes, git_hooks.install(managed))
         ci_jobs.install(managed, options.forges, options.source, ci_jobs.remote_address(root))
-    else:
-        changes.todo.append(
-            "this folder is not the top of its repository, so it got no git hooks and no CI job;"
-            " have your own run: memtend lint --staged --strict --root FOLDER"
-        )
-    adapters.sync(changes)
+    if options.has_memory:
+        adapters.sync(changes)
     managed.save()
     return Wiring(managed, clone)
 
@@ -118,15 +131,23 @@ def uninstall(root: str, dry_run: bool = False) -> Setup:
     changes = Changes(root)
     changes.notes += _recover(root, dry_run)
     wiring = _plan_removal(changes)
-    settings = ["merge driver"] if merge_driver.is_active(root) else []
+    settings = ["merge driver"] if wiring.clone and merge_driver.is_active(root) else []
+    if not wiring.clone:
+        changes.notes.append("The hooks and the CI job serve the whole repository; remove them at its top.")
     if not dry_run:
+        is_shared = not wiring.clone
         wiring = _commit(wiring)
-        if not _configure(changes, _deactivate_clone):
+        if is_shared or not _configure(changes, _deactivate_clone):
             settings = []
         changes.say_skipped("memtend uninstall")
         _remove_local_state(changes)
     clone = [*wiring.hook_paths, *settings]
     return Setup("removed" if clone or changes.paths else "unchanged", report(changes, dry_run), clone, {})
+
+
+def teaches_agents(managed: Managed) -> bool:
+    """Whether the protocol, the pointers and the built-in skills belong here. A memory above has them already."""
+    return pointers.HUB in managed.recorded or not nesting.memories_above(managed.changes.root)
 
 
 def is_top(root: str) -> bool:
@@ -207,9 +228,11 @@ def _require_room(root: str) -> None:
                 raise Refusal(message, "rename it, or enable a sub-folder with: memtend init --root FOLDER")
 
 
-def _wire_harnesses(changes: Changes, named: Sequence[str]) -> list[str]:
+def _wire_harnesses(changes: Changes, options: Options) -> list[str]:
     """Only a harness that was asked for gets the MCP server."""
-    detected = [name for name in harness_wiring.detect(changes.root) if name not in named]
+    named = options.harnesses
+    found = dict.fromkeys([*harness_wiring.detect(changes.root), *options.detected])
+    detected = [name for name in found if name not in named]
     for names, mcp in ((detected, False), (list(dict.fromkeys(named)), True)):
         if names:
             contents, notices = harness_wiring.wire(changes.root, names, mcp)
@@ -227,9 +250,10 @@ def _put_each(changes: Changes, contents: Mapping[str, bytes | None]) -> None:
 def _seed(changes: Changes, agent: str | None, dry_run: bool) -> Receipt:
     survey = Survey(changes.root)
     address = ci_jobs.remote_address(changes.root)
-    project = seed.project_name(changes.root, address, survey.name)
+    project = seed.project_name(changes.root, address if is_top(changes.root) else "", survey.name)
     writer = Writer(changes.root, agent, dry_run)
-    receipt = writer.write(partial(seed.seed, project=project, address=address, stack=survey.facts))
+    is_nested = bool(nesting.memories_above(changes.root))
+    receipt = writer.write(partial(seed.seed, project=project, address=address, stack=survey.facts, nested=is_nested))
     if survey.facts:
         recorded = count(len(survey.facts), "fact")
         changes.notes.insert(0, f"Recorded {recorded} that the project's files state. To read them: memtend list")

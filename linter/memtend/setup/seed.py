@@ -14,19 +14,23 @@ from memtend.write.draft import Draft
 
 VISION_THREAD = "confirm-vision"
 
-_FILES = (layout.CONTINUITY, layout.INSTRUCTIONS, layout.VISION, layout.POLICY, layout.INDEX, layout.SMOKE_TEST)
+_OWN_FILES = (layout.CONTINUITY, layout.POLICY, layout.INDEX)
+_FILES = (*_OWN_FILES, layout.INSTRUCTIONS, layout.VISION, layout.SMOKE_TEST)
 _VISION_REQUEST = (
     f"A person should write the vision in `{layout.VISION}`, which is only a draft."
     " Then close this thread, and open a blueprint thread for each gap between today and the vision."
 )
 
 
-def seed(draft: Draft, project: str, address: str, stack: Sequence[StackFact]) -> None:
-    """Create the files that are missing, the facts, and the log of having done so."""
+def seed(draft: Draft, project: str, address: str, stack: Sequence[StackFact], nested: bool = False) -> None:
+    """Create the files that are missing, the facts, and the log of having done so.
+
+    A `nested` memory lies below another, which has the vision and the instructions for both.
+    """
     project = shorten(draft.admit(project), 80)
     vision_id = f"vision-{_slug(project) or 'project'}"
     values = _template_values(draft, project, address, vision_id)
-    missing = [path for path in _FILES if not draft.memory.has(path)]
+    missing = [path for path in (_OWN_FILES if nested else _FILES) if not draft.memory.has(path)]
     for path in missing:
         draft.create(path, shipped.render(path.rpartition("/")[2], **values))
     for fact in stack:

@@ -25,8 +25,9 @@ def holding(root: str, paths: Iterable[str]) -> list[str]:
 
 def set_up(root: str) -> list[str]:
     """Every package whose memory is this repository's to write."""
-    listing = git.attempt(root, "--no-literal-pathspecs", "ls-files", "-z", "--", f"*/{layout.MANAGED_RECORD}")
-    folders = [path.removesuffix(layout.MANAGED_RECORD) for path in git.split(listing)]
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    listing = git.attempt(root, "--no-literal-pathspecs", "ls-files", *options, "--", f"*/{layout.MANAGED_RECORD}")
+    folders = [path.removesuffix(layout.MANAGED_RECORD) for path in sorted(git.split(listing))]
     return writable(root, [folder for folder in folders if has_memory(os.path.join(root, folder))])
 
 

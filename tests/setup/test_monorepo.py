@@ -1,0 +1,163 @@
+"""Several memories in one repository, with one set of hooks, settings and CI jobs."""
+
+import pytest
+
+from tests.support import Repo, continuity, fact, fake_token
+
+PACKAGES = ("packages/api", "packages/web", "tools")
+
+
+@pytest.fixture
+def mono(enabled):
+    enabled.write({f"{package}/main.py": "LIMIT = 5\n" for package in PACKAGES})
+    for package in PACKAGES:
+        enabled.ok("init", "--root", package)
+    enabled.commit()
+    return enabled
+
+
+def within(repo, folder):
+    return Repo(repo.path / folder)
+
+
+def try_commit(repo, files, env=None):
+    repo.write(files).git("add", "-A")
+    return repo.shell("git", "commit", "-qm", "Work", env=env)
+
+
+def logs(repo):
+    return {path for path in repo.files() if "memory/sessions/" in path}
+
+
+def test_a_package_gets_a_memory_and_the_top_gets_the_wiring(empty):
+    empty.write({"app/go.mod": "module app\n\ngo 1.22\n"})
+    setup = within(empty, "app").ok("init", "--harness", "claude", "--forge", "github", "--json").json
+    files = empty.files()
+    assert "app/memory/continuity.md" in files and "memory/continuity.md" not in files
+    for shared in (".githooks/pre-commit", ".claude/settings.json", ".github/workflows/agent-memory.yml"):
+        assert shared in files and f"app/{shared}" not in files and shared in setup["top"]["changed"]
+    within(empty, "app").ok("doctor")
+    empty.ok("doctor")
+    assert within(empty, "app").ok("init", "--json").json["outcome"] == "unchanged"
+    assert try_commit(empty, {"app/memory/notes.md": fake_token()}).code == 1
+
+
+def test_below_another_memory_a_package_repeats_nothing(mono):
+    own = {path.removeprefix("tools/") for path in mono.files() if path.startswith("tools/")}
+    assert "memory/continuity.md" in own
+    assert not own & {"AGENTS.md", "memory/PROTOCOL.md", "memory/vision.md"}
+    within(mono, "tools").ok("doctor")
+
+
+def test_a_folder_that_is_no_package_stands_for_the_top(enabled):
+    enabled.write({"docs/a.md": ""})
+    assert "memtend init --root ." in within(enabled, "docs").ok("init").out
+    assert "docs/memory/continuity.md" not in enabled.files()
+
+
+def test_a_fresh_clone_is_activated_and_gets_no_new_memory(empty, tmp_path):
+    empty.write({"app/a": "", "web/package.json": "{}"}).ok("init", "--root", "app")
+    empty.commit()
+    empty.git("clone", "-q", ".", str(tmp_path / "clone"))
+    clone = Repo(tmp_path / "clone")
+    within(clone, "web").ok("init")
+    assert clone.git("status", "--porcelain") == ""
+    assert try_commit(clone, {"app/memory/notes.md": fake_token()}).code == 1
+
+
+def test_a_dry_run_writes_nothing(empty):
+    before = empty.write({"app/a": ""}).files()
+    assert ".githooks/" in empty.ok("init", "--root", "app", "--dry-run").out
+    assert empty.files() == before
+
+
+def test_uninstalling_a_package_leaves_the_shared_wiring(mono):
+    mono.ok("uninstall", "--root", "tools")
+    mono.ok("doctor")
+    assert "tools/memory/continuity.md" in mono.files()
+
+
+def test_writes_go_to_the_nearest_memory(mono):
+    mono.write({"packages/api/src/a.py": ""})
+    within(mono, "packages/api/src").ok("add", "Handlers never open a transaction.", "--id", "no-transactions")
+    assert [path for path, data in mono.files().items() if b"id: no-transactions" in data] == [
+        "packages/api/memory/continuity.md"
+    ]
+
+
+@pytest.mark.parametrize("folder", ["", *(f"{package}/" for package in PACKAGES)])
+def test_a_secret_in_any_memory_blocks_the_commit(mono, folder):
+    result = try_commit(mono, {f"{folder}memory/notes.md": f"Use {fake_token()}\n"})
+    assert result.code == 1 and result.err.startswith(f"{folder}memory/notes.md:1:")
+
+
+def test_the_guard_works_in_a_linked_work_tree(mono, tmp_path):
+    mono.git("worktree", "add", "-q", "-b", "side", str(tmp_path / "side"))
+    side = Repo(tmp_path / "side")
+    assert try_commit(side, {"tools/memory/notes.md": "Plain.\n"}).code == 0
+    result = try_commit(side, {"tools/memory/notes.md": f"Use {fake_token()}\n"})
+    assert result.code == 1 and "tools/memory/notes.md:1:" in result.err
+
+
+def test_a_secret_in_a_config_file_is_told_once_and_waived_at_the_top(mono):
+    config = {"tools/app.json": f'{{"token": "{fake_token()}"}}\n'}
+    assert try_commit(mono, config).err.count("[secret-material]") == 1
+    assert try_commit(mono, {".agent/secret-scan-ignore": "tools/app.json\n"}).code == 0
+
+
+def test_a_sample_memory_among_the_tests_is_left_alone(mono):
+    broken = continuity(fact("twice-over") + fact("twice-over"))
+    assert try_commit(mono, {"tests/sample/memory/continuity.md": broken}).code == 0
+    assert try_commit(mono, {"tools/memory/continuity.md": broken}).code == 1
+
+
+def test_a_code_commit_meets_the_facts_and_rules_of_its_package(mono):
+    tools = within(mono, "tools")
+    tools.ok("add", "`LIMIT` in `main.py` is 5.", "--id", "tool-limit")
+    tools.ok("add", "Tools do not print.", "--id", "no-print", "--forbid-text", "print(")
+    mono.commit()
+    drifted = try_commit(mono, {"tools/main.py": "LIMIT = 6\n"})
+    assert drifted.code == 0 and "tools/memory/continuity.md" in drifted.err and "in tools/, " in drifted.err
+    assert try_commit(mono, {"packages/api/main.py": "print(1)\n"}).code == 0
+    assert "tools/main.py:1:" in try_commit(mono, {"tools/main.py": "print(1)\n"}).err
+
+
+def test_one_ci_run_checks_each_memory_that_the_range_touches(mono):
+    mono.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    mono.write({"tools/memory/notes.md": f"Use {fake_token()}\n", "packages/web/main.py": "LIMIT = 6\n"})
+    mono.git("add", "-A")
+    mono.git("-c", "core.hooksPath=none", "commit", "-qm", "Work")
+    for command in (["ci"], ["lint", "--range", "origin/main"]):
+        result = mono.run(*command, "--strict", "--json")
+        assert result.code == 1
+        assert sorted(found["rule"] for found in result.json["findings"]) == ["missing-log", "secret-material"]
+        assert "Also checked the memory of: packages/web/, tools/" in result.json["notices"]
+
+
+def test_a_log_in_one_memory_covers_the_range(mono):
+    base = mono.git("rev-parse", "HEAD")
+    within(mono, "tools").ok("log", "Raised both limits.")
+    mono.commit({"tools/main.py": "LIMIT = 6\n", "packages/web/main.py": "LIMIT = 6\n"})
+    assert mono.findings("--range", base) == []
+    assert mono.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("changed", "folder"), [(["tools/new.py"], "tools/memory/"), (["tools/new.py", "packages/api/new.py"], "memory/")]
+)
+def test_work_with_no_log_gets_one_in_the_nearest_memory_that_holds_it_all(mono, changed, folder):
+    before = logs(mono)
+    mono.commit(dict.fromkeys(changed, "x = 1\n"), env={"AGENT_MEMORY_SESSION_WINDOW_MINUTES": "0"})
+    (opened,) = logs(mono) - before
+    assert opened.startswith(folder)
+
+
+def test_a_review_of_all_folds_each_package(mono):
+    mono.git("checkout", "-qb", "side")
+    within(mono, "tools").ok("add", "Tools exit 2 on bad usage.", "--id", "usage-status")
+    mono.commit()
+    mono.git("checkout", "-q", "-")
+    mono.git("merge", "-q", "side")
+    reviewed = mono.ok("review", "--all", "--json").json
+    assert list(reviewed["memories"]) == [".", *PACKAGES]
+    assert "usage-status" in mono.read("tools/memory/continuity.md")
