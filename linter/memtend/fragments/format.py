@@ -166,10 +166,10 @@ def _versions(part: _Part) -> list[tuple[Version, int]]:
         raise Malformed(above + fault.line, f"has a fact whose {fault.message}", f"write it as {footer.SHAPE}")
     if not file.facts or not all(fact.has_bullet for fact in file.facts):
         raise Malformed(part.line, "has no fact under this heading", f"write a bullet, and below it {footer.SHAPE}")
+    for bullet in file.bullets:
+        raise Malformed(above + bullet.line, "has a bullet with no footer", f"end it with {footer.SHAPE}")
     archived = _IN_ARCHIVE().fullmatch(part.where)
     section = (archived[1] or "") if archived else part.where
     if len(file.facts) == 1:
         return [(Version(file.facts[0], section, bool(archived)), above + file.facts[0].line)]
-    for bullet in file.bullets:
-        raise Malformed(above + bullet.line, "has a bullet with no footer", f"end it with {footer.SHAPE}")
     return [(Version(Version.of(fact).fact, section, bool(archived)), above + fact.line) for fact in file.facts]
