@@ -124,7 +124,9 @@ def test_rebase_and_revert(team):
     assert team.fragments() and "open-kiosk" in team.facts()
     team.fold()
     team.git("revert", "--no-edit", "b")  # git must not take the thread's file for the fragment, renamed
-    assert "open-kiosk" in team.facts()
+    assert team.findings() == [("reverted-fact", "open-kiosk")]
+    team.ok("use", "open-kiosk")
+    assert team.findings() == []
 
 
 def test_a_cherry_picked_change_brings_its_fact_along(team):

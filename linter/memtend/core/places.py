@@ -20,7 +20,9 @@ def on_disk(memory: Memory, path: str, line: int) -> tuple[str, int]:
     for entry in memory.state if path == layout.CONTINUITY else ():
         if entry.line == line and (place := memory.laid.places.get(f"{entry.key}:")):
             return place[0], place[1]
-    return path, _stored_line(memory, path, line)
+    if stored := _stored_line(memory, path, line):
+        return path, stored
+    return (path, 1) if layout.holds_facts(path) else _quoting_fragment(memory, path, line)
 
 
 def _of_fact(memory: Memory, fact: Fact) -> tuple[str, int]:
@@ -33,7 +35,17 @@ def _of_fact(memory: Memory, fact: Fact) -> tuple[str, int]:
 
 
 def _stored_line(memory: Memory, path: str, line: int) -> int:
-    """The line with the same text, counting repeats; 1 for one that only laying fragments has made."""
+    """The line with the same text, counting repeats; 0 for one that only laying fragments has made."""
     shown = memory.source(path).text.split("\n")[:line]
     equal = [number for number, text in enumerate(memory.stored.source(path).text.split("\n"), 1) if text == shown[-1]]
-    return equal[min(shown.count(shown[-1]), len(equal)) - 1] if equal else 1
+    return equal[min(shown.count(shown[-1]), len(equal)) - 1] if equal else 0
+
+
+def _quoting_fragment(memory: Memory, path: str, line: int) -> tuple[str, int]:
+    """Where a line comes from that an import on a branch has added to a page."""
+    text = memory.source(path).text.split("\n", line)[line - 1]
+    for fragment in memory.laid.fragments:
+        source = memory.source(fragment)
+        if (at := source.text.find(f"\n> {text}\n")) >= 0:
+            return fragment, source.line(at + 1)
+    return path, 1

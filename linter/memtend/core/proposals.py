@@ -12,8 +12,8 @@ from memtend.core.facts import Fact, FactFile
 from memtend.core.memory import Memory
 from memtend.core.text import Source
 
-# Where a write may only add files, a file with this ending marks the proposal of that name as settled.
-SETTLED = ".settled.md"
+# Where a write may only add files, a file such as NAME.approved.md marks the proposal of that name as settled.
+_MARKS = (".approved.md", ".rejected.md")
 _IN_FORCE, _PROPOSED = "In force", "Proposed"
 _BINDING_FIELDS = ("scope", *footer.FORBIDDING)
 _BYLINE = r"(?m)^Proposed\s+by\s+([\s\S]{1,200}?)\s+on\s+(\d{4}-\d\d-\d\d)\."
@@ -54,13 +54,23 @@ def say_the_same(first: Fact, second: Fact) -> bool:
 
 def waiting(memory: Memory) -> list[Proposal]:
     """The oldest first."""
-    paths = [path for path in memory.paths if layout.is_page(path, layout.PROPOSALS) and not path.endswith(SETTLED)]
-    found = [parse(path, memory.source(path)) for path in paths if not memory.has(settled_path(path))]
+    paths = [path for path in memory.paths if layout.is_page(path, layout.PROPOSALS) and not path.endswith(_MARKS)]
+    decided = settled(memory)
+    found = [parse(path, memory.source(path)) for path in paths if path not in decided]
     return sorted(found, key=lambda proposal: proposal.date)
 
 
-def settled_path(path: str) -> str:
-    return path.removesuffix(".md") + SETTLED
+def mark_path(path: str, verdict: str) -> str:
+    return f"{path.removesuffix('.md')}.{verdict}.md"
+
+
+def settled(memory: Memory) -> dict[str, list[str]]:
+    """The files that mark each proposal as settled, by its path. There are two where branches disagreed."""
+    marks: dict[str, list[str]] = {}
+    for path in memory.paths:
+        if path.startswith(layout.PROPOSALS) and path.endswith(_MARKS):
+            marks.setdefault(f"{path.rsplit('.', 2)[0]}.md", []).append(path)
+    return marks
 
 
 def handles(proposals: Iterable[Proposal]) -> dict[str, Proposal]:

@@ -4,6 +4,7 @@
     ## Was in Key Decisions        what the branch saw...
     ## Now in the archive          ...and what it made of it
 
+A heading may also name a page that an import writes, such as memory/instructions.md. Below it is then any text.
 memtend writes what follows a heading as a quotation, so that git never takes a folded thread for a renamed fragment.
 """
 
@@ -21,6 +22,7 @@ _HEADING = pattern(r"^## +(.*?)[ \t]*$", re.MULTILINE)
 _ACTION = pattern(r"(add|was|now)(?: +(?:to|in) +(.+))?", re.IGNORECASE)
 _IN_ARCHIVE = pattern(rf"{_ARCHIVE}(?:, from (.+))?", re.IGNORECASE)
 _QUOTE_MARK = pattern(r"^> ?", re.MULTILINE)
+_HISTORY_PAGE = pattern(rf"{layout.IMPORTED}[a-z0-9][a-z0-9-]{{0,200}}\.md")
 _HEADINGS = '"## Add to SECTION", or "## Was" and then "## Now"'
 
 
@@ -64,7 +66,16 @@ class StateChange(NamedTuple):
     line: int = 0
 
 
-Change = FactChange | StateChange
+class PageChange(NamedTuple):
+    """Whole lines of a page. With no `was`, `now` goes at its end."""
+
+    path: str
+    was: str
+    now: str
+    line: int = 0
+
+
+Change = FactChange | StateChange | PageChange
 
 
 class _Part(NamedTuple):
@@ -76,6 +87,11 @@ class _Part(NamedTuple):
     text: str
 
 
+def is_import_page(path: str) -> bool:
+    """Whether a fragment may change this file as text."""
+    return path in (layout.INSTRUCTIONS, layout.IMPORT_LEDGER) or _HISTORY_PAGE().fullmatch(path) is not None
+
+
 def parse_block(block: str) -> Fact:
     return FactFile.parse(layout.CONTINUITY, Source(block)).facts[0]
 
@@ -83,15 +99,14 @@ def parse_block(block: str) -> Fact:
 def render(agent: str, changes: Sequence[Change]) -> str:
     parts = [f"# Memory change by {agent}\n"]
     for change in changes:
-        if isinstance(change, StateChange):
-            if change.was:
-                parts.append(_quoted(f"Was in {state.SECTION}", f"- **{change.key}:** {change.was}\n"))
-            action = "Now in" if change.was else "Add to"
-            parts.append(_quoted(f"{action} {state.SECTION}", f"- **{change.key}:** {change.now}\n"))
-        else:
-            if change.was:
-                parts.append(_quoted(_title("Was in", change.was), change.was.block))
-            parts.append(_quoted(_title("Now in" if change.was else "Add to", change.now), change.now.block))
+        sides = {"Was in": change.was, "Now in": change.now} if change.was else {"Add to": change.now}
+        for action, side in sides.items():
+            if isinstance(side, Version):
+                parts.append(_quoted(_title(action, side), side.block))
+            elif isinstance(change, StateChange):
+                parts.append(_quoted(f"{action} {state.SECTION}", f"- **{change.key}:** {side}\n"))
+            elif isinstance(change, PageChange):
+                parts.append(_quoted(f"{action} {change.path}", side))
     return "\n".join(parts)
 
 
@@ -138,6 +153,8 @@ def _parts(source: Source) -> Iterator[_Part]:
 
 
 def _changes(was: _Part | None, now: _Part) -> Sequence[Change]:
+    if now.where.startswith(layout.MEMORY_FOLDER):
+        return [_page_change(was, now)]
     if now.where.lower() == state.SECTION.lower() and not any(footer.find(now.text)):
         old = {key: value for key, value, _ in _state_lines(was)} if was else {}
         return [StateChange(key, old.get(key, ""), value, line) for key, value, line in _state_lines(now)]
@@ -148,6 +165,13 @@ def _changes(was: _Part | None, now: _Part) -> Sequence[Change]:
     if earlier.keys() != {version.fact.id for version, _ in versions}:
         raise Malformed(now.line, 'has other ids under "Now" than under "Was"', "give the same fact under both")
     return [FactChange(earlier[version.fact.id], version, line) for version, line in versions]
+
+
+def _page_change(was: _Part | None, now: _Part) -> PageChange:
+    if not is_import_page(now.where):
+        raise Malformed(now.line, "names a file that no fragment can change", "name a section, such as Key Decisions")
+    old, new = (part.text.strip("\n") + "\n" if part else "" for part in (was, now))
+    return PageChange(now.where, old, new, now.line)
 
 
 def _state_lines(part: _Part) -> list[tuple[str, str, int]]:

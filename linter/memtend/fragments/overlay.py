@@ -10,7 +10,7 @@ from memtend.core.laid import FragmentFault, Laid
 from memtend.core.memory import Memory
 from memtend.core.text import Source
 from memtend.fragments import format, merging, rewriting
-from memtend.fragments.format import Change, FactChange, StateChange, Version
+from memtend.fragments.format import Change, FactChange, PageChange, StateChange, Version
 
 
 def lay(memory: Memory, paths: Sequence[str]) -> Laid:
@@ -28,7 +28,8 @@ def lay(memory: Memory, paths: Sequence[str]) -> Laid:
             faults.append(FragmentFault(path, error.line, f"fragment {error.message}", error.help))
     outcome = _Outcome(memory)
     outcome.apply(changes)
-    files = rewriting.rewritten(memory, outcome.versions, outcome.state, outcome.dates)
+    pages = [change for _, change in changes if isinstance(change, PageChange)]
+    files = rewriting.rewritten(memory, outcome.versions, outcome.state, outcome.dates, pages)
     return Laid(files, outcome.places, outcome.added, read, faults)
 
 
@@ -59,7 +60,7 @@ class _Outcome:
         for path, change in changes:
             if isinstance(change, StateChange):
                 self._change_state(path, change)
-            else:
+            elif isinstance(change, FactChange):
                 of_facts.append((path, change))
         # A fact has to exist before it can change, whatever its fragment is called.
         of_facts.sort(key=lambda each: each[1].was is not None)

@@ -6,7 +6,8 @@ from memtend.core import archive_index, layout, placement, state, wording
 from memtend.core.facts import Fact, FactFile
 from memtend.core.memory import Memory
 from memtend.core.text import Source, Splice
-from memtend.fragments.format import THREADS, Version
+from memtend.fragments import pages
+from memtend.fragments.format import THREADS, PageChange, Version
 from memtend.secrets.screening import safe_string
 
 
@@ -32,7 +33,11 @@ class _Files:
 
 
 def rewritten(
-    memory: Memory, versions: Mapping[str, Version], values: Mapping[str, str], dates: Mapping[str, str]
+    memory: Memory,
+    versions: Mapping[str, Version],
+    values: Mapping[str, str],
+    dates: Mapping[str, str],
+    page_changes: Iterable[PageChange],
 ) -> dict[str, str | None]:
     """New text by path, or None for a file that goes. `versions` and `dates` are by id, and `values` by state key."""
     files = _Files(memory)
@@ -45,6 +50,8 @@ def rewritten(
     for key, value in values.items():
         file = files.file(layout.CONTINUITY)
         files.splice(file.path, [placement.state_line(file, state.entries(file), key, value)])
+    for change in page_changes:
+        files.splice(change.path, pages.splices(files.source(change.path).text, change))
     return {
         path: None if data is None else data.decode(errors="surrogateescape") for path, data in files.changed.items()
     }

@@ -65,7 +65,7 @@ def describe(decay: Decay, fact: Fact) -> Json:
         "text": text,
         "tier": standing.tier,
         "reason": standing.reason,
-        **_exported(fields),
+        **footer.exported(fields),
         "last_used": standing.last_used or None,
         "uses": standing.uses,
         "idle": standing.idle,
@@ -138,11 +138,6 @@ def _screened_content(memory: Memory, fact: Fact) -> tuple[str, dict[str, str]]:
         return WITHHELD, {}
     fields = {key: redacted_excerpt(memory, fact.path, value) for key, value in fact.fields.items()}
     return escapes.unquoted_comments(safe_text(memory, fact)), fields
-
-
-def _exported(fields: dict[str, str]) -> Json:
-    """The footer fields whose row in the table gives them a JSON key of their own."""
-    return {field.exported_as: fields.get(key) for key, field in footer.FIELDS.items() if field.exported_as}
 
 
 def _kind(fact: Fact) -> str:

@@ -27,10 +27,9 @@ class Position(NamedTuple):
 
     @property
     def shared_refs(self) -> list[str]:
-        """The default branch, and what was pushed of this one. A file in any of them may have landed."""
-        defaults = [self.default] if self.default else _USUAL_NAMES
-        pushed = [ref for ref in self.refs if ref.startswith(_REMOTE) and _name(ref) == self.branch]
-        return [*pushed, *(ref for ref in self.refs if _name(ref) in defaults and _name(ref) != self.branch)]
+        """The default branch, and all that was pushed, under any name. A file in any of them may have landed."""
+        defaults = {self.default} if self.default else set(_USUAL_NAMES) - {self.branch}
+        return [ref for ref in self.refs if ref.startswith(_REMOTE) or _name(ref) in defaults]
 
 
 def position(root: str) -> Position:

@@ -32,5 +32,5 @@ def with_fragments(memory: Memory, cache: Cache | None = None, remember: bool = 
 
 
 def _inputs(memory: Memory) -> str:
-    folders = (layout.CONTINUITY, layout.THREADS, layout.ARCHIVE, layout.FRAGMENTS)
-    return fingerprint("\0".join([path + memory.digest(path) for path in memory.paths if path.startswith(folders)]))
+    paths = [path for path in memory.paths if not path.startswith(layout.SESSIONS)]
+    return fingerprint("\0".join([path + memory.digest(path) for path in paths]))

@@ -45,10 +45,10 @@ def reject(draft: Draft, names: Sequence[str], reason: str | None = None) -> Non
 
 def sweep(draft: Draft) -> None:
     """Delete the proposals that were settled where a write could only add files, and the files that say so."""
-    for path in draft.memory.paths:
-        if path.startswith(layout.PROPOSALS) and path.endswith(proposals.SETTLED):
+    for path, marks in proposals.settled(draft.memory).items():
+        if len(marks) == 1:  # two verdicts wait for a person
             draft.put(path, None)
-            draft.put(path.removesuffix(proposals.SETTLED) + ".md", None)
+            draft.put(marks[0], None)
 
 
 def _choose(draft: Draft, names: Sequence[str], verb: str) -> dict[str, Proposal]:
@@ -109,7 +109,8 @@ def _settle(draft: Draft, proposal: Proposal, verdict: str, *remarks: str) -> No
     session_log.narrate(draft, quoting.quoted_line(" ".join([record, *remarks])))
     draft.messages.append(f"{verdict.lower()}: {what}")
     if draft.memory.is_off_default:
-        # The same on every branch, so that two which agree merge cleanly, and two which do not, conflict.
-        draft.create(proposals.settled_path(proposal.path), f"{verdict}. The next review deletes both files.\n")
+        # The same on every branch, so that two which agree merge cleanly.
+        mark = proposals.mark_path(proposal.path, verdict.lower())
+        draft.create(mark, f"{verdict}. The next review deletes both files.\n")
     else:
         draft.put(proposal.path, None)

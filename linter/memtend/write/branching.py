@@ -1,14 +1,15 @@
 """Turning a planned write into a fragment, so that a branch only adds files and any forge can merge it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
+from itertools import chain
 
 from memtend.core import layout, state
 from memtend.core.errors import Refusal
 from memtend.core.memory import Memory
-from memtend.fragments import format, merging, overlay
-from memtend.fragments.format import Change, FactChange, StateChange, Version
+from memtend.fragments import format, merging, overlay, pages
+from memtend.fragments.format import Change, FactChange, PageChange, StateChange, Version
 from memtend.secrets.screening import leaks
 from memtend.write import quoting, verify
 from memtend.write.draft import Draft
@@ -19,19 +20,27 @@ def needs_fragment(draft: Draft) -> bool:
     return draft.before.is_off_default or not draft.before.laid.files.keys().isdisjoint(draft.changes)
 
 
-def as_fragment(draft: Draft) -> dict[str, bytes | None]:
-    """The files to write in place of the draft's: one fragment for facts and state, and the others as they are."""
+def as_fragment(draft: Draft, may_have_landed: Callable[[str], bool] = lambda _: True) -> dict[str, bytes | None]:
+    """The files to write in place of the draft's: one fragment for what branches share, and the others as they are."""
     before = draft.before
-    files = {path: data for path, data in draft.changes.items() if not _is_folded_into(path)}
     if not before.has(layout.CONTINUITY):
         return dict(draft.changes)  # there is nothing to lay a fragment over
-    if changes := [*_fact_changes(draft), *_state_changes(before, draft.memory)]:
+    of_pages = _page_changes(draft, may_have_landed)
+    files = {path: data for path, data in draft.changes.items() if not (_is_folded_into(path) or path in of_pages)}
+    changes = [*_fact_changes(draft), *_state_changes(before, draft.memory), *chain(*of_pages.values())]
+    if changes:
         path = _new_path(draft)
         files[path] = format.render(quoting.quoted_line(draft.agent), changes).encode()
         _prove(draft, before.changed({path: files[path]}), path)
-    if before.is_off_default and (shared := [path for path in files if _is_shared(before, path)]):
-        draft.warnings.append(f"no fragment can hold a change to {', '.join(shared)}, so it may conflict on a forge")
+    warn_of_shared(draft, [path for path in files if path in layout.SINGLE_FILES], may_have_landed)
     return files
+
+
+def warn_of_shared(draft: Draft, paths: Iterable[str], may_have_landed: Callable[[str], bool]) -> None:
+    """Say which of these files a branch is about to change, though other branches may have them too."""
+    changed = [path for path in paths if draft.before.has(path)]
+    if changed and draft.before.is_off_default and (shared := ", ".join(filter(may_have_landed, changed))):
+        draft.warnings.append(f"no fragment can hold this change to {shared}, so it may conflict on a forge")
 
 
 def unique_name(moment: datetime) -> str:
@@ -43,8 +52,17 @@ def _is_folded_into(path: str) -> bool:
     return layout.holds_facts(path) or path == layout.INDEX
 
 
-def _is_shared(memory: Memory, path: str) -> bool:
-    return memory.has(path) and (path in layout.SINGLE_FILES or path.startswith(layout.IMPORTED))
+def _page_changes(draft: Draft, may_have_landed: Callable[[str], bool]) -> dict[str, list[PageChange]]:
+    """By path. On the branch that starts a memory the pages are written in place, since agents read them as files."""
+    before = draft.before
+    paths = [path for path in draft.changes if format.is_import_page(path)]
+    if not (paths and before.is_off_default and may_have_landed(layout.CONTINUITY)):
+        paths = [path for path in paths if path in before.laid.files]
+    return {
+        path: list(pages.changes(path, before.source(path).text, draft.memory.source(path).text))
+        for path in paths
+        if path != layout.INSTRUCTIONS or before.has(path)
+    }
 
 
 def _fact_changes(draft: Draft) -> Iterator[Change]:
@@ -87,6 +105,9 @@ def _prove(draft: Draft, with_fragment: Memory, path: str) -> None:
         raise Refusal("a fragment would copy a secret that this fact holds", "take it out first: memtend redact")
     laid = overlay.lay(with_fragment, [path])
     result = with_fragment.with_fragments(laid)
+    for page in laid.files.keys() & filter(format.is_import_page, draft.changes):
+        if not set(draft.memory.source(page).text.split("\n")) <= set(result.source(page).text.split("\n")):
+            raise Refusal(f"the change to {page} cannot be written as a fragment", "make it on the default branch")
     for fact in verify.facts_in(draft.memory, draft.changes):
         got = result.by_id.get(fact.id)
         is_planned = fact is draft.memory.by_id[fact.id] and fact.path != layout.VISION

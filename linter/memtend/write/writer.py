@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from difflib import unified_diff
+from functools import partial
 from typing import Any, NamedTuple
 
 from memtend.checks.rules import Rule
@@ -54,6 +55,18 @@ class Receipt(NamedTuple):
         common = self._asdict()
         return {**common.pop("result"), **common}
 
+    def followed_by(self, later: "Receipt") -> "Receipt":
+        """One receipt for two writes. Each value in their `result` is a list."""
+        return self._replace(
+            log=later.log or self.log,
+            changed=sorted({*self.changed, *later.changed}),
+            redacted=self.redacted + later.redacted,
+            messages=self.messages + later.messages,
+            warnings=self.warnings + later.warnings,
+            diff="\n".join(filter(None, (self.diff, later.diff))),
+            result={key: self.result.get(key, []) + later.result.get(key, []) for key in self.result | later.result},
+        )
+
 
 class Writer(NamedTuple):
     """Who writes where. `now`, in seconds since the epoch, stands in for the clock.
@@ -80,10 +93,13 @@ class Writer(NamedTuple):
             plan(draft)
             gate.hold_for_approval(draft)
             verify.verify(draft, clean_of)
+            may_have_landed = partial(_may_have_landed, workspace)
             if draft.folds:
                 draft.restate(memory.laid.changes | draft.changes)
-            elif draft.changes and not in_place and branching.needs_fragment(draft):
-                draft.restate(branching.as_fragment(draft))
+            elif in_place:
+                branching.warn_of_shared(draft, filter(layout.holds_facts, draft.changes), may_have_landed)
+            elif draft.changes and branching.needs_fragment(draft):
+                draft.restate(branching.as_fragment(draft, may_have_landed))
             # Git looks for ignore rules while the files are written.
             written = [path for path in sorted(draft.changes) if draft.changes[path] is not None]
             wait_for_ignored = ignored.start(self.root, written)
@@ -201,6 +217,12 @@ def diff(old: Mapping[str, bytes | None], new: Mapping[str, bytes | None]) -> st
         new_name = "/dev/null" if new[path] is None else f"b/{path}"
         lines += unified_diff(_masked_lines(data), _masked_lines(new[path]), old_name, new_name, lineterm="", n=2)
     return "\n".join(lines)
+
+
+def _may_have_landed(workspace: Workspace, path: str) -> bool:
+    """Also where the clone has no other branch to look in."""
+    where = workspace.position
+    return not where.shared_refs or branches.is_shared(workspace.root, where, path)
 
 
 def _with_trials(root: str, rules: Sequence[Rule], receipt: Receipt) -> Receipt:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memtend.core import layout, state
+from memtend.core import layout, proposals, state
 from memtend.core.footer import items
 from memtend.core.laid import FragmentFault
 from memtend.lint.rule import ERROR, NOTE, WARNING, Finding, Subject, about, place, rule
@@ -38,3 +38,25 @@ def branch_clash(subject: Subject) -> Iterator[Finding]:
             yield Finding(
                 layout.CONTINUITY, entry.line, message, detail=safe_string(entry.value), help=cure, level=NOTE
             )
+    for marks in proposals.settled(memory).values():
+        if len(marks) > 1:
+            cure = "the approval is in force; a person deletes one of the two files, and undoes the change if need be"
+            yield Finding(marks[0], 1, f"one branch approved what another rejected, in {marks[1]}", help=cure)
+
+
+@rule(
+    "reverted-fact",
+    WARNING,
+    "A fact outlives the branch that added it",
+    "if it went with that change, run: memtend supersede ID; if it still holds: memtend use ID",
+)
+def reverted_fact(subject: Subject) -> Iterator[Finding]:
+    """Reverting a branch after its fragments were folded takes away only its logs."""
+    memory = subject.memory
+    for fact in memory.current:
+        path = layout.log_path(fact.origin)
+        if not layout.is_unique_name(fact.origin) or memory.has(path) or fact.origin not in memory.folded:
+            continue
+        # With no older log left, the team has pruned its logs.
+        if memory.logs and memory.logs[0].name < fact.origin and not subject.decay.naming(fact.id):
+            yield about(fact, f'"{fact.id}" came with {path}, which is gone, as after a revert')
