@@ -60,7 +60,8 @@ _DIFF_LINES = 30
 @click.option(
     "--forge", multiple=True, type=click.Choice([*_FORGES, "none"]), help="Whose CI job. By default, the remote's."
 )
-@click.option("--from", "source", metavar="SOURCE", help="The git URL or path that CI installs memtend from.")
+@click.option("--from", "source", metavar="SOURCE", help="The git URL or path that CI and hosted agents install from.")
+@click.option("--cloud", is_flag=True, help="Have hosted agents install memtend: those of --harness, else all.")
 @click.option("--force", is_flag=True, help="Replace managed files that were edited, keeping a local copy.")
 @agent_option
 @dry_run_option
@@ -70,6 +71,7 @@ def init_command(
     harness: tuple[str, ...],
     forge: tuple[str, ...],
     source: str | None,
+    cloud: bool,
     force: bool,
     agent: str | None,
     dry_run: bool,
@@ -81,7 +83,7 @@ def init_command(
     It is safe to run again. It stages nothing, and leaves core.hooksPath alone.
     In a package of a monorepo, or with --root FOLDER, it gives that folder a memory of its own.
     """
-    options = Options(harness, forge, source, force, importer.importable)
+    options = Options(harness, forge, source, force, importer.importable, cloud=cloud)
     _say_setup(init_here(root, options, agent, dry_run), as_json)
 
 
@@ -298,6 +300,8 @@ def _last_steps(setup: Setup) -> list[str]:
         steps.append("look over the changes with git status, and commit them")
     if setup.outcome not in ("removed", "unchanged"):
         steps.append("check that it all works: memtend doctor")
+    if setup.outcome == "enabled":
+        steps.append("ask your agent to run the harvest-knowledge skill, which records what your documents know")
     return steps
 
 

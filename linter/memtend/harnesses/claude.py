@@ -110,7 +110,7 @@ CLAUDE = Harness(
     hub_import="@AGENTS.md",
     rule_files=r"(?:\.claude/)?CLAUDE\.md|\.claude/rules/.+\.md",
     private_files=r"CLAUDE\.local\.md",
-    hosted=Hosted(page="Claude Code on the web: the environment's setup script"),
+    hosted=Hosted(page="Claude Code on the web"),
     skills=".claude/skills",
     adapter=".claude/skills/{}/SKILL.md",
     sample_failure={

@@ -137,7 +137,7 @@ CODEX = Harness(
     instruction_files=("AGENTS.override.md",),
     instruction_bytes=30_000,  # it stops at 32 KiB
     rule_files=r"(?:\.codex/)?AGENTS(?:\.override)?\.md",
-    hosted=Hosted(page="Codex cloud: the environment's setup script"),
+    hosted=Hosted(page="Codex cloud"),
     skills=".codex/skills",
     sample={**SAMPLE_PAYLOAD, "turn_id": "1"},
     sample_failure={"tool_name": "Bash", "tool_input": {"command": SAMPLE_COMMAND}, "tool_response": SAMPLE_ERROR},

@@ -89,7 +89,7 @@ def install(managed: Managed, given: Sequence[str], source: str | None, address:
     changes = managed.changes
     _choose_forges(managed, given, address)
     names = chosen_forges(managed)
-    _choose_source(managed, source, bool(names))
+    choose_source(managed, source, bool(names))
     if managed.forges is None and (managed.is_first or source):
         changes.notes.append(f"No CI job, as no remote is on a known forge: memtend init --forge {'|'.join(FORGES)}")
     for name in names:
@@ -114,17 +114,22 @@ def _choose_forges(managed: Managed, given: Sequence[str], address: str) -> None
     if given:
         managed.forges = [name for name in FORGES if name in given]
     elif managed.forges is None:
-        managed.forges = _detect(managed.changes, address) or None
+        managed.forges = detect(managed.changes, address) or None
 
 
-def _detect(changes: Changes, address: str) -> list[str]:
+def detect(changes: Changes, address: str) -> list[str]:
     host = address.partition("/")[0].lower()
     if by_host := [name for name, forge in FORGES.items() if re.search(forge.host, host)]:
         return by_host
-    return [name for name, forge in FORGES.items() if changes.exists(forge.sign) or changes.exists(forge.job)]
+    return [name for name, forge in FORGES.items() if _has_sign(changes, forge)]
 
 
-def _choose_source(managed: Managed, given: str | None, has_job: bool) -> None:
+def _has_sign(changes: Changes, forge: Forge) -> bool:
+    """A folder that is only planned counts, or the next run would find it and change more."""
+    return changes.exists(forge.sign) or changes.exists(forge.job) or bool(changes.names(forge.sign))
+
+
+def choose_source(managed: Managed, given: str | None, has_job: bool) -> None:
     if given is not None:
         managed.source = _checked_source(given)
         managed.source_given = True

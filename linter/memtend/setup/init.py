@@ -12,6 +12,7 @@ from memtend.core.text import count
 from memtend.setup import (
     adapters,
     ci_jobs,
+    cloud,
     git_files,
     git_hooks,
     harness_wiring,
@@ -43,6 +44,7 @@ class Options(NamedTuple):
     importable: Callable[[str], Sequence[str]] = lambda root: ()  # lists other tools' files, for a hint
     has_memory: bool = True  # false for the top of a monorepo where only packages have one
     detected: Sequence[str] = ()  # harnesses that a package shows signs of
+    cloud: bool = False
 
 
 class Wiring(NamedTuple):
@@ -109,6 +111,9 @@ def plan(root: str, options: Options) -> Wiring:
     changes = Changes(root)
     managed = Managed(changes, options.force)
     at_top = is_top(root)
+    address = ci_jobs.remote_address(root) if at_top else ""
+    hosted = _choose_hosted(managed, options, address) if at_top and options.cloud else []
+    options = options._replace(detected=[*options.detected, *(name for name in hosted if cloud.HOSTED[name].file)])
     wired = _wire_harnesses(changes, options) if at_top else [*options.harnesses]
     teaches = options.has_memory and teaches_agents(managed)
     if teaches:
@@ -117,8 +122,10 @@ def plan(root: str, options: Options) -> Wiring:
     git_files.add_lines(changes, options.has_memory)
     clone = None
     if at_top:
+        cloud.install(managed, hosted)
         clone = hook_managers.wire(changes, git_hooks.install(managed))
-        ci_jobs.install(managed, options.forges, options.source, ci_jobs.remote_address(root))
+        ci_jobs.install(managed, options.forges, options.source, address)
+        cloud.renew(managed)
     if options.has_memory:
         adapters.sync(changes)
     managed.save()
@@ -165,6 +172,7 @@ def _plan_removal(changes: Changes) -> Wiring:
     contents, notices = harness_wiring.unwire(changes.root)
     _put_each(changes, contents)
     changes.notes += notices
+    cloud.uninstall(changes)
     pointers.remove(managed)
     git_files.remove_lines(changes)
     adapters.remove(changes)
@@ -226,6 +234,13 @@ def _require_room(root: str) -> None:
             if not (name.endswith((".md", ".txt")) or name.startswith(".")):
                 message = f"{layout.MEMORY}/ already holds something else ({name}), and the protocol needs that folder"
                 raise Refusal(message, "rename it, or enable a sub-folder with: memtend init --root FOLDER")
+
+
+def _choose_hosted(managed: Managed, options: Options, address: str) -> list[str]:
+    """Hosted agents install memtend from the source that CI does."""
+    ci_jobs.choose_source(managed, options.source, has_job=True)
+    forges = [forge for forge in options.forges if forge != "none"] or ci_jobs.detect(managed.changes, address)
+    return cloud.choose(options.harnesses, forges)
 
 
 def _wire_harnesses(changes: Changes, options: Options) -> list[str]:

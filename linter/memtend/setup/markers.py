@@ -97,11 +97,14 @@ def without_pointers(text: str) -> str:
     return _REFERENCE_POINTER.sub("", text)
 
 
-def add_item(changes: Changes, path: str, keys: Keys, item: str) -> None:
-    """Add a YAML item, which starts with "- " or its own key. It goes first, so no failing hook can stop it."""
+def add_item(changes: Changes, path: str, keys: Keys, item: str, last: bool = False) -> None:
+    """Add a YAML item, which starts with "- " or its own key. It goes first, so no failing hook can stop it.
+
+    With `last` it goes at the end of a list, which must be there.
+    """
     source = changes.source(path)
     with suppress(yaml.YAMLError, RecursionError):
-        data = source.splice([_insertion(source, keys, item)])
+        data = source.splice([(_appending if last else _insertion)(source, keys, item)])
         if _size(Source.decode(data).text, keys, item) == _size(source.text, keys, item) + 1:
             changes.put(path, data)
             return
@@ -204,6 +207,14 @@ def _insertion(source: Source, keys: Keys, item: str) -> Splice:
     if not trail:
         return Splice(len(text), len(text), f"\n{new}" if text else new)
     return _insertion_under(source, trail[-1], new)
+
+
+def _appending(source: Source, keys: Keys, item: str) -> Splice:
+    pair = _pair(source.text, keys)
+    if not (pair and isinstance(pair.node, yaml.SequenceNode)) or pair.node.flow_style:
+        raise yaml.YAMLError("no list of lines")
+    end = len(source.text[: pair.node.end_mark.index].rstrip())
+    return Splice(end, end, "\n" + block(item, HASH, " " * pair.node.start_mark.column).rstrip())
 
 
 def _insertion_under(source: Source, pair: _Pair, new: str) -> Splice:
