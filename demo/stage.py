@@ -1,6 +1,7 @@
 """A scratch repository with a home of its own, in which commands are run, shown and checked."""
 
 import io
+import json
 import os
 import shlex
 import subprocess
@@ -52,6 +53,22 @@ class Stage:
             file.write(f"{line}\n")
         self._show(f'echo "{line}" >> {path}')
 
+    def write(self, path: str, text: str) -> None:
+        (self.root / path).parent.mkdir(exist_ok=True)
+        (self.root / path).write_text(text, "utf-8")
+
+    def use_tool(self, tool: str, given: dict[str, str], *says: str) -> None:
+        """Send the hook what Claude Code sends before a tool runs, and show what the agent is told."""
+        self._show(f"(the agent calls {tool}: {' '.join(given.values())})")
+        call = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": given}
+        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), **call})
+        _, output = self._execute(["memtend", "hook", "before-tool", "--harness", "claude"], payload)
+        answer = json.loads(output or "{}").get("hookSpecificOutput", {})
+        denial = answer.get("permissionDecisionReason")
+        told = f"DENIED: {denial}" if denial else answer.get("additionalContext", "(memtend says nothing)")
+        click.echo(told)
+        require(all(words in told for words in says), f"the hook did not say: {', '.join(says)}")
+
     def read(self, path: str) -> str:
         return (self.root / path).read_text("utf-8")
 
@@ -76,7 +93,7 @@ class Stage:
         if not self.quiet:
             click.secho(f"$ {command.replace(self.secret, '$TOKEN')}", bold=True)
 
-    def _execute(self, arguments: list[str]) -> tuple[int, str]:
+    def _execute(self, arguments: list[str], stdin: str = "") -> tuple[int, str]:
         environment = dict(self.environment)
         if self.clock is not None:
             self.clock += 60
@@ -87,7 +104,7 @@ class Stage:
             arguments,
             cwd=self.root,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

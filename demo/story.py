@@ -13,7 +13,8 @@ from stage import Stage, require
 DAY = 86_400
 DAYS = 49
 VISION = "Anyone who sends or awaits a parcel knows where it is, whoever carries it, without asking us."
-# Agent, id and branch, fact, summary, fact used. Each fact is the first procedure, so both land at the same spot.
+CLIENT = "MAX_TRIES = 5\nLONGEST_WAIT = 30\n"
+# Agent, id and branch, fact, summary, fact used.
 BRANCHES = (
     (
         "Codex",
@@ -36,6 +37,7 @@ def enable(stage: Stage) -> None:
     stage.tell("Enable", "A parcel tracking service gets a shared memory. The story starts seven weeks ago.")
     stage.clock = morning(0)
     stage.run("git init -q")
+    stage.write("carriers/client.py", CLIENT)
     stage.act_as("Claude Code")
     stage.run("memtend init", "Enabled")
     footer = re.findall("<!-- id: .*-->", stage.read("memory/vision.md"))[0]
@@ -61,18 +63,44 @@ def replay(stage: Stage) -> None:
     stage.run("memtend status", "parcel-tracker", "0 errors")
 
 
-def record(stage: Stage) -> None:
-    stage.tell("Record", "Today an agent changes a decision, and logs which facts shaped its work.")
+def deliver(stage: Stage) -> None:
+    stage.tell("A fact arrives with its file", "memtend works out what a new fact claims about the code.")
+    stage.act_as("Codex")
+    text = "`MAX_TRIES` in `carriers/client.py` is 5, since the freight carrier bans a sixth try."
+    stage.run(f"memtend add '{text}' --id five-tries", "added five-tries")
+    stage.run('memtend log "Found out why we were banned." --used retry-storm', "finished")
+    stage.commit("Record the carrier's limit")
+    click.echo("\nLater, another vendor's agent opens that file. It has not searched, and is told all the same.")
+    stage.use_tool("Read", {"file_path": "carriers/client.py"}, "five-tries", "bans a sixth try")
+    stage.use_tool("Read", {"file_path": "README.md"}, "says nothing")
+
+
+def drift(stage: Stage) -> None:
+    stage.tell("A change makes it false", "The commit touches no memory file, and still says so.")
     stage.act_as("Claude Code")
-    text = "Carrier retries use jittered backoff, and honour a Retry-After header."
-    stage.run(f'memtend supersede retry-backoff "{text}" --id retry-after', "retry-after supersedes retry-backoff")
-    stage.run('memtend log "Retries now wait as long as the carrier asks." --used retry-storm', "finished")
-    stage.commit("Honour Retry-After")
+    stage.write("carriers/client.py", CLIENT.replace("5", "8"))
+    stage.run("git diff -U0 carriers", "+MAX_TRIES = 8")
+    stage.commit("Try more often", "[code-drift]", "five-tries", "the commit goes ahead")
+    text = "`MAX_TRIES` in `carriers/client.py` is 8, which the new freight contract allows."
+    stage.run(f"memtend supersede five-tries '{text}' --id eight-tries", "eight-tries supersedes five-tries")
+    stage.run('memtend log "Raised the number of tries under the new contract."', "finished")
+    stage.commit("Record the new limit")
+
+
+def forbid(stage: Stage) -> None:
+    stage.tell("A rule stops a command", "An agent proposes the rule. It binds once a person approves.")
+    text = "Never force a push; use --force-with-lease."
+    rule = f'memtend add "{text}" --id no-force-push --forbid-command "git push --force"'
+    stage.run(f"env AI_AGENT=claude {rule}", "memtend approve no-force-push")
+    stage.run("memtend approve no-force-push", "approved")
+    stage.run('memtend log "Agreed never to force a push."', "finished")
+    stage.commit("Forbid forced pushes")
+    stage.use_tool("Bash", {"command": "cd . && git push origin main -f"}, "DENIED", "no-force-push")
+    stage.use_tool("Bash", {"command": "git push --force-with-lease"}, "says nothing")
 
 
 def block_a_secret(stage: Stage) -> None:
-    stage.tell("A secret is blocked", "$TOKEN is a made-up access token. Commands redact it; the hook stops the rest.")
-    stage.run(f'memtend add "Deploy with the token {stage.secret}" --dry-run', "(REDACTED)", "redacted from the text")
+    stage.tell("A secret is blocked", "$TOKEN is a made-up access token. Commands would redact it, but this is typed.")
     stage.append("memory/instructions.md", f"- Deploy with the token {stage.secret}")
     stage.commit("Note how to deploy", "secret-material", code=1)
     stage.run("git restore --staged --worktree memory/instructions.md")
@@ -80,42 +108,36 @@ def block_a_secret(stage: Stage) -> None:
 
 
 def merge_branches(stage: Stage) -> None:
-    stage.tell("Two branches merge", "Two agents add a fact at the same spot, which plain git takes for a conflict.")
+    stage.tell(
+        "Two branches land", "Each adds a fact to the same section. A branch only adds files, so none conflicts."
+    )
     for agent, name, text, summary, used in BRANCHES:
-        time.sleep(1)  # logs are named by the second
         stage.run(f"git switch -q -c {name} main")
         stage.act_as(agent)
         stage.run(f'memtend add "{text}" --id {name} --kind procedure', f"added {name}")
         stage.run(f'memtend log "{summary}" --used {used}', "finished")
         stage.commit(f"Add {name}")
-    stage.run("memtend diff main replay-webhooks --format markdown", "## Why", "lost an hour of scans")
     stage.run("git switch -q main")
+    click.echo("(As on a forge, git merges with no help from memtend.)")
+    stage.run("git config --remove-section merge.memtend")
     stage.run("git merge -q replay-webhooks")
-    stage.run("git merge --no-edit new-status-text", "Auto-merging memory/continuity.md", never="CONFLICT")
-    stage.run("memtend diff HEAD~2", "replay-webhooks", "new-status-text", "2 added")
+    stage.run("git merge --no-edit --no-stat new-status-text", "Merge made", never="CONFLICT")
+    stage.run("memtend list --kind procedure", "replay-webhooks", "new-status-text")
 
 
 def review(stage: Stage) -> None:
-    stage.tell("Lint, then review", "Facts that no session uses fade. A review archives them, and deletes nothing.")
-    stage.run("memtend lint", "[review-overdue]", "[overdue]", "0 errors")
+    stage.tell("Review", "It folds the branches' files into the memory, and archives what no session uses.")
     stage.act_as("Claude Code")
     stage.run("memtend review", "Archived:", "seed-from-csv")
     stage.run("memtend lint --strict", "0 errors, 0 warnings")
     stage.commit("Review the memory")
 
 
-def serve(stage: Stage) -> None:
-    stage.tell("The brief", "The next agent starts with what holds today, within a budget.")
-    stage.run("memtend brief --budget 3000", "events-append-only", "sms-alerts", never="every 5 seconds")
-    stage.tell("Search", "What was archived is still found.")
-    stage.run('memtend recall "old spreadsheet" --limit 3', "seed-from-csv", "archived")
-
-
 def report(stage: Stage) -> None:
     stage.tell("The report", "One offline page shows what the agents believe, and what needs a person.")
     page = stage.root.with_name("report.html")
     stage.run(f"memtend report --output ../{page.name}", "Settle 1 contradiction", "Unblock 1 thread")
-    require("fact-retry-after" in page.read_text("utf-8"), "the report lacks today's fact")
+    require("fact-eight-tries" in page.read_text("utf-8"), "the report lacks today's fact")
     click.echo(f"\nOpen {page.as_uri()}\nThe repository is beside it, in {stage.root.name}/.")
 
 
@@ -131,7 +153,7 @@ def main(folder: Path | None) -> None:
         raise click.UsageError(f"{folder} is not empty; name a new folder")
     token = "ghp" + "_" + "".join(random.choices(string.ascii_letters + string.digits, k=36))
     stage = Stage(folder or Path(tempfile.mkdtemp(prefix="memtend-demo-")), token)
-    for step in (enable, replay, record, block_a_secret, merge_branches, review, serve, report):
+    for step in (enable, replay, deliver, drift, forbid, block_a_secret, merge_branches, review, report):
         step(stage)
 
 
