@@ -163,7 +163,7 @@ class Team:
             git(clone, "add", "-A")
             done = git(clone, verb, "--continue", check=False)
         mechanical = [rule for rule in repairs.FIXES if rule != "stale-metadata"]
-        if self.writer(clone).write(lambda draft: repairs.fix(draft, mechanical)).changed:
+        if repairs.fix(self.writer(clone), mechanical).changed:
             events.add("mended")
             commit(clone)
         self.tally.update(events)

@@ -34,7 +34,7 @@ def test_two_branches_import_into_the_same_pages(team, folds_between):
         assert team.findings() == []
         for rule in news.values():
             found = team.ok("recall", rule, "--json").json["results"]
-            assert any(rule in team.read(each["path"]) for each in found)
+            assert found and all(rule in each["text"] and each["path"] in team.files() for each in found)
             assert team.ok("recall", rule, "--in", "logs", "--json").json["results"]
             assert team.write({"CLAUDE.md": RULES.format(f"- {rule}\n")}).ok("import", "--json").json["changed"] == []
         team.fold()

@@ -20,7 +20,7 @@ def clock(monkeypatch):
 
 
 def sentence(chance):
-    return f"The {' '.join(chance.sample(WORDS, 3))} is set to {chance.randrange(10**4)}."
+    return f"The {' '.join(chance.sample(WORDS, 3))} came with ticket T{chance.randrange(10**4)}."
 
 
 @pytest.mark.parametrize("seed", range(4))

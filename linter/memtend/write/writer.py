@@ -55,18 +55,6 @@ class Receipt(NamedTuple):
         common = self._asdict()
         return {**common.pop("result"), **common}
 
-    def followed_by(self, later: "Receipt") -> "Receipt":
-        """One receipt for two writes. Each value in their `result` is a list."""
-        return self._replace(
-            log=later.log or self.log,
-            changed=sorted({*self.changed, *later.changed}),
-            redacted=self.redacted + later.redacted,
-            messages=self.messages + later.messages,
-            warnings=self.warnings + later.warnings,
-            diff="\n".join(filter(None, (self.diff, later.diff))),
-            result={key: self.result.get(key, []) + later.result.get(key, []) for key in self.result | later.result},
-        )
-
 
 class Writer(NamedTuple):
     """Who writes where. `now`, in seconds since the epoch, stands in for the clock.
