@@ -82,7 +82,7 @@ def test_without_a_cache_folder_it_lies_in_the_local_state(repo, builds, monkeyp
 def test_rules_come_back_as_they_went_in(repo, builds):
     repo.write({CONTINUITY: continuity(fact("no-force", "History is shared.", forbid_command="git push --force"))})
     shown(repo)
-    (rule,) = touch_index.rules(str(repo.path))
+    ((rule,),) = touch_index.rules(str(repo.path)).values()
     assert (rule.id, rule.text, rule.commands) == ("no-force", "History is shared.", ["git push --force"])
     assert len(builds) == 1
 
@@ -92,6 +92,6 @@ def test_no_secret_is_saved_and_a_rule_that_holds_one_still_binds(repo):
     repo.write({CONTINUITY: continuity(fact("one", f"`a.py` had `{token}`.", forbid_text=token, scope=token))})
     assert shown(repo) == ["one"]
     assert token[4:].encode() not in saved(repo).read_bytes()
-    (rule,) = touch_index.rules(str(repo.path))
+    ((rule,),) = touch_index.rules(str(repo.path)).values()
     assert rule.texts == [token]
     assert token not in rule.text

@@ -5,7 +5,7 @@ This runs before every tool call, so it imports nothing that reads a memory.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks import command_match
@@ -85,18 +85,25 @@ def fault(kind: str, value: str) -> str:
     return ""
 
 
-def check_command(rules: Sequence[Rule], line: str, folder: str = "", root: str = "") -> list[Breach]:
-    """What a command line runs, and what it plainly writes. It runs in `folder`, under the absolute `root`."""
-    calls = [command_match.Call(run) for run in runs(line, folder)]
+def check_command(
+    rules: Sequence[Rule], line: str, folder: str = "", root: str = "", binds_in: Callable[[str], bool] = lambda _: True
+) -> list[Breach]:
+    """What a command line runs, and what it plainly writes. It runs in `folder`, under the absolute `root`.
+
+    `binds_in` says whether the rules hold in a folder that a command runs in, or for a file that it writes.
+    """
+    everywhere = [command_match.Call(run) for run in runs(line, folder)]
+    calls = [call for call in everywhere if binds_in(call.run.command.folder)]
     known = command_match.vocabulary(calls)
     found = []
     for rule in rules:
         for forbidden in rule.commands:
             if call := command_match.first_match(forbidden, calls, known):
                 found.append(Breach(rule, COMMAND, forbidden, call.shown))
-    for use in dict.fromkeys(use for call in calls for use in shell_files.uses(call.run, root)):
-        if use.kind != "read":
-            found += check_edit(rules, use.path, use.text)
+    for use in dict.fromkeys(use for call in everywhere for use in shell_files.uses(call.run, root)):
+        if use.kind == "read" or not binds_in(use.path):
+            continue
+        found += check_edit(rules, use.path, use.text)
         if use.kind == "remove":
             found += _check_removed_folder(rules, use.path)
     return found

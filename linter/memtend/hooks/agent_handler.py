@@ -24,6 +24,7 @@ from memtend.harnesses.harness import Harness
 from memtend.hooks import agent_session, agent_tools, surroundings
 from memtend.hooks.agent_session import AgentSession
 from memtend.learn import spool
+from memtend.sources import saved
 from memtend.store import local_state
 
 # The smallest cap that a harness puts on injected text leaves this much room.
@@ -80,11 +81,11 @@ class Handler:
 
     def prompt(self) -> str:
         from memtend.recall import cues, serve
-        from memtend.store.workspace import Workspace
+        from memtend.store.workspace import HookWorkspace
 
         if not self.event.prompt:
             return self._tell("", [])
-        with Workspace(self.root) as workspace:
+        with HookWorkspace(self.root) as workspace:
             found = serve.relevant(workspace, self.event.prompt, self.session.known_to(self.event.subagent))
         # A subagent's prompt is its parent's, and no person's.
         advice = "" if self.event.subagent else cues.advice(self.event.prompt)
@@ -92,9 +93,9 @@ class Handler:
 
     def subagent(self) -> str:
         from memtend.recall import serve
-        from memtend.store.workspace import Workspace
+        from memtend.store.workspace import HookWorkspace
 
-        with Workspace(self.root) as workspace:
+        with HookWorkspace(self.root) as workspace:
             brief = serve.subagent_brief(workspace)
         self.shown += brief.shown
         if self.event.subagent:  # not every harness says which subagent is starting
@@ -113,7 +114,8 @@ class Handler:
             from memtend.learn import capture, proposal
 
             signatures = capture.signatures(self.record)
-            if any(proposal.mentioning(self.root, signatures)):
+            elsewhere = saved.summary(self.root).learned
+            if any(each in elsewhere for each in signatures) or any(proposal.mentioning(self.root, signatures)):
                 from memtend.hooks.reminders import recorded_fix
 
                 return self._tell(*recorded_fix(self.root, signatures))
@@ -240,11 +242,11 @@ class Handler:
         from memtend.checks.drift import drifted
         from memtend.learn import pending
         from memtend.recall import serve
-        from memtend.store.workspace import Workspace
+        from memtend.store.workspace import HookWorkspace
 
         closing = self._closing(any_session)
         budget -= len(closing.encode())
-        with Workspace(self.root) as workspace:
+        with HookWorkspace(self.root) as workspace:
             agent, proposals = self.harness.agent, pending.waiting(workspace.root)
             brief = serve.brief(workspace, budget, agent=agent, proposals=proposals)
             text = self._runnable(brief.text)
@@ -268,10 +270,10 @@ class Handler:
         text = surroundings.path_notice(self.harness)
         if not self.has_state:
             return text
-        saved, is_own = agent_session.take_checkpoint(self.root, self.name, self.now, any_session)
-        if saved:
+        checkpoint, is_own = agent_session.take_checkpoint(self.root, self.name, self.now, any_session)
+        if checkpoint:
             whose = "this session's" if is_own else "an earlier session's"
-            text = f"\n\nCheckpoint from before {whose} compaction:\n{saved}{text}"
+            text = f"\n\nCheckpoint from before {whose} compaction:\n{checkpoint}{text}"
         if local_state.awaits_init(self.root):
             text += self._runnable(_NOT_ACTIVATED)
         return text

@@ -3,23 +3,26 @@
 import os
 from collections.abc import Collection
 
+from memtend.core import shell_files
+from memtend.core.shell_runs import runs
 from memtend.harnesses.events import Request
 from memtend.hooks import surroundings
 from memtend.recall import touch, touch_commands, touch_index
+from memtend.sources import places
+from memtend.store import nesting
 
 
 def denial(root: str, request: Request) -> str:
     """Why the tool must not run, or "". A file is under the rules of its own project too, wherever the agent is."""
     if request.reads:
         return ""
-    edited = [os.path.join(root, request.cwd, edit.path) for edit in request.edits]
-    projects = dict.fromkeys([root, *(surroundings.first_root([os.path.dirname(path)]) for path in edited)])
-    in_force = {project: touch_index.rules(project) for project in projects if project}
-    if not any(in_force.values()):
+    request = request._replace(cwd=os.path.join(root, request.cwd))
+    in_force = {owner: rules for owner in _owners(root, request) if (rules := touch_index.rules(owner))}
+    if not in_force:
         return ""
     from memtend.hooks import agent_rules  # many memories have no rule
 
-    return agent_rules.denial(in_force, request._replace(cwd=os.path.join(root, request.cwd)))
+    return agent_rules.denial(root, in_force, request)
 
 
 def facts(root: str, request: Request, known: Collection[str], is_before: bool) -> touch.Delivery:
@@ -28,7 +31,20 @@ def facts(root: str, request: Request, known: Collection[str], is_before: bool) 
     if request.paths:
         return touch.for_paths(root, [os.path.join(cwd, path) for path in request.paths], known)
     lessons = touch.for_command(root, request.command, known, cwd) if is_before else touch.Delivery("", [])
-    paths = touch_commands.files_of(root, request.command, cwd)
+    top = nesting.repository_top(root) or root
+    paths = [os.path.join(top, path) for path in touch_commands.files_of(top, request.command, cwd)]
     about_files = touch.for_paths(root, paths, {*known, *lessons.shown})
     text = "\n\n".join(filter(None, (lessons.text, about_files.text)))
     return touch.Delivery(text, [*lessons.shown, *about_files.shown])
+
+
+def _owners(root: str, request: Request) -> list[str]:
+    """The memories that are nearest to the files that a tool would change, and to the folders that it would run in."""
+    edited = [os.path.join(request.cwd, edit.path) for edit in request.edits if "\0" not in edit.path]
+    projects = [surroundings.first_root([os.path.dirname(path)]) for path in edited]
+    top, touched = nesting.repository_top(root), [*edited, *map(os.path.realpath, edited)]
+    for run in runs(request.command, request.cwd) if top and request.command else ():
+        touched += [run.command.folder, *(use.path for use in shell_files.uses(run, top) if use.kind != "read")]
+    owners = [places.owner(root, os.path.join(top, place)) for place in dict.fromkeys(touched)]
+    elsewhere = [each for each in projects if each and not (top and nesting.repository_top(each) == top)]
+    return list(dict.fromkeys([root, *owners, *elsewhere]))

@@ -68,17 +68,23 @@ def recorded_fix(root: str, signatures: Collection[str]) -> tuple[str, list[str]
     """Fenced text and the ids in it. An archived lesson still counts; a superseded one never does."""
     # The compact event does not load the memory.
     from memtend.secrets.screening import safe_text
-    from memtend.store.workspace import Workspace
+    from memtend.sources.seen import seen
+    from memtend.store.workspace import HookWorkspace
 
-    with Workspace(root) as workspace:
-        memory = workspace.memory
-        known = [fact for fact in memory.by_id.values() if fact.fields.get(FIELD) in signatures]
+    with HookWorkspace(root) as workspace:
+        memory = seen(workspace)
+        known = [fact for fact in (*memory.own.by_id.values(), *memory.foreign) if fact.fields.get(FIELD) in signatures]
         facts = [fact for fact in known if fact.id not in memory.successors][:_MOST_FIXES]
-        listing = "\n".join(f"- {fact.id}: {_cut(one_line(safe_text(memory, fact)))}" for fact in facts)
+        labels = [" ".join([fact.id, *(f"({each})" for each in memory.marks(fact))]) for fact in facts]
+        texts = [_cut(one_line(safe_text(memory, fact))) for fact in facts]
     if not facts:
         return "", []
+    listing = "\n".join(f"- {label}: {text}" for label, text in zip(labels, texts, strict=True))
     text = f"This failure has been seen in this project before.\n{fenced(listing)}"
-    return f"{text}\nIf that helps, `memtend use {facts[0].id}` says so.", [fact.id for fact in facts]
+    other = memory.other_at(facts[0].path)
+    if other is None or other.is_inherited:  # no log here can name an unmerged fact
+        text += f"\nIf that helps, `memtend use {facts[0].id}` says so."
+    return text, [fact.id for fact in facts]
 
 
 def _ask_for_log(changed: int, session: AgentSession, agent: str) -> str:
@@ -97,9 +103,9 @@ def _ask_for_log(changed: int, session: AgentSession, agent: str) -> str:
 def _made_false(root: str, changed: Collection[str], known: Collection[str]) -> dict[str, str]:
     """What the code says now, by the id of each fact that no longer holds in one of these files."""
     from memtend.checks.drift import drifted  # a session that changed nothing does not load the memory
-    from memtend.store.workspace import Workspace
+    from memtend.store.workspace import HookWorkspace
 
-    with Workspace(root) as workspace:
+    with HookWorkspace(root) as workspace:
         found = drifted(workspace, changed, _DRIFT_SECONDS)
     return {each: failed[0].message for each, failed in found.items() if each not in known and footer.is_id(each)}
 

@@ -43,8 +43,9 @@ def mentioning(root: str, keys: Collection[str]) -> Iterator[bytes]:
     if not keys:
         return
     paths = [layout.CONTINUITY]
-    with suppress(OSError, Refusal):
-        paths += [layout.ARCHIVE + name for name in os.listdir(files.locate(root, layout.ARCHIVE.rstrip("/")))]
+    for folder in (layout.ARCHIVE, layout.FRAGMENTS):
+        with suppress(OSError, Refusal):
+            paths += [folder + name for name in os.listdir(files.locate(root, folder.rstrip("/")))]
     for path in paths:
         with suppress(Refusal):
             data = files.read_optional(root, path) or b""

@@ -1,16 +1,21 @@
 """`recall --for PATH`: what a tool hook would choose from, in the shape of search results."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
-from memtend.core.decay import Decay
 from memtend.core.errors import UsageError
-from memtend.recall import results, search, touch, touch_commands
-from memtend.recall.drift_marks import Drift
-from memtend.recall.entries import Gone
-from memtend.recall.index import FACTS
+from memtend.core.facts import Fact
+from memtend.recall import touch, touch_commands
+from memtend.recall.elsewhere import shown_path
 from memtend.secrets.screening import SafeFiles
+from memtend.sources import places
+from memtend.sources.seen import seen
+from memtend.store.workspace import Workspace
+
+# Gives a row for each of these facts, which are of the memory that the screens are for.
+Describe = Callable[[Workspace, SafeFiles, list[Fact]], list[dict[str, Any]]]
 
 
 def as_typed(root: str, path: str) -> str:
@@ -22,21 +27,32 @@ def as_typed(root: str, path: str) -> str:
 
 
 def matches(root: str, path: str) -> list[touch.Match]:
-    """`path` is absolute or starts at the root. It need not exist yet."""
-    if not touch_commands.from_root(root, [path]):
+    """`path` is absolute or starts at the root. It need not exist yet, and may be anywhere in a monorepo."""
+    outermost = places.chain(root)[-1]
+    location = os.path.join(root, path)
+    if not path or not touch_commands.from_root(outermost, [location]):
         raise UsageError(f'"{path}" is not a file or folder inside the project', "give one such as src/app.py")
-    return touch.about_paths(root, [path])
+    return touch.about_paths(root, [location])
 
 
-def describe(
-    screens: SafeFiles, decay: Decay, found: Sequence[touch.Match], gone: Gone, drift: Drift
-) -> list[dict[str, Any]]:
-    facts = {screens.id(fact): fact for fact in screens.memory.by_id.values()}
-    described = []
-    for match in found:
-        if fact := facts.get(match.card.id):
-            hit = search.Hit(1, FACTS, fact.path, fact.line, screens[fact.path].wording(fact), fact)
-            why = None if match.card.withheld else screens[fact.path].clean(match.why)
-            more = {"why": why, "source": match.source}
-            described.append(results.describe(screens, decay, [hit], [], gone, drift)[0] | more)
-    return described
+def describe(asker: Workspace, found: Sequence[touch.Match], describe_all: Describe) -> list[dict[str, Any]]:
+    """Each fact is described by the memory whose index had it, and then placed as `asker` sees that memory."""
+    described: dict[int, dict[str, Any]] = {}
+    for root in dict.fromkeys(match.root for match in found):
+        with nullcontext(asker) if root == asker.root else Workspace(root) as workspace:
+            memory = seen(workspace)
+            screens = SafeFiles(memory)
+            facts = {screens.id(fact): fact for fact in memory.by_id.values()}
+            chosen = {
+                at: facts[each.card.id] for at, each in enumerate(found) if each.root == root and each.card.id in facts
+            }
+            for (at, fact), row in zip(
+                chosen.items(), describe_all(workspace, screens, list(chosen.values())), strict=True
+            ):
+                match = found[at]
+                kind, name = touch.source_of(asker.root, match)
+                row |= {"source": name, "source_kind": kind or None}
+                if root != asker.root:
+                    row["path"] = shown_path(os.path.join(root, row["path"]), asker.root)
+                described[at] = row | {"why": None if match.card.withheld else screens[fact.path].clean(match.why)}
+    return [described[at] for at in sorted(described)]

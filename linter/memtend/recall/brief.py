@@ -13,6 +13,7 @@ from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, one_line, shorten
 from memtend.recall import drift_marks, entries, headlines
+from memtend.recall.brief_elsewhere import Elsewhere
 from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
@@ -29,6 +30,8 @@ _NOUNS = {_HANDOFFS: "hand-off note", _INVARIANTS: "invariant", _THREADS: "open 
 _CORE_ACTIVITY = 0.25
 # Past this many, naming threads gives way to saying what the invariants are.
 _FIRST_THREADS = 40
+# Past this many, inherited invariants wait for this memory's threads and instructions.
+_FIRST_INHERITED = 10
 _WITHHELD_NAMED = 300
 _READER = 40
 # In words, because one harness escapes angle brackets.
@@ -59,6 +62,7 @@ class Request(NamedTuple):
     is_subagent: bool = False
     drift: Drift = MappingProxyType({})
     harvest: str = ""
+    elsewhere: Elsewhere = Elsewhere()
 
 
 class _Parts(NamedTuple):
@@ -67,13 +71,17 @@ class _Parts(NamedTuple):
     handoffs: list[Entry]
     project: list[Entry]
     invariants: list[Entry]
+    inherited: Sequence[Entry]
     threads: list[Entry]
+    work_trees: Sequence[Entry]
     rules: list[Entry]
     last: list[Entry]
     preferences: list[Entry]
     upkeep: list[Entry]
     related: list[Entry]
+    related_elsewhere: Sequence[Entry]
     others: list[Entry]
+    above: Sequence[Entry]
 
 
 def compose(screens: SafeFiles, decay: Decay, request: Request) -> Brief:
@@ -82,7 +90,7 @@ def compose(screens: SafeFiles, decay: Decay, request: Request) -> Brief:
     parts = _parts(screens, decay, request, list(made.values()), withheld)
     if request.is_subagent:
         # Hand-offs, threads and upkeep are the business of the agent that started it.
-        parts = parts._replace(handoffs=[], threads=[], last=[], upkeep=[])
+        parts = parts._replace(handoffs=[], threads=[], work_trees=[], last=[], upkeep=[])
     page = list(chain.from_iterable(parts))
     scoped = sum(fact not in made for fact in screens.memory.current)
     # The trailer is longest before anything has been placed.
@@ -132,13 +140,17 @@ def _parts(screens: SafeFiles, decay: Decay, request: Request, blocks: list[Entr
         handoffs=under(_HANDOFFS),
         project=_project(screens),
         invariants=under(_INVARIANTS),
+        inherited=request.elsewhere.invariants,
         threads=under(_THREADS),
+        work_trees=request.elsewhere.work_trees,
         rules=_instructions(screens),
         last=_last_session(screens, request.agent),
         preferences=[*map(_personal, request.personal), *under(_PREFERENCES)],
-        upkeep=_upkeep(screens, decay, withheld, request.proposals),
+        upkeep=_upkeep(screens, decay, withheld, request),
         related=under(_STEERED),
+        related_elsewhere=request.elsewhere.related,
         others=under(_OTHERS),
+        above=request.elsewhere.above,
     )
 
 
@@ -151,14 +163,22 @@ def _fill(sheet: Sheet, parts: _Parts, mine: list[Entry], steered: list[Entry], 
     sheet.grow([*parts.project, *parts.rules, *parts.last, *parts.upkeep], NAME)
     sheet.grow([*parts.invariants, *steered, *parts.handoffs, *parts.preferences], HEADLINE)
     sheet.grow(parts.threads, NAME)
+    # Other memories get room only once each of this one's invariants has its headline.
+    if any(entry.level < HEADLINE for entry in parts.invariants):
+        parts = parts._replace(inherited=[], work_trees=[], related_elsewhere=[], above=[])
+    sheet.grow([*parts.inherited[:_FIRST_INHERITED], *parts.related_elsewhere, *parts.work_trees], HEADLINE)
+    sheet.grow(parts.work_trees, NAME)
     sheet.grow([*parts.project, *parts.threads, *parts.related], HEADLINE)
     sheet.grow([*steered[:1], *parts.invariants, *steered[1:2], *parts.preferences], WHOLE, share)
     sheet.grow([*parts.last, *parts.rules], HEADLINE)
     sheet.grow(parts.rules, WHOLE, share)
-    sheet.grow(parts.others, HEADLINE)
+    sheet.grow([*parts.inherited, *parts.others], HEADLINE)
     sheet.grow([entry for entry in parts.others if entry.id], NAME)
+    sheet.grow(parts.above, HEADLINE)
     sheet.grow([*parts.handoffs, *parts.invariants, *steered, *parts.preferences, *parts.others], WHOLE)
     sheet.grow([*parts.project, *parts.last, *parts.threads, *parts.related, *parts.rules], WHOLE)
+    if all(entry.level == WHOLE for entry in parts.invariants):
+        sheet.grow([*parts.inherited, *parts.related_elsewhere, *parts.work_trees, *parts.above], WHOLE)
 
 
 def _bullets(memory: Memory) -> list[Block]:
@@ -319,16 +339,16 @@ def _is_same_agent(first: str, second: str) -> bool:
     return one <= other or other <= one
 
 
-def _upkeep(screens: SafeFiles, decay: Decay, withheld: list[str], proposals: int) -> list[Entry]:
-    due = []
+def _upkeep(screens: SafeFiles, decay: Decay, withheld: list[str], request: Request) -> list[Entry]:
+    due = list(request.elsewhere.warnings)
     if withheld:
         names = shorten(", ".join(withheld), _WITHHELD_NAMED)
         due.append(
             f"{count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
         )
     due += [*_damage(screens), *_approvals_due(screens.memory), *_reviews_due(decay)]
-    if proposals:
-        lessons = count(proposals, "proposal")
+    if request.proposals:
+        lessons = count(request.proposals, "proposal")
         due.append(f"Waiting for a verdict: {lessons} from captured work; `memtend learn` lists them.")
     return [_fixed(_UPKEEP, f"- {line}") for line in due]
 

@@ -17,11 +17,12 @@ def drift_of(workspace: Workspace) -> Drift:
         return {}
     from memtend.checks.drift import drifted  # the prompt hook need not load it for a memory with no checks
 
-    # A message quotes the code, which no scan of memory has covered.
-    return {
-        fact_id: [shorten(one_line(safe_string(failure.message)), _LONGEST) for failure in failures]
-        for fact_id, failures in drifted(workspace).items()
-    }
+    return {fact_id: [shown(each.message) for each in failures] for fact_id, failures in drifted(workspace).items()}
+
+
+def shown(message: str) -> str:
+    """A failed check's message quotes the code, which no scan of memory has covered."""
+    return shorten(one_line(safe_string(message)), _LONGEST)
 
 
 def marks(changes: Sequence[str]) -> list[str]:

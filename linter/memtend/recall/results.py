@@ -7,23 +7,27 @@ from memtend.core import footer, layout, places
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.text import count, one_line
-from memtend.recall import drift_marks, headlines
+from memtend.recall import drift_marks, elsewhere, headlines
 from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import Gone
 from memtend.recall.fence import defused, fenced
 from memtend.recall.index import FACTS, LOGS, SKILLS
 from memtend.recall.search import Hit, best_score
 from memtend.secrets.screening import WITHHELD, SafeFiles
+from memtend.sources.other import mark
+from memtend.sources.seen import Seen
 
 Result = dict[str, Any]
 
 
 def describe(
-    screens: SafeFiles, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone, drift: Drift
+    root: str, screens: SafeFiles, decay: Decay, hits: Sequence[Hit], asked: list[str], gone: Gone, drift: Drift
 ) -> list[Result]:
     """Hits as JSON. Scores are shares of the best text match, and a fact that was asked for by id scores 2."""
     best = best_score(hits) or 1
-    results = []
+    memory, results = screens.memory, []
+    assert isinstance(memory, Seen)
+    drift = {**drift, **elsewhere.drift_above(memory, [hit.fact for hit in hits if hit.fact])}
     for hit in hits:
         changes = drift.get(hit.fact.id, ()) if hit.fact else ()
         path, line = places.on_disk(screens.memory, hit.path, hit.line)
@@ -46,13 +50,14 @@ def describe(
             "gone": gone(hit.fact) if hit.fact and hit.text != WITHHELD else [],
             "drifted": bool(changes),
             "drift": list(changes) if hit.text != WITHHELD else [],
-            "source": None,
         }
         if hit.fact:
             result.update(_fact_details(screens, decay, hit.fact, result["text"]))
         else:
             result.update(_prose_details(screens, hit.path))
-        results.append(result)
+        result.update(elsewhere.whereabouts(memory, root, hit.path, hit.fact.id if hit.fact else ""))
+        # Its age and origin are in logs that this memory does not have.
+        results.append(result | {"age": None, "origin": None} if result["source"] else result)
     return results
 
 
@@ -96,6 +101,8 @@ def _prose_details(screens: SafeFiles, path: str) -> Result:
 def _label(result: Result) -> str:
     kind = ["archived" if result["archived"] else "", result["checkbox"], result["kind"]]
     marks = [" ".join(filter(None, kind)), result["date"]]
+    if result["source"]:
+        marks.append(mark(result["source_kind"], result["source"]))
     if result["age"]:
         marks.append(f"{count(result['age'], 'session')} ago")
     if result["agent"]:

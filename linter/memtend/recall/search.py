@@ -11,6 +11,7 @@ from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.recall import headlines, ranking
+from memtend.recall.elsewhere import nearer_first
 from memtend.recall.index import (
     CUT,
     FACTS,
@@ -92,6 +93,7 @@ def search(
         logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
         holding = {fact for fact in memory.current if fact.id not in drifted}
         facts = ranking.rank(words, closeness, holding, ranking.History(decay, logs, len(query.words)))
+        facts = nearer_first(memory, facts, limit)
         fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
         prose_hits = _prose_hits(
             index, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts)
@@ -252,4 +254,5 @@ def _repeats(hit: Hit, earlier: Hit) -> bool:
     # A lesser copy never hides a live one.
     if not earlier.fact or hit.replaces or (earlier.fact.is_archived and not hit.fact.is_archived):
         return False
-    return earlier.fact.checkbox == hit.fact.checkbox
+    is_own_after_foreign = layout.is_seen(earlier.path) and not layout.is_seen(hit.path)
+    return earlier.fact.checkbox == hit.fact.checkbox and not is_own_after_foreign

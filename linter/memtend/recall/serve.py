@@ -13,13 +13,14 @@ from memtend.core.errors import Unreadable, UsageError
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.snapshot import Overlay
-from memtend.recall import drift_marks, entries, semantic
+from memtend.recall import drift_marks, elsewhere, entries, semantic
 from memtend.recall.drift_marks import drift_of
 from memtend.recall.entries import HEADLINE, WHOLE, Brief, Gone, Sheet, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.query import LIMIT, parse
 from memtend.recall.relevant import changed_paths, for_changes, for_prompt
 from memtend.secrets.screening import SafeFiles
+from memtend.sources.seen import seen
 from memtend.store import personal
 from memtend.store.workspace import Workspace
 
@@ -52,25 +53,32 @@ def _brief(
     collect = changed_paths(workspace.root)
     try:
         from memtend.core.decay import Decay
+        from memtend.recall import brief_elsewhere
         from memtend.recall.brief import Request, compose
         from memtend.recall.first_day import harvest_request
 
-        memory = workspace.memory
+        memory, whole = workspace.memory, seen(workspace)
         screens, decay = SafeFiles(memory), Decay(memory)
     finally:
         changed = collect()
     drift = drift_of(workspace)
     steered: list[Fact] = []
+    foreign: list[Fact] = []
     if task.strip():
         from memtend.recall import search
 
-        hits = search.search(screens, decay, _cache_root(workspace), parse(task), ["facts"], _CANDIDATES)
-        steered += search.for_task(memory, hits)[:_STEERED]
+        hits = search.search(
+            SafeFiles(whole), Decay(whole), _cache_root(workspace), parse(task), ["facts"], _CANDIDATES
+        )
+        good = search.for_task(whole, hits)
+        steered += [fact for fact in good if not whole.other_at(fact.path)][:_STEERED]
+        foreign = [fact for fact in good[:_STEERED] if whole.other_at(fact.path)]
     if changed:
         steered += [fact for fact in for_changes(memory, changed) if fact not in steered][:_STEERED]
     steered.sort(key=lambda fact: fact.id in drift)
     preferences, gone = _preferences(workspace), _gone(workspace, screens)
     request = Request(budget, agent, steered, preferences, gone, proposals, is_subagent, drift)
+    request = request._replace(elsewhere=brief_elsewhere.gather(whole, foreign))
     return compose(screens, decay, request._replace(harvest=harvest_request(workspace.root, memory)))
 
 
@@ -93,12 +101,13 @@ def recall(
         raise UsageError("the limit must be at least 1")
     if path is not None:
         return _about(workspace, path, query, kinds, limit)
-    asked, screens, decay = parse(query), SafeFiles(workspace.memory), Decay(workspace.memory)
+    memory = seen(workspace)
+    asked, screens, decay = parse(query), SafeFiles(memory), Decay(memory)
     cache_root, drift = _cache_root(workspace), drift_of(workspace)
     by_meaning = FACTS in (kinds or KINDS) and not asked.is_literal
     closeness = semantic.closeness(cache_root, screens, query, semantic.IN_A_SEARCH) if by_meaning else {}
     hits = search.search(screens, decay, cache_root, asked, kinds, limit, search.Signals(closeness, drift))
-    return results.describe(screens, decay, hits, asked.words, _gone(workspace, screens), drift)
+    return results.describe(workspace.root, screens, decay, hits, asked.words, _gone(workspace, screens), drift)
 
 
 def results_as_text(results: Sequence[dict[str, Any]]) -> str:
@@ -109,12 +118,13 @@ def results_as_text(results: Sequence[dict[str, Any]]) -> str:
 
 
 def unsearched(workspace: Workspace) -> list[str]:
-    """The files that a search could not read properly, so that finding nothing is not taken for proof."""
+    """The files and other memories that a search could not read, so that finding nothing is not taken for proof."""
     from memtend.recall.index import role_of
 
     screens = SafeFiles(workspace.memory)
     faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
-    return [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults[:_WARNINGS]]
+    warnings = [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults]
+    return [*warnings, *(f"{each.message}; {each.help}" for each in seen(workspace).problems)][:_WARNINGS]
 
 
 def relevant(
@@ -122,19 +132,26 @@ def relevant(
 ) -> Brief:
     """The facts that clearly bear on a prompt; the text is empty when none does. It reads no log."""
 
+    @cache
     def closeness() -> dict[Fact, float]:
-        return semantic.closeness(_cache_root(workspace), SafeFiles(workspace.memory), prompt, semantic.IN_A_HOOK)
+        return semantic.closeness(_cache_root(workspace), SafeFiles(seen(workspace)), prompt, semantic.IN_A_HOOK)
 
+    facts = for_prompt(lambda: seen(workspace), prompt, closeness)
+    if any(layout.is_seen(fact.path) for fact in facts):
+        # Another memory's fact must not raise the bar for this one's.
+        own = for_prompt(lambda: workspace.memory, prompt, closeness)
+        facts = [*own, *(fact for fact in facts if layout.is_seen(fact.path))]
     # Excluded facts still set the bar, so that weaker ones do not take their place.
-    facts = [fact for fact in for_prompt(lambda: workspace.memory, prompt, closeness) if fact.id not in exclude]
+    facts = [fact for fact in facts if fact.id not in exclude]
     if not facts:
         return Brief.of("", [])
-    screens, drift = SafeFiles(workspace.memory), drift_of(workspace)
+    memory = seen(workspace)
+    screens, drift = SafeFiles(memory), {**drift_of(workspace), **elsewhere.drift_above(memory, facts)}
     gone = _gone(workspace, screens)
     page = []
     for fact in sorted(facts, key=lambda fact: fact.id in drift)[:limit]:
         marks = [f"{fact.checkbox} thread"] if fact.is_thread else []
-        marks += drift_marks.marks(drift.get(fact.id, ()))
+        marks += [*memory.marks(fact), *drift_marks.marks(drift.get(fact.id, ()))]
         page.append(entries.of_block(screens, fact, "", "fact", gone, marks))
     hint = "These facts may bear on the prompt. `memtend show ID` gives a whole one."
     sheet = Sheet(budget - size(fenced("")) - size(hint))
@@ -145,18 +162,29 @@ def relevant(
 
 
 def _about(workspace: Workspace, path: str, query: str, kinds: Sequence[str], limit: int) -> list[dict[str, Any]]:
-    from memtend.core.decay import Decay
     from memtend.recall import about_path
 
     if kinds and "facts" not in kinds:
         raise UsageError("only facts are looked up by path", "leave out the kinds, or search for the path as words")
     found = about_path.matches(workspace.root, path)
-    if found and query.strip():
-        matching = {result["id"] for result in recall(workspace, query, ["facts"], len(workspace.memory.by_id))}
-        found = [match for match in found if match.card.id in matching]
-    screens = SafeFiles(workspace.memory)
-    gone = _gone(workspace, screens)
-    return about_path.describe(screens, Decay(workspace.memory), found[:limit], gone, drift_of(workspace))
+    if query.strip():
+        matching = {root: _matching_ids(root, query) for root in {match.root for match in found}}
+        found = [match for match in found if match.card.id in matching[match.root]]
+    return about_path.describe(workspace, found[:limit], _as_results)
+
+
+def _matching_ids(root: str, query: str) -> set[str]:
+    with Workspace(root) as workspace:
+        return {result["id"] for result in recall(workspace, query, ["facts"], len(seen(workspace).by_id))}
+
+
+def _as_results(workspace: Workspace, screens: SafeFiles, facts: list[Fact]) -> list[dict[str, Any]]:
+    from memtend.core.decay import Decay
+    from memtend.recall import results, search
+
+    hits = [search.Hit(1, "facts", fact.path, fact.line, screens[fact.path].wording(fact), fact) for fact in facts]
+    gone, drift = _gone(workspace, screens), drift_of(workspace)
+    return results.describe(workspace.root, screens, Decay(screens.memory), hits, [], gone, drift)
 
 
 def _cache_root(workspace: Workspace) -> str | None:
@@ -165,11 +193,11 @@ def _cache_root(workspace: Workspace) -> str | None:
 
 def _gone(workspace: Workspace, screens: SafeFiles) -> Gone:
     """Git is asked only once a fact that is being shown cites something that is not on disk."""
-    memory = screens.memory
+    memory = workspace.memory
     known = cache(lambda: workspace.gone(memory))
 
     def gone(fact: Fact) -> list[str]:
-        cited = memory.mentions(fact).paths if not fact.is_archived else []
+        cited = memory.mentions(fact).paths if not (fact.is_archived or layout.is_seen(fact.path)) else []
         absent = [path for path in cited if not os.path.lexists(os.path.join(workspace.root, path))]
         return [screens[fact.path].clean(path) for path in absent if path in known()]
 

@@ -1,15 +1,18 @@
 """One fact with its history, and the list of threads: as data that is safe to show, and as text."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
 from memtend.core import escapes, footer, layout, places, threads, wording
 from memtend.core.decay import Decay
+from memtend.core.errors import UsageError
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, printable, shorten
+from memtend.recall import elsewhere
 from memtend.recall.drift_marks import drift_of
 from memtend.secrets.screening import (
     WITHHELD,
@@ -22,6 +25,9 @@ from memtend.secrets.screening import (
     safe_text,
     suspects,
 )
+from memtend.sources.other import PACKAGE, SIBLING, mark
+from memtend.sources.seen import package_with, seen
+from memtend.store import nesting
 from memtend.store.workspace import Workspace
 
 Json = dict[str, Any]
@@ -33,6 +39,8 @@ _LATEST = 110
 def show(workspace: Workspace, fact_id: str) -> Json:
     """`same_id` holds any other facts with this id, which a merge can leave."""
     memory = workspace.memory
+    if fact_id not in memory.by_id or (memory.by_id[fact_id].is_archived and _is_inherited(workspace, fact_id)):
+        return _from_elsewhere(workspace, fact_id)
     fact, *others = memory.find_all(fact_id)
     decay = Decay(memory)
     gone = workspace.gone(memory) if fact in memory.current else set()
@@ -44,8 +52,39 @@ def show(workspace: Workspace, fact_id: str) -> Json:
         "linked_from": [other.id for other in memory.by_id.values() if other is not fact and _links(other, fact.id)],
         "gone": [path for path in memory.mentions(fact).paths if path in gone],
         "same_id": [describe(decay, other) for other in others],
+        "source": None,
+        "source_kind": None,
     }
     return redacted_json(details, memory)
+
+
+def _is_inherited(workspace: Workspace, fact_id: str) -> bool:
+    return any(fact.id == fact_id for fact in seen(workspace).foreign)
+
+
+def _from_elsewhere(workspace: Workspace, fact_id: str) -> Json:
+    """A fact of a memory that this one sees, or of a package. An inherited fact's history is here, or is not known."""
+    memory = seen(workspace)
+    if fact_id in memory.successors and fact_id not in memory.by_id:
+        heirs = ", ".join(memory.successors[fact_id])
+        raise UsageError(f'"{fact_id}" is superseded here by {heirs}', f"see: memtend show {heirs.split(',')[0]}")
+    if fact_id not in memory.by_id and (package := package_with(workspace.root, fact_id)):
+        with Workspace(package) as its:
+            shown = show(its, fact_id)
+        whose = {} if shown["source"] else {"source": safe_string(nesting.name_of(package)), "source_kind": PACKAGE}
+        return shown | whose | {"path": elsewhere.shown_path(os.path.join(package, shown["path"]), workspace.root)}
+    fact = memory.find_all(fact_id)[0]
+    changes = elsewhere.drift_above(memory, [fact]).get(fact.id, [])
+    details = _placed(workspace, describe(Decay(memory), fact), fact)
+    return details | {"drifted": bool(changes), "drift": list(changes), "linked_from": [], "gone": [], "same_id": []}
+
+
+def _placed(workspace: Workspace, row: Json, fact: Fact) -> Json:
+    """Another memory's fact does not decay here, so its tier is the one that its footer gives."""
+    row |= elsewhere.whereabouts(seen(workspace), workspace.root, fact.path, fact.id)
+    if row["source"]:
+        row |= {"tier": fact.tier or "core", "reason": "it does not decay here", "origin": None}
+    return row
 
 
 def describe(decay: Decay, fact: Fact) -> Json:
@@ -87,7 +126,10 @@ def log_agent(memory: Memory, log: Log) -> str:
 
 
 def list_threads(workspace: Workspace, closed: bool = False) -> list[Json]:
-    """Hand-offs, then goals, then other threads. Closed goals are always listed, to show what became of them."""
+    """Hand-offs, then goals, then other threads. Closed goals are always listed, to show what became of them.
+
+    The threads that other work trees have opened come last.
+    """
     memory = workspace.memory
     decay = Decay(memory)
     rows = []
@@ -95,11 +137,17 @@ def list_threads(workspace: Workspace, closed: bool = False) -> list[Json]:
         if not fact.is_thread or fact.id in memory.successors:
             continue
         if fact.is_open or closed or threads.is_blueprint(fact):
-            rows.append(_describe_thread(decay, fact))
-    rows = redacted_json({"threads": rows}, memory)["threads"]
-    return sorted(
-        rows, key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"])
-    )
+            rows.append(_placed(workspace, _describe_thread(decay, fact), fact))
+    rows = list(redacted_json({"threads": rows}, memory)["threads"])
+    rows.sort(key=lambda row: (not row["handoff"], not row["blueprint"], row["checkbox"] != "open", row["idle"]))
+    return rows + _unmerged_threads(workspace)
+
+
+def _unmerged_threads(workspace: Workspace) -> list[Json]:
+    memory = seen(workspace)
+    decay = Decay(memory)
+    rows = [_placed(workspace, _describe_thread(decay, fact), fact) for fact in memory.foreign if fact.is_open]
+    return [row | {"stalled": False} for row in rows if row["source_kind"] == SIBLING]
 
 
 def fact_as_text(fact: Json) -> str:
@@ -177,8 +225,9 @@ def _one_fact_as_text(fact: Json) -> str:
         marks.append("archived")
     if fact["checkbox"]:
         marks.append(fact["checkbox"])
+    whose = f", {mark(fact['source_kind'], fact['source'])}" if fact.get("source") else ""
     text = "\n".join(f"  {line}".rstrip() for line in fact["text"].split("\n"))
-    return f"{fact['id']} ({' '.join([*marks, fact['kind']])})\n\n{text}\n\n{table(_fact_rows(fact))}"
+    return f"{fact['id']} ({' '.join([*marks, fact['kind']])}{whose})\n\n{text}\n\n{table(_fact_rows(fact))}"
 
 
 def _fact_rows(fact: Json) -> Iterator[tuple[str, str]]:
@@ -199,6 +248,8 @@ def _fact_rows(fact: Json) -> Iterator[tuple[str, str]]:
 
 
 def _thread_group(row: Json) -> str:
+    if row["source"]:
+        return f"In the work tree of {row['source']}, not merged"
     if row["handoff"]:
         return "Hand-offs"
     return "Goals" if row["blueprint"] else "Threads"
@@ -223,4 +274,4 @@ def _thread_details(row: Json, rows: list[Json]) -> Iterator[str]:
     if newest_first:
         yield f"{count(len(newest_first), 'session')}, latest {', '.join(newest_first[:2])}"
     else:
-        yield "no log names it"
+        yield "no log here names it" if row["source"] else "no log names it"

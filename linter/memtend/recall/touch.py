@@ -5,13 +5,28 @@ Tool hooks come here on every call, so it reads `touch_index` and imports little
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memtend.recall import touch_commands, touch_index
-from memtend.recall.touch_commands import Invocation
-from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, PROGRAM, SCOPED, Card, Index
+from memtend.recall.touch_commands import MOST_FILES, Invocation
+from memtend.recall.touch_index import (
+    CARD,
+    CITED,
+    DEFINED,
+    HAS_NAMES,
+    NAME,
+    NAMED,
+    OVERRIDDEN,
+    PROGRAM,
+    SCOPED,
+    Card,
+    Index,
+)
+from memtend.sources import places
+from memtend.sources.other import PACKAGE, PARENT, mark
+from memtend.store import nesting
 
 MOST = 3
 BUDGET = 1200
@@ -33,13 +48,14 @@ _BEFORE_DEFINITION = (
 
 
 class Match(NamedTuple):
-    """`about` is the touched path or command, and `why` the tie to it. `source` names another memory, or is None."""
+    """`about` is the touched path or command, and `why` the tie to it. `root` and `name` are its index's."""
 
     card: Card
     about: str
     why: str
+    root: str
+    name: str
     drifted: bool = False
-    source: str | None = None
 
 
 class Delivery(NamedTuple):
@@ -52,7 +68,7 @@ class Delivery(NamedTuple):
 class _Tie(NamedTuple):
     """Ties sort into the order in which their facts are shown."""
 
-    comes_last: bool
+    lateness: int
     closeness: tuple[int, int]
     order: int
     id: str
@@ -60,43 +76,99 @@ class _Tie(NamedTuple):
     why: str
 
 
+# The ties in an index, given the root that its paths start at.
+_Ties = Callable[[Index, str], Iterable[_Tie]]
+
+
 def for_paths(root: str, paths: Sequence[str], exclude: Collection[str] = ()) -> Delivery:
     """`paths` are absolute or start at the root. `exclude` are the ids that the agent has been shown."""
-    return _delivery(about_paths(root, paths, exclude, MOST), "Recorded about the files that you are working on:")
+    return _delivery(root, about_paths(root, paths, exclude, MOST), "Recorded about the files that you are working on:")
 
 
 def for_command(root: str, command: str, exclude: Collection[str] = (), cwd: str = "") -> Delivery:
     """The failure lessons and procedures for a line that is about to run in `cwd`, which is absolute."""
-    runs = touch_commands.invocations(root, command, cwd)
-    if not runs:
-        return Delivery("", [])
-    found = touch_index.consult(root, lambda index: _best(root, index, _lessons(index, runs), exclude, _MOST_LESSONS))
-    return _delivery(found, "Recorded about this command:")
+    found: list[Match] = []
+    folders = {os.path.join(root, run.folder or "") for run in touch_commands.invocations(root, command, cwd)}
+    for nearest in dict.fromkeys(places.owner(root, folder) for folder in sorted(folders)):
+
+        def ties(index: Index, base: str) -> Iterator[_Tie]:
+            return _lessons(index, touch_commands.invocations(base, command, cwd or root))
+
+        found += _from_chain(root, nearest, ties, exclude, _MOST_LESSONS)
+    return _delivery(root, _first(found, _MOST_LESSONS), "Recorded about this command:")
 
 
 def about_paths(
     root: str, paths: Sequence[str], exclude: Collection[str] = (), limit: int | None = None
 ) -> list[Match]:
-    """The facts about these files, the most specific first."""
-    inside = touch_commands.from_root(root, paths[: touch_commands.MOST_FILES])
+    """The facts about these files: those of the nearest memory first, and in each the most specific first."""
+    top = nesting.repository_top(root) or root
+    by_owner: dict[str, list[str]] = {}
+    for path in touch_commands.from_root(top, [os.path.join(root, each) for each in paths[:MOST_FILES]]):
+        location = os.path.normpath(os.path.join(top, path))
+        by_owner.setdefault(places.owner(root, location), []).append(location)
+    found: list[Match] = []
+    for nearest, locations in by_owner.items():
 
-    def question(index: Index) -> list[Match]:
-        return _best(root, index, (tie for path in inside for tie in _ties(index, root, path)), exclude, limit)
+        def ties(index: Index, base: str, locations: list[str] = locations) -> Iterator[_Tie]:
+            return (tie for path in touch_commands.from_root(base, locations) for tie in _ties(index, base, path))
 
-    return touch_index.consult(root, question) if inside else []
+        found += _from_chain(root, nearest, ties, exclude, limit)
+    return _first(found, limit)
 
 
-def _best(root: str, index: Index, ties: Iterable[_Tie], exclude: Collection[str], limit: int | None) -> list[Match]:
-    """Facts that hold, then those that have drifted, then archived ones."""
+def source_of(root: str, match: Match) -> tuple[str, str | None]:
+    """The kind and the name of the memory that holds the fact, as seen from `root`; for its own, "" and None."""
+    if match.card.kind or match.root == root:
+        return match.card.kind, match.card.source
+    return PARENT if _is_above(match.root, root) else PACKAGE, match.name
+
+
+def _from_chain(root: str, nearest: str, ties: _Ties, exclude: Collection[str], limit: int | None) -> list[Match]:
+    """What a memory and those above it have to say. Of two facts with one id, the nearer one speaks."""
+    found: list[Match] = []
+    hidden: set[str] = set()
+    for base in places.chain(nearest):
+
+        def question(index: Index, base: str = base) -> tuple[list[Match], list[str]]:
+            new = (tie for tie in ties(index, base) if tie.id not in hidden and _key(root, base, tie.id) not in exclude)
+            return _best(base, index, new, limit), index[OVERRIDDEN]
+
+        matches, overridden = touch_index.consult(base, question)
+        found += matches
+        hidden.update(overridden)
+    return found
+
+
+def _key(root: str, base: str, fact_id: str) -> str:
+    """What a session remembers a fact by. Two packages may use one id for different facts."""
+    return fact_id if _is_above(base, root) else f"{base}:{fact_id}"
+
+
+def _is_above(base: str, root: str) -> bool:
+    """Or the same."""
+    return os.path.join(root, "").startswith(os.path.join(base, ""))
+
+
+def _best(root: str, index: Index, ties: Iterable[_Tie], limit: int | None) -> list[Match]:
     closest: dict[str, _Tie] = {}
     for tie in sorted(ties):
-        if tie.id not in exclude:
-            closest.setdefault(tie.id, tie)
+        closest.setdefault(tie.id, tie)
     candidates = list(closest.values())[: limit and limit + _SPARE]
     cards = [Card(*index[CARD + tie.id]) for tie in candidates]
     drifted = _drifted(root, cards, _DRIFT_SECONDS if limit else None)
-    found = [Match(card, tie.about, tie.why, card.id in drifted) for card, tie in zip(cards, candidates, strict=True)]
-    return sorted(found, key=lambda match: (match.card.archived or match.card.withheld, match.drifted))[:limit]
+    return [
+        Match(card, tie.about, tie.why, root, index[NAME], card.id in drifted)
+        for card, tie in zip(cards, candidates, strict=True)
+    ]
+
+
+def _first(found: list[Match], limit: int | None) -> list[Match]:
+    """Facts that hold, then those that have drifted, then archived ones, then other work trees'. Each comes once."""
+    once: dict[tuple[str, str], Match] = {}
+    for match in sorted(found, key=lambda match: (match.card.lateness, match.drifted)):
+        once.setdefault((match.card.id, match.card.text), match)
+    return list(once.values())[:limit]
 
 
 def _drifted(root: str, cards: list[Card], seconds: float | None) -> set[str]:
@@ -165,13 +237,13 @@ def _opening(location: str) -> str:
 
 def _lessons(index: Index, runs: list[Invocation]) -> Iterator[_Tie]:
     for run in runs:
-        for order, fact_id, comes_last, row in index.get(PROGRAM + run.program, ()):
+        for order, fact_id, lateness, row in index.get(PROGRAM + run.program, ()):
             if touch_commands.is_same(lesson := Invocation(*row), run):
                 closeness = (0, -len(lesson.operands) - len(lesson.options))
-                yield _Tie(comes_last, closeness, order, fact_id, run.program, "names the command")
+                yield _Tie(lateness, closeness, order, fact_id, run.program, "names the command")
 
 
-def _delivery(matches: list[Match], opening: str) -> Delivery:
+def _delivery(root: str, matches: list[Match], opening: str) -> Delivery:
     """Each fact gets a headline, and then, the closest first, as much of its text as there is room for."""
     if not matches:
         return Delivery("", [])
@@ -187,15 +259,17 @@ def _delivery(matches: list[Match], opening: str) -> Delivery:
     lines: list[str] = []
     kept = []
     for match in matches:
-        if fits([*lines, line := _line(match, match.card.headline)]):
+        if fits([*lines, line := _line(root, match, match.card.headline)]):
             lines.append(line)
             kept.append(match)
     for at, match in enumerate(kept):
-        if fits(longer := [*lines[:at], _line(match, match.card.text), *lines[at + 1 :]]):
+        if fits(longer := [*lines[:at], _line(root, match, match.card.text), *lines[at + 1 :]]):
             lines = longer
-    return Delivery(page(lines) if lines else "", [match.card.id for match in kept])
+    return Delivery(page(lines) if lines else "", [_key(root, match.root, match.card.id) for match in kept])
 
 
-def _line(match: Match, text: str) -> str:
-    marks = ", ".join([*match.card.marks, *(["drifted: the code has changed"] if match.drifted else [])])
+def _line(root: str, match: Match, text: str) -> str:
+    kind, name = source_of(root, match)
+    drifted = "drifted: the code has changed" if match.drifted else ""
+    marks = ", ".join(filter(None, [*match.card.marks, name and mark(kind, name), drifted]))
     return f"- {match.card.id} ({marks}): {text}" if marks else f"- {match.card.id}: {text}"

@@ -1,7 +1,10 @@
 """Building the tool hooks' index from a memory. All that goes into it is screened first.
 
 RULES gives the rules, or None if one forbids a text that holds a secret: that is never saved.
-CARD + id gives a fact's `Card`. The other keys give rows of [order, id, whether it comes last, detail]:
+INHERITED_RULES gives those of other memories, by the root at which their globs start.
+OVERRIDDEN gives the ids that the indexes of the memories above have, and that a nearer memory speaks for.
+NAME gives what this memory is called from elsewhere in its repository.
+CARD + id gives a fact's `Card`. The other keys give rows of [order, id, lateness, detail]:
 
     CITED + path      facts that cite it
     DEFINED + path    facts whose checks place a name there; the detail is the name
@@ -16,14 +19,30 @@ from typing import Any
 
 from memtend.checks import items
 from memtend.checks.rules import Rule, rule_of
-from memtend.core import footer, globs, statements, wording
+from memtend.core import footer, globs, layout, statements, wording
 from memtend.core.facts import Fact
-from memtend.core.memory import Memory
 from memtend.core.text import shorten
 from memtend.recall import entries, headlines, touch_commands
 from memtend.recall.fence import defused
-from memtend.recall.touch_index import CARD, CITED, DEFINED, HAS_NAMES, NAMED, PROGRAM, RULES, SCOPED, Card
-from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
+from memtend.recall.touch_index import (
+    CARD,
+    CITED,
+    DEFINED,
+    HAS_NAMES,
+    INHERITED_RULES,
+    NAME,
+    NAMED,
+    OVERRIDDEN,
+    PROGRAM,
+    RULES,
+    SCOPED,
+    Card,
+)
+from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles, safe_string
+from memtend.sources.other import Item, Other
+from memtend.sources.rules import inherited_rules
+from memtend.sources.seen import Seen, overridden, seen
+from memtend.store import nesting
 from memtend.store.workspace import Workspace
 
 _LESSON_SECTIONS = ("Failure Lessons", "Procedures")
@@ -41,7 +60,7 @@ Link = tuple[str, list[Any]]
 
 def build(root: str) -> dict[str, Any]:
     with Workspace(root) as workspace:
-        return index_of(workspace.memory)
+        return index_of(seen(workspace), root)
 
 
 def unsaved_rules(root: str) -> list[Rule]:
@@ -49,26 +68,47 @@ def unsaved_rules(root: str) -> list[Rule]:
         return list(_rules(SafeFiles(workspace.memory)).values())
 
 
-def index_of(memory: Memory) -> dict[str, Any]:
+def index_of(memory: Seen, root: str) -> dict[str, Any]:
     screens = SafeFiles(memory)
     linked = {}
-    for fact in memory.by_id.values():
-        is_standing = fact is not memory.vision and not fact.is_closed and fact.id not in memory.successors
-        if is_standing and (links := list(_links(screens, fact))):
+    for fact in _standing(memory, root):
+        if links := list(_links(screens, fact)):
             linked[fact] = links
     # Each sort keeps the order of the one before among equals: a fact about few things says more about each.
     facts = sorted(linked, key=lambda fact: fact.created, reverse=True)
-    facts.sort(key=lambda fact: (fact.tier != "core", len(linked[fact])))
-    rules = _rules(screens)
+    facts.sort(key=lambda fact: (layout.is_seen(fact.path), fact.tier != "core", len(linked[fact])))
+    rules = _rules(SafeFiles(memory.own))
     holds_secret = any(_holds_secret(screens, fact) for fact in rules)
-    index: dict[str, Any] = {RULES: None if holds_secret else list(rules.values())}
+    index: dict[str, Any] = {
+        RULES: None if holds_secret else list(rules.values()),
+        INHERITED_RULES: inherited_rules(memory.own, memory.others),
+        NAME: safe_string(nesting.name_of(root)),
+        OVERRIDDEN: _overridden_above(memory, root),
+    }
     for order, fact in enumerate(facts):
-        card = index[CARD + screens.id(fact)] = _card(screens, fact, order)
+        card = index[CARD + screens.id(fact)] = _card(screens, fact, order, memory.other_at(fact.path))
         for key, more in linked[fact]:
-            index.setdefault(key, []).append([order, card.id, card.archived or card.withheld, *more])
+            index.setdefault(key, []).append([order, card.id, card.lateness, *more])
     if any(key.startswith(NAMED) for key in index):
         index[HAS_NAMES] = True
     return index
+
+
+def _standing(memory: Seen, root: str) -> Iterator[Fact]:
+    """The facts whose paths start at this root. A memory above has an index of its own."""
+    for fact in memory.by_id.values():
+        other = memory.other_at(fact.path)
+        is_standing = fact is not memory.vision and not fact.is_closed and fact.id not in memory.successors
+        if is_standing and (other is None or other.base == root):
+            yield fact
+
+
+def _overridden_above(memory: Seen, root: str) -> list[str]:
+    found = []
+    for other, hidden in overridden(memory.own, memory.others):
+        if other.base != root:
+            found += [item.id for item in map(Item._make, other.items) if item.id in hidden]
+    return found
 
 
 def _rules(screens: SafeFiles) -> dict[Fact, Rule]:
@@ -80,7 +120,7 @@ def _holds_secret(screens: SafeFiles, fact: Fact) -> bool:
     return screens[fact.path].redacted(fact.footer) != fact.footer
 
 
-def _card(screens: SafeFiles, fact: Fact, order: int) -> Card:
+def _card(screens: SafeFiles, fact: Fact, order: int, other: Other | None) -> Card:
     screen = screens[fact.path]
     text = screen.wording(fact)
     marks = [fact.created] if footer.looks_like_date(fact.created) else []
@@ -96,6 +136,8 @@ def _card(screens: SafeFiles, fact: Fact, order: int) -> Card:
         archived=fact.is_archived,
         withheld=text == WITHHELD,
         checks=_checks(screens, fact),
+        kind=other.kind if other else "",
+        source=other.name if other else None,
     )
 
 

@@ -1,7 +1,7 @@
 """The index that spares tool hooks from parsing a memory: facts by file, lessons by command, and the rules.
 
-There is one for each root. Its stamp covers every file that can hold a fact or a setting, so any change to one makes
-the next reader build it again. `touch_build` says what is in it.
+There is one for each root. Its stamp covers every file that can hold a fact or a setting, and what the other memories
+say, so any change makes the next reader build it again. `touch_build` says what is in it.
 """
 
 import os
@@ -10,6 +10,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from memtend.core import layout
+from memtend.sources import saved
+from memtend.sources.other import SIBLING
 from memtend.store import hook_cache, paged, watch
 from memtend.store.cache_folder import code_version, fingerprint
 
@@ -21,7 +23,7 @@ Index = Mapping[str, Any]
 
 # What each key begins with.
 CARD, CITED, DEFINED, NAMED, SCOPED, PROGRAM = "card:", "cited:", "defined:", "named:", "scoped:", "program:"
-RULES = "rules"
+RULES, INHERITED_RULES, OVERRIDDEN, NAME = "rules", "inherited rules", "overridden", "name"
 # Present if any key begins with NAMED. Without it, no touched file need be read.
 HAS_NAMES = "has names"
 
@@ -40,6 +42,14 @@ class Card(NamedTuple):
     archived: bool
     withheld: bool
     checks: list[Any]  # each a `Check` as a list
+    # For a fact of another memory: that memory's kind and name.
+    kind: str = ""
+    source: str | None = None
+
+    @property
+    def lateness(self) -> int:
+        """However close its tie to a file, a fact takes no place from one with a lower number."""
+        return 2 if self.kind == SIBLING else int(self.archived or self.withheld)
 
 
 def consult(root: str, question: Callable[[Index], T]) -> T:
@@ -55,18 +65,19 @@ def consult(root: str, question: Callable[[Index], T]) -> T:
     return question(index)
 
 
-def rules(root: str) -> list["Rule"]:
-    """The rules in force, with their wording screened."""
-    rows = consult(root, lambda index: index[RULES])
-    if rows is None:
+def rules(root: str) -> dict[str, list["Rule"]]:
+    """The rules in force, inherited ones too, by the root at which their globs start. Their wording is screened."""
+    own, inherited = consult(root, lambda index: (index[RULES], index[INHERITED_RULES]))
+    if own is None:
         from memtend.recall.touch_build import unsaved_rules  # this loads the memory
 
-        return unsaved_rules(root)
-    if not rows:
-        return []
+        own = unsaved_rules(root)
+    if not (own or inherited):
+        return {}
     from memtend.checks.rules import Rule  # many memories have none
 
-    return [Rule(*row) for row in rows]
+    by_base = {**inherited, root: [*own, *inherited.get(root, ())]}
+    return {base: [Rule(*row) for row in rows] for base, rows in by_base.items() if rows}
 
 
 def _stamp(root: str) -> tuple[str, bool]:
@@ -75,7 +86,7 @@ def _stamp(root: str) -> tuple[str, bool]:
     for path, status in _watched(root):
         lines.append(f"{path} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
         is_settled = is_settled and watch.is_settled(status)
-    return f"{code_version()} {fingerprint(' '.join(sorted(lines)))}", is_settled
+    return f"{code_version()} {fingerprint(' '.join(sorted(lines)))} {saved.summary(root).version}", is_settled
 
 
 def _watched(root: str) -> Iterator[tuple[str, os.stat_result]]:

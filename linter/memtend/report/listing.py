@@ -8,8 +8,10 @@ from memtend.core.decay import Decay
 from memtend.core.errors import UsageError
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.recall import about_path, show
-from memtend.secrets.screening import redacted_json
+from memtend.recall import about_path, elsewhere, show
+from memtend.secrets.screening import SafeFiles, redacted_json
+from memtend.sources.other import mark
+from memtend.sources.seen import Seen, seen
 from memtend.store.workspace import Workspace
 from memtend.write import archive, reach
 from memtend.write.facts import SECTIONS
@@ -29,22 +31,33 @@ def list_facts(
     archived: bool = False,
     path: str | None = None,
 ) -> Json:
-    """Current facts by kind, or with `path` those about that file, the most specific first."""
+    """Current facts by kind, or with `path` those about that file, the most specific first.
+
+    Other memories' facts are listed only where they have a say here: as rules, and about a file.
+    """
     for value, choices in ((kind, KINDS), (tier, footer.TIERS)):
         if value is not None and value not in choices:
             raise UsageError(f'"{value}" is not something to list by', f"choose from {', '.join(choices)}")
-    memory = workspace.memory
-    decay = Decay(memory)
-    facts = [fact for fact in _shelf(memory, tier, archived) if _is_of_kind(memory, fact, kind)]
-    facts = [fact for fact in facts if tier in (None, _tier(decay, fact))]
+
+    def rows_of(asked: Workspace, screens: SafeFiles, facts: list[Fact]) -> list[Json]:
+        memory = seen(asked)
+        decay, shelf = Decay(memory), set(_shelf(memory, tier, archived))
+        return [_row(asked.root, memory, decay, fact) | {"fits": fact in shelf and fits(decay, fact)} for fact in facts]
+
+    def fits(decay: Decay, fact: Fact) -> bool:
+        return _is_of_kind(decay.memory, fact, kind) and tier in (None, _tier(decay, fact))
+
+    memory = seen(workspace)
     if path is None:
-        rows = sorted((_row(decay, fact) for fact in facts), key=lambda row: KINDS.index(row["kind"]))
+        decay = Decay(memory)
+        facts = [fact for fact in _shelf(memory if kind == "rule" else memory.own, tier, archived) if fits(decay, fact)]
+        rows = sorted(
+            (_row(workspace.root, memory, decay, each) for each in facts), key=lambda row: KINDS.index(row["kind"])
+        )
     else:
-        by_id = {fact.id: fact for fact in facts}
         matches = about_path.matches(workspace.root, about_path.as_typed(workspace.root, path))
-        own = [match for match in matches if match.source is None and match.card.id in by_id]
-        rows = [_row(decay, by_id[match.card.id]) | {"why": match.why} for match in own]
-    return redacted_json({"facts": rows}, memory)
+        rows = [row for row in about_path.describe(workspace, matches, rows_of) if row.pop("fits")]
+    return redacted_json({"facts": rows}, memory.own)
 
 
 def as_text(rows: list[Json]) -> str:
@@ -82,14 +95,16 @@ def _tier(decay: Decay, fact: Fact) -> str:
     return "archived" if fact.is_archived and tier != "superseded" else tier
 
 
-def _row(decay: Decay, fact: Fact) -> Json:
+def _row(root: str, memory: Seen, decay: Decay, fact: Fact) -> Json:
     details = show.describe(decay, fact)
     row = {key: details[key] for key in _KEYS} | {"kind": _kind(decay.memory, fact), "tier": _tier(decay, fact)}
+    row |= elsewhere.whereabouts(memory, root, fact.path, fact.id)
     return row | {name: footer.items(details["footer"], key) for key, name in _REACH_KEYS.items()}
 
 
 def _lines(row: Json) -> str:
-    lines = [f"  {row['id']} [{row['tier']}]: {wording.headline(row['text'])}"]
+    label = mark(row["source_kind"], row["source"]) if row["source"] else row["tier"]
+    lines = [f"  {row['id']} [{label}]: {wording.headline(row['text'])}"]
     options = reach.described({key: footer.listed(row[name]) for key, name in _REACH_KEYS.items()})
     lines += [f"      {detail}" for detail in (options, row.get("why")) if detail]
     return "\n".join(lines)

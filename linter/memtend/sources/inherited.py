@@ -85,9 +85,7 @@ class _Search:
     def follow_config(self) -> None:
         """These come last, so that nothing of one clone's choosing can hide what the team has committed."""
         root, cause = self.chain[0], _Cause(is_shared=False)
-        watch(self.found.watched, *git_config.usual_files(root))
-        config = git_config.read(root) or git_config.Config([], [])
-        watch(self.found.watched, *config.files)
+        config = git_config.read_watching(root, self.found.watched)
         for value in filter(None, config.values(SETTING)):
             folder = os.path.normpath(os.path.join(_main_work_tree(root), os.path.expanduser(value)))
             try:

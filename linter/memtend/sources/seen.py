@@ -5,15 +5,17 @@ It is for reading only. Whatever writes, decays, lints, exports or reports takes
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from memtend.core import layout
+from memtend.core.errors import Refusal
 from memtend.core.facts import Block, Fact, FactFile
 from memtend.core.memory import Memory
 from memtend.core.snapshot import Overlay
 from memtend.core.text import Source
-from memtend.sources import saved
+from memtend.sources import places, saved
 from memtend.sources.other import Found, Item, Other, Problem, mark
 from memtend.store.workspace import Workspace
 
@@ -36,7 +38,7 @@ class Seen(Memory):
         self._added = dict(_added_files(own, found.others))
         files = {path: _markdown(items) for path, (_, items) in self._added.items()}
         super().__init__(Overlay(files, own.snapshot) if files else own.snapshot, own.memo, own._now, own._off_default)
-        self.laid, self._stored = own.laid, own.stored
+        self.laid, self._stored, self.unread = own.laid, own.stored, own.unread
 
     def file(self, path: str) -> FactFile:
         return super().file(path) if path in self._added else self.own.file(path)
@@ -80,10 +82,23 @@ class Seen(Memory):
 
 
 def seen(workspace: Workspace) -> Seen:
-    root, use_cache = workspace.root, workspace.cache is not None
-    if use_cache and not ((summary := saved.summary(root)).version or summary.has_problems):
-        return Seen(workspace.memory, Found([], [], {}))
-    return Seen(workspace.memory, saved.everything(root, use_cache))
+    """Made once for each workspace."""
+    if not isinstance(workspace.with_others, Seen):
+        root, use_cache = os.path.abspath(workspace.root), workspace.cache is not None
+        is_alone = use_cache and not ((summary := saved.summary(root)).version or summary.has_problems)
+        workspace.with_others = Seen(
+            workspace.memory, Found([], [], {}) if is_alone else saved.everything(root, use_cache)
+        )
+    return workspace.with_others
+
+
+def package_with(root: str, fact_id: str) -> str:
+    """The root of a package that sees this id, or "". An agent is shown the facts of each package that it touches."""
+    for package in places.elsewhere_in_repository(root):
+        with suppress(Refusal), Workspace(package) as workspace:
+            if fact_id in seen(workspace).by_id:
+                return package
+    return ""
 
 
 def overridden(own: Memory, others: Sequence[Other]) -> Iterator[tuple[Other, Collection[str]]]:

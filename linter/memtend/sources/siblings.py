@@ -63,14 +63,12 @@ def _work_trees(root: str, watched: Watched) -> list[_Tree]:
     watch(watched, linked)
     if not os.path.isdir(linked):
         return []
-    watch(watched, *git_config.usual_files(root), os.path.join(shared, "HEAD"))
+    watch(watched, os.path.join(shared, "HEAD"))
     with suppress(OSError):
         watch(
             watched, *(os.path.join(linked, each, name) for each in os.listdir(linked) for name in ("HEAD", "gitdir"))
         )
-    config = git_config.read(root)
-    watch(watched, *(config.files if config else ()))
-    if not (config and config.is_on(SETTING)):
+    if not git_config.read_watching(root, watched).is_on(SETTING):
         return []
     trees = []
     for record in git.line(root, "worktree", "list", "--porcelain").split("\n\n"):

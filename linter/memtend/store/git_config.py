@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from memtend.store import files, git
+from memtend.store import files, git, watch
 
 
 class Config(NamedTuple):
@@ -36,6 +36,14 @@ def read(root: str) -> Config | None:
             config.files.append(source)
         if key.startswith("include") and key.endswith(".path"):
             config.files.append(os.path.join(os.path.dirname(source), os.path.expanduser(value)))
+    return config
+
+
+def read_watching(root: str, watched: watch.Watched) -> Config:
+    """Git replaces a config file whole, so its stamp can be trusted at once. If git cannot say, nothing is set."""
+    watched.update(watch.stamps(usual_files(root)))
+    config = read(root) or Config([], [])
+    watched.update(watch.stamps([each for each in config.files if each not in watched]))
     return config
 
 

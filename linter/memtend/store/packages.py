@@ -20,7 +20,7 @@ def find_for_change(given: str | None = None) -> str:
 def holding(root: str, paths: Iterable[str]) -> list[str]:
     """The packages that these changed paths lie in, outer ones first."""
     folders = git.with_folders([path.rpartition("/")[0] for path in paths])
-    return [f"{folder}/" for folder in sorted(folders) if _is_package(root, folder)]
+    return [f"{folder}/" for folder in sorted(folders) if is_package(root, folder)]
 
 
 def set_up(root: str) -> list[str]:
@@ -44,6 +44,6 @@ def is_set_up(location: str) -> bool:
     return os.path.isfile(os.path.join(location, layout.MANAGED_RECORD))
 
 
-def _is_package(root: str, folder: str) -> bool:
+def is_package(root: str, folder: str) -> bool:
     location = os.path.join(root, folder)
     return has_memory(location) and (_SAMPLES.isdisjoint(folder.split("/")) or is_set_up(location))

@@ -32,6 +32,8 @@ class Workspace:
         self.cache = Cache(root, self.reads_old_logs) if cache else None
         self._memo = self.cache or Memo()
         self._opened: dict[str, Memory] = {}
+        # The work tree with other memories' facts added, once `sources.seen` has made it.
+        self.with_others: Memory | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -101,7 +103,7 @@ class Workspace:
 
     def _save(self, cache: Cache) -> None:
         """What is in use is the work tree if it was opened, else the first memory that was."""
-        current = self._opened.get(_WORK_TREE) or next(iter(self._opened.values()))
+        current = self.with_others or self._opened.get(_WORK_TREE) or next(iter(self._opened.values()))
         digests = {path: current.digest(path) for path in current.paths}
         old = {path: digests.pop(path) for path in recent.old_logs(current)} if self.reads_old_logs else {}
         cache.save(digests, old)

@@ -1,0 +1,98 @@
+"""What the brief says of other memories: inherited invariants, a parent's other facts, and the other work trees."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from memtend.core.facts import INVARIANTS, Block, Fact
+from memtend.core.text import count, shorten
+from memtend.recall import drift_marks, entries, headlines
+from memtend.recall.elsewhere import drift_above
+from memtend.recall.entries import HEADLINE, NAME, WHOLE, Entry
+from memtend.secrets.screening import SafeFiles
+from memtend.sources.other import PARENT, PERSONAL, SIBLING, Other
+from memtend.sources.seen import Seen
+
+_INVARIANTS, _RELATED, _ABOVE = "Inherited invariants", "Related, from other memories", "Facts from above"
+_WORK_TREES = "Other work trees"
+# At each level, the most characters for the whole line and for what one work tree is doing.
+_LINE = {NAME: (160, 0), HEADLINE: (400, 60), WHOLE: (1200, 90)}
+_WARNINGS = 3
+
+
+class Elsewhere(NamedTuple):
+    invariants: Sequence[Entry] = ()
+    work_trees: Sequence[Entry] = ()
+    related: Sequence[Entry] = ()
+    above: Sequence[Entry] = ()
+    warnings: Sequence[str] = ()
+
+
+def gather(memory: Seen, steered: Sequence[Fact]) -> Elsewhere:
+    """`steered` are the other memories' facts that bear on the task."""
+    screens = SafeFiles(memory)
+    blocks = [block for file in memory.inherited_files for block in (*file.facts, *file.bullets)]
+    invariants = [block for block in blocks if block.is_under(INVARIANTS)]
+    # The brief has the person's preferences already.
+    related = [fact for fact in steered if fact not in invariants and _kind(memory, fact) != PERSONAL]
+    general = [
+        fact for fact in memory.foreign if not (fact.scope or fact.is_thread or fact.is_invariant or fact.is_archived)
+    ]
+    above = [fact for fact in general if _kind(memory, fact) == PARENT and fact not in related]
+    above.sort(key=lambda fact: (fact.is_core, fact.created), reverse=True)
+
+    def entry(block: Block, heading: str, noun: str) -> Entry:
+        @cache
+        def marked() -> Entry:
+            """Most find no room, and need not be checked against the code."""
+            changes = drift_above(memory, [block]).get(block.id, ()) if isinstance(block, Fact) else ()
+            marks = [*memory.marks(block), *drift_marks.marks(changes)]
+            return entries.of_block(screens, block, heading, noun, lambda _: [], marks)
+
+        return Entry(heading, lambda level: marked().form(level), noun, block.id if isinstance(block, Fact) else "")
+
+    return Elsewhere(
+        invariants=[entry(block, _INVARIANTS, "inherited invariant") for block in invariants],
+        work_trees=_work_trees(memory, screens),
+        related=[entry(fact, _RELATED, "fact") for fact in related],
+        above=[entry(block, _ABOVE, "inherited fact") for block in above],
+        warnings=[f"Warning: {each.message}; {each.help}." for each in memory.problems[:_WARNINGS]],
+    )
+
+
+def _kind(memory: Seen, block: Block) -> str:
+    other = memory.other_at(block.path)
+    return other.kind if other else ""
+
+
+def _work_trees(memory: Seen, screens: SafeFiles) -> list[Entry]:
+    """One line. Those that have recorded something come first."""
+    doing: dict[str, str] = {}
+    for other in memory.others:
+        if other.kind == SIBLING and not doing.get(other.name):
+            doing[other.name] = next(_doings(memory, screens, other), "")
+    names = sorted(doing, key=lambda name: not doing[name])
+
+    def form(level: int) -> str:
+        room, each = _LINE[level]
+        parts: list[str] = []
+        for name in names:
+            part = f"{name} ({shorten(doing[name], each)})" if each and doing[name] else name
+            if parts and len("; ".join([*parts, part])) > room:
+                break
+            parts.append(part)
+        rest = [f"and {count(len(names) - len(parts), 'more work tree')}"] if len(parts) < len(names) else []
+        return f"- Not merged here: {'; '.join(parts + rest)}"
+
+    return [Entry(_WORK_TREES, form)] if names else []
+
+
+def _doings(memory: Seen, screens: SafeFiles, sibling: Other) -> Iterator[str]:
+    """What tells best what it is working on: an open thread, then its last log, then a fact."""
+    newest_first = [fact for fact in reversed(memory.foreign) if memory.other_at(fact.path) is sibling]
+    newest_first.sort(key=lambda fact: fact.created, reverse=True)
+    worded = {fact: headlines.plain(screens[fact.path].wording(fact)) for fact in newest_first}
+    yield from (text for fact, text in worded.items() if fact.is_thread)
+    if sibling.last_log and not memory.has(sibling.last_log[0]):
+        yield sibling.last_log[1]
+    yield from worded.values()
