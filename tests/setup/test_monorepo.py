@@ -1,7 +1,10 @@
 """Several memories in one repository, with one set of hooks, settings and CI jobs."""
 
+import time
+
 import pytest
 
+from tests.hooks.agents import DENIED, Claude
 from tests.support import Repo, continuity, fact, fake_token
 
 PACKAGES = ("packages/api", "packages/web", "tools")
@@ -161,3 +164,72 @@ def test_a_review_of_all_folds_each_package(mono):
     reviewed = mono.ok("review", "--all", "--json").json
     assert list(reviewed["memories"]) == [".", *PACKAGES]
     assert "usage-status" in mono.read("tools/memory/continuity.md")
+
+
+def test_the_stop_reminder_knows_a_packages_facts_and_logs(mono):
+    within(mono, "tools").ok("add", "`LIMIT` in `main.py` is 5.", "--id", "tool-limit")
+    within(mono, "tools").ok("log", "Recorded the limit.")
+    mono.commit()
+    time.sleep(1.1)  # git dates a commit to the second
+    agent = Claude(mono)
+    agent.start()
+    time.sleep(0.02)
+    agent.edit("tools/main.py", "LIMIT = 6\n")
+    time.sleep(0.02)
+    within(mono, "tools").ok("log", "Raised the limit.")
+    told = agent.stop()
+    assert "tool-limit" in told and "is in tools/" in told and "no log covers" not in told
+
+
+@pytest.fixture
+def organisation(mono, tmp_path):
+    """The monorepo, with an organisation's memory as a submodule and a fact in each of the five."""
+    shared = Repo.create(tmp_path / "org")
+    shared.ok("init")
+    shared.ok("add", "Nobody forces a push.", "--id", "org-fact", "--forbid-command", "git push --force")
+    shared.ok("add", "Nothing calls eval.", "--id", "org-no-eval", "--forbid-text", "eval(")
+    shared.commit()
+    mono.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(shared.path), "vendor/org")
+    mono.write({"memory/decay-policy.md": mono.read("memory/decay-policy.md") + "- extends: vendor/org\n"})
+    mono.ok("add", "Releases are cut on Tuesdays.", "--id", "top-fact")
+    for package, word in zip(PACKAGES, ("quotas", "pixels", "flags"), strict=True):
+        within(mono, package).ok("add", f"`main.py` counts {word}.", "--id", f"{package.rpartition('/')[2]}-fact")
+    mono.commit()
+    return mono
+
+
+def test_each_place_sees_its_own_facts_and_those_above(organisation):
+    every = {"org-fact", "top-fact", "api-fact", "web-fact", "tools-fact"}
+    for folder, own in {".": set(), "packages/api": {"api-fact"}, "tools": {"tools-fact"}}.items():
+        results = within(organisation, folder).ok("recall", "push releases counts", "--json").json["results"]
+        assert {each["id"] for each in results} & every == {"org-fact", "top-fact", *own}
+
+    agent = Claude(organisation)
+    agent.start()
+    path = str(organisation.path / "packages/web/main.py")
+    told = agent.before({"tool_name": "Read", "tool_input": {"file_path": path}})
+    assert {each for each in every if each in told} == {"web-fact"}
+    agent.cwd = str(organisation.path / "tools")
+    assert agent.before({"tool_name": "Bash", "tool_input": {"command": "git push -f"}}).startswith(DENIED)
+
+
+def test_an_organisations_rule_stops_a_commit_once_unless_the_package_overrules_it(organisation):
+    result = try_commit(organisation, {"tools/main.py": "eval(text)\n"})
+    assert result.code == 1 and result.err.count("[forbidden]") == 1
+    within(organisation, "tools").ok("supersede", "org-no-eval", "Tools may evaluate their own config.")
+    assert try_commit(organisation, {}).code == 0
+    assert try_commit(organisation, {"packages/api/main.py": "eval(text)\n"}).code == 1
+
+
+def test_a_secret_in_the_submodule_blocks_the_commit_that_takes_it_in(organisation):
+    within(organisation, "vendor/org").commit({"memory/notes.md": f"Use {fake_token()}\n"})
+    result = try_commit(organisation, {})
+    assert result.code == 1 and "vendor/org/memory/notes.md:1:" in result.err
+
+
+def test_a_vendored_memory_gets_no_review_and_no_log(mono):
+    mono.write({"memory/decay-policy.md": mono.read("memory/decay-policy.md") + "- extends: tools\n"}).commit()
+    before = {path: data for path, data in mono.files().items() if path.startswith("tools/memory/")}
+    mono.commit({"tools/new.py": "x = 1\n"}, env={"AGENT_MEMORY_SESSION_WINDOW_MINUTES": "0"})
+    assert "tools" not in mono.ok("review", "--all", "--json").json["memories"]
+    assert {path: data for path, data in mono.files().items() if path.startswith("tools/memory/")} == before

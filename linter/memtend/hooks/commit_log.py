@@ -48,9 +48,12 @@ def latest_commit(root: str) -> Commit:
 def memory_that_needs_one(root: str, commit: Commit, window_minutes: int) -> str | None:
     """The package that should get a log, or "" for the root. A log in any memory that the commit touches is enough."""
     touched = [""] if has_memory(root) else []
-    touched += packages.writable(root, packages.holding(root, commit.paths))
+    if below := packages.holding(root, commit.paths):
+        from memtend.sources.vendored import own_packages  # few repositories have any
+
+        touched += own_packages(root, below)
     work = list(commit.paths)
-    for package in touched:
+    for package in ["", *below]:
         own = [path.removeprefix(package) for path in commit.paths if path.startswith(package)]
         if any(map(layout.is_log, own)):
             return None

@@ -14,7 +14,7 @@ from memtend.learn.proposal import FIELD
 from memtend.recall.fence import fenced
 from memtend.secrets.injection import suspicious
 from memtend.secrets.scanner import redact
-from memtend.store import files, git
+from memtend.store import files, git, packages
 
 _LIST_BYTES = 500
 _MOST_FIXES = 2
@@ -105,9 +105,15 @@ def _made_false(root: str, changed: Collection[str], known: Collection[str]) -> 
     from memtend.checks.drift import drifted  # a session that changed nothing does not load the memory
     from memtend.store.workspace import HookWorkspace
 
-    with HookWorkspace(root) as workspace:
-        found = drifted(workspace, changed, _DRIFT_SECONDS)
-    return {each: failed[0].message for each, failed in found.items() if each not in known and footer.is_id(each)}
+    deadline = time.monotonic() + _DRIFT_SECONDS
+    made_false = {}
+    for package in ["", *packages.holding(root, changed)]:
+        own = [path.removeprefix(package) for path in changed if path.startswith(package)]
+        with HookWorkspace(packages.root_of(root, package)) as workspace:
+            found = drifted(workspace, own, max(deadline - time.monotonic(), 0.1))
+        where = f" (the fact is in {package}, so run the command there)" if package else ""
+        made_false |= {each: failed[0].message + where for each, failed in found.items()}
+    return {each: message for each, message in made_false.items() if each not in known and footer.is_id(each)}
 
 
 def _ask_to_mend(made_false: dict[str, str]) -> str:
@@ -134,7 +140,10 @@ def _unlogged(root: str, changes: _Changes) -> list[str]:
     logged = max((moment for path, moment in changes.logs.items() if _is_finished(root, path)), default=0.0)
     later = [path for path, moment in changes.files.items() if moment > logged]
     # A write to the memory puts its log on disk first, so its other files are always later.
-    return [path for path in later if not layout.in_memory(path)] if logged else later
+    if not logged:
+        return later
+    memories = tuple(package + layout.MEMORY_FOLDER for package in ["", *packages.holding(root, later)])
+    return [path for path in later if not path.startswith(memories)]
 
 
 def _own_changes(root: str, session: AgentSession, others: Sequence[AgentSession]) -> _Changes:
@@ -144,9 +153,11 @@ def _own_changes(root: str, session: AgentSession, others: Sequence[AgentSession
         moment = _changed_at(os.path.join(root, path))
         if moment < session.started:
             continue
-        if layout.is_log(path) and not session.is_anothers(others, path, moment):
+        if _is_log(path) and not session.is_anothers(others, path, moment):
             changes.logs[path] = moment
-        elif not path.startswith(layout.SESSIONS) and (own := session.own_change(others, path, moment)):
+        elif not layout.from_memory_on(path).startswith(layout.SESSIONS) and (
+            own := session.own_change(others, path, moment)
+        ):
             changes.files[path] = own
     return changes
 
@@ -156,7 +167,9 @@ def _changed_paths(root: str, started: float) -> list[str]:
     prefix = git.line(root, "rev-parse", "--show-prefix")
     status = ("status", "--porcelain", "-z", "--no-renames")
     rows = git.split(git.attempt(root, *status, "--untracked-files=no", "--", "."))
-    rows += git.split(git.attempt(root, *status, "--untracked-files=all", "--", layout.SESSIONS))
+    touched = packages.holding(root, [row[3:].removeprefix(prefix) for row in rows])
+    folders = [package + layout.SESSIONS for package in ["", *touched]]
+    rows += git.split(git.attempt(root, *status, "--untracked-files=all", "--", *folders))
     paths = [row[3:].removeprefix(prefix) for row in rows]
     if started:
         since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started))
@@ -164,9 +177,14 @@ def _changed_paths(root: str, started: float) -> list[str]:
         paths += [
             path
             for path in git.committed_paths(root, since)
-            if not layout.is_log(path) or layout.log_time(layout.stem(path)) >= since
+            if not _is_log(path) or layout.log_time(layout.stem(path)) >= since
         ]
     return list(dict.fromkeys(paths))
+
+
+def _is_log(path: str) -> bool:
+    """Of this memory or of a package's."""
+    return layout.is_log(layout.from_memory_on(path))
 
 
 def _changed_at(location: str) -> float:

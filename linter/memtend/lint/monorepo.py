@@ -46,12 +46,13 @@ def joined(root: str, by_package: Mapping[str, Sequence[Finding]]) -> list[Findi
 
 
 def _not_overruled(root: str, package: str, outer: list[Finding]) -> list[Finding]:
-    """Nearer wins: an outer rule does not bind in a package that has superseded it."""
+    """Nearer wins: an outer rule does not bind in a package that has superseded it, or has a fact with its id."""
     breaches = [found for found in outer if found.rule == forbidden.id and found.path.startswith(package)]
     if not breaches:
         return outer
     with Workspace(packages.root_of(root, package)) as workspace:
-        overruled = {found for found in breaches if found.fact in workspace.memory.successors}
+        replaced = {*workspace.memory.successors, *(fact.id for fact in workspace.memory.live)}
+    overruled = {found for found in breaches if found.fact in replaced}
     return [found for found in outer if found not in overruled]
 
 

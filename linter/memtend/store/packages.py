@@ -24,16 +24,11 @@ def holding(root: str, paths: Iterable[str]) -> list[str]:
 
 
 def set_up(root: str) -> list[str]:
-    """Every package whose memory is this repository's to write."""
+    """Every package where `init` has run."""
     options = ("-z", "--cached", "--others", "--exclude-standard")
     listing = git.attempt(root, "--no-literal-pathspecs", "ls-files", *options, "--", f"*/{layout.MANAGED_RECORD}")
     folders = [path.removesuffix(layout.MANAGED_RECORD) for path in sorted(git.split(listing))]
-    return writable(root, [folder for folder in folders if has_memory(os.path.join(root, folder))])
-
-
-def writable(root: str, found: Iterable[str]) -> list[str]:
-    """Those where `init` has run."""
-    return [package for package in found if is_set_up(root_of(root, package))]
+    return [folder for folder in folders if has_memory(os.path.join(root, folder))]
 
 
 def root_of(root: str, package: str) -> str:

@@ -1,6 +1,8 @@
 """Reviewing every memory of a monorepo in one run, as the scheduled job does."""
 
 from memtend.core.errors import Refusal
+from memtend.harnesses.harness import agent_name
+from memtend.sources.vendored import own_packages
 from memtend.store import packages
 from memtend.store.root import has_memory
 from memtend.write.review import review
@@ -11,13 +13,12 @@ def review_all(writer: Writer, if_due: bool) -> Receipt:
     """One receipt for all. Its result holds each memory's own, by folder; "." is the root."""
     receipts = {}
     own = [""] if has_memory(writer.root) else []
-    for package in own + packages.set_up(writer.root):
+    for package in own + own_packages(writer.root, packages.set_up(writer.root)):
         try:
             receipts[package] = review(writer._replace(root=packages.root_of(writer.root, package)), if_due)
         except Refusal as error:
             raise Refusal(_from(package, error.message), error.help) from None
-    first, *_ = receipts.values()
-    total = Receipt(first.agent, None, [], [], [], [], first.dry_run, "", {"memories": {}})
+    total = Receipt(agent_name(writer.agent), None, [], [], [], [], writer.dry_run, "", {"memories": {}})
     for package, receipt in receipts.items():
         total.changed.extend(package + path for path in receipt.changed)
         total.messages.extend(_from(package, message) for message in receipt.messages)
