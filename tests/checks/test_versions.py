@@ -28,6 +28,10 @@ def test_a_version_is_read(path, text):
     assert [version for _, version in versions.given(text, "shop")] == ["4.2.1"]
 
 
+def test_each_choice_of_a_range_counts():
+    assert versions.given('"vue": "^2.6 || ^3.3"', "Vue") == [("vue", "2.6"), ("vue", "3.3")]
+
+
 def test_the_next_dependency_does_not_lend_its_version():
     assert versions.given('dependencies = ["shop", "s3>=1.0"]\nshop\n2fa==1.0', "shop") == []
 

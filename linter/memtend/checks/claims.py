@@ -19,6 +19,7 @@ _CODE_ASSIGNMENT = re.compile(
     rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?"
     r"(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
 )
+_GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
 _ELEMENT = re.compile(r"<([\w.-]+)>([^<>]+)</\1>")
 _TASK = re.compile(r"(make|npm run|pnpm run|yarn run) ([a-z][\w:-]*)(?: .*)?")
 _PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
@@ -27,7 +28,7 @@ _SHAPED = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
 _LINKS = {"is", "are", "=", ":", "of", "to", "at", "equals", "be", "stays", "remains", "defaults", "default", "set"}
 _FILLERS = {"now", "currently", "still", "always", "exactly", "must", "should", "capped", "pinned", "fixed", "limited"}
 _BEFORE_VERSION = _LINKS | _FILLERS | {"version", "on", "(", ">", "least", "locked", "held"}
-_HISTORY = {"in", "since", "before", "after", "until", "from", "than", "under"}
+_HISTORY = {"in", "since", "before", "after", "until"}
 _REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:[@: ]|[=>~]=)(.+)")
 _BOUND = re.compile(
     r"(?:^|\b(?:is|are|be|stays?|remains?|kept) )(?:at (?:least|most)|above|below|under|over|between|about|around"
@@ -129,7 +130,7 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
 
 
 def _mention(piece: Piece) -> Mention | None:
-    text, is_marked = piece.text, piece.kind != WORD
+    text, is_marked = _GO_RECEIVER.sub(r"\1", piece.text), piece.kind != WORD
     if (place := _PATH.fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):
         return Mention(_dotted(place[2]), is_marked=True)
     if name := _CODE_NAME.fullmatch(text):

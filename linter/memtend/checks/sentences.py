@@ -42,16 +42,16 @@ _UNSETTLED = _phrases(
 )
 # These turn away from the names that follow them.
 _TURNS_AWAY = _phrases(
-    r"not|never|no|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|stop(?:s|ped)? \w+ing|away from|ban(?:s|ned)?"
+    r"not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|removed|deleted|dropped|rejected|deprecated|legacy|old|former|renamed from"
-    r"|was(?= \d)|over(?= _)|their|upstream|had(?= an?\b)"
+    r"|was(?= \d)|over(?= _)|their|upstream|had(?= an?\b)|stop(?:s|ped)? \w+ing"
 )
 # These turn away from the names before them.
 _LEAVES_BEHIND = _phrases(r"(?:replaced|superseded) (?:by|with)|renamed to")
 # A negated one of these asks that the thing stays: "never bypass `check`".
 _KEEPS = _phrases(
     r"(?:remov|delet|renam|chang|bypass|skip|forget|edit|touch|modif|mov|rais|lower|duplicat|cop|reimplement|overrid"
-    r"|increas|decreas|reduc|alter)\w{0,4}|without|except|outside|other than"
+    r"|increas|decreas|reduc|alter)\w{0,4}|without|unless|except|outside|other than"
 )
 
 

@@ -10,6 +10,7 @@ _MANIFEST = re.compile(
 )
 _COMMENT = re.compile(r"(?<!\S)(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)")
 _VERSION = r"\d{1,9}(?:\.\d{1,9}){0,3}"
+_EITHER = rf"{_VERSION}(?: ?\|\|? ?[\^~>=]{{0,2}}{_VERSION})*"
 # As in `"react": "^18`, `[dependencies.clap] version = "2`, `junit</artifactId> <version>4` or `kotlinVersion = '1`.
 _BETWEEN = r"(?:\[[\w,-]+\](?=[<>=~]))?(?:(?:</artifactId>)?\W{0,40}?_?version\b)?(?:[^\w\n<]|<(?![/a-z])){1,40}v?"
 # A longer name that ends in this one is another package, unless what comes first only says that it is needed.
@@ -30,7 +31,8 @@ def given(text: str, name: str) -> list[tuple[str, str]]:
     """Each version that follows a name, with the name as the text spells it."""
     if name.lower() not in text.lower():
         return []
-    return re.findall(rf"(?i){_START}({re.escape(name)}){_BETWEEN}({_VERSION})(?!\d)", _COMMENT.sub("", text))
+    found = re.findall(rf"(?i){_START}({re.escape(name)}){_BETWEEN}({_EITHER})(?!\d)", _COMMENT.sub("", text))
+    return [(spelled, version) for spelled, listed in found for version in re.findall(_VERSION, listed)]
 
 
 def is_named(text: str, name: str) -> bool:
