@@ -109,7 +109,7 @@ MAVEN = Project(
         "mvnw": "#!/bin/sh\n",
     },
     facts={
-        "maven-stack": "Java `21` is the version that `pom.xml` asks for.",
+        "maven-stack": "Java `21` is the version that `pom.xml` compiles for.",
         "maven-package-manager": "Maven resolves the dependencies and runs the build, from `pom.xml`.",
         "maven-package": "`pom.xml` describes the artifact `shop`.",
         "maven-dependencies": "The dependencies in `pom.xml` include `guava`.",

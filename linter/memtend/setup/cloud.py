@@ -63,6 +63,7 @@ def command(source: str, with_mcp: bool) -> str:
     `source` has passed the check for CI jobs, so it holds no quote, `$`, backtick or backslash.
     """
     if with_mcp:
+        source = source.replace("git+file:///", "git+file://localhost/")  # after a name, older pips want a host
         source = f"memtend[mcp] @ {source}" if "://" in source else f"{source}[mcp]"
     steps = (
         # tomllib came with Python 3.11.

@@ -15,6 +15,7 @@ from memtend.setup.stack.screening import is_quotable
 _MOST_COMMANDS = 4
 # YAML's aliases can make a small file stand for a huge one.
 _MOST_STEPS = 500
+_MOST_LINES = 50
 _CHECKS_CODE = re.compile(
     r"(?<![^ /:])(?:tests?|lint|build|check|verify|vet|clippy|typecheck|pytest|tox|nox|ruff|mypy|flake8|pre-commit run"
     r"|eslint|tsc|jest|vitest|rspec|rubocop|rake|phpunit|phpstan|golangci-lint|nextest|ctest|--check)(?![^ :])"
@@ -47,22 +48,23 @@ def readers(folder: Folder) -> Iterator[claims.Reader]:
 
 def _reader(file: File, steps_of: Callable[[Any], Iterator[_Step]]) -> claims.Reader:
     def commands(_: Folder) -> Found:
-        found = {}
+        found: dict[str, tuple[_Step, str]] = {}
         for step in islice(steps_of(file.yaml()), _MOST_STEPS):
+            place = f" in `{step.folder}`" if step.folder not in ("", ".", "./") else ""
             for command in _commands(step):
-                place = f" in `{step.folder}`" if step.folder not in ("", ".", "./") else ""
-                found[f"`{command}`{place}"] = _check(file, step, command)
+                found.setdefault(f"`{command}`{place}", (step, command))
         if shown := list(found)[:_MOST_COMMANDS]:
             text = f"CI's commands in `{file.path}` include {'; '.join(shown)}."
-            yield Claim(file.name.strip(".").partition(".")[0], text, [found[each] for each in shown])
+            yield Claim(file.name.strip(".").partition(".")[0], text, [_check(file, *found[each]) for each in shown])
 
     return commands
 
 
 def _commands(step: _Step) -> list[str]:
-    lines = takewhile(lambda line: not _CHANGES_CONTEXT.match(line), map(str.strip, step.script.split("\n")))
-    plain = [line for line in lines if is_quotable(line) and not re.search(r"\$|\{\{|<<| #", line + step.folder)]
-    return [line for line in plain if _CHECKS_CODE.search(line) and not _DOES_SOMETHING_ELSE.match(line)]
+    script = map(str.strip, step.script.split("\n", _MOST_LINES)[:_MOST_LINES])
+    lines = takewhile(lambda line: not _CHANGES_CONTEXT.match(line), script)
+    checking = [line for line in lines if _CHECKS_CODE.search(line) and not _DOES_SOMETHING_ELSE.match(line)]
+    return [line for line in checking if not re.search(r"\$|\{\{|<<| #", line + step.folder) and is_quotable(line)]
 
 
 def _check(file: File, step: _Step, command: str) -> Check:

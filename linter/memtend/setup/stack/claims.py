@@ -10,6 +10,8 @@ from memtend.setup.stack.folder import File, Folder
 # Topics, which end a fact's id, and purposes of tasks.
 STACK, VERSION, PACKAGE, MANAGER, WORKSPACE = "stack", "version", "package", "package-manager", "workspace"
 TEST, LINT, BUILD = "test", "lint", "build"
+# The version that code is compiled for may be older than the one that builds it.
+TARGETS = "compiles for"
 
 _MOST_NAMED = 8
 _PLAIN_NAME = re.compile(r"[\w@:][\w@/.:+*-]{0,79}", re.ASCII)
@@ -60,10 +62,10 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def language(name: str, file: File, version: str = "", check: Check | None = None) -> Found:
+def language(name: str, file: File, version: str = "", check: Check | None = None, verb: str = "asks for") -> Found:
     """The version is left out if there is no check for it."""
     if version and check:
-        yield Claim(STACK, f"{name} `{version}` is the version that `{file.path}` asks for.", [check])
+        yield Claim(STACK, f"{name} `{version}` is the version that `{file.path}` {verb}.", [check])
     yield Claim(STACK, f"{name} is in use, with the manifest `{file.path}`.", [file.exists()])
 
 

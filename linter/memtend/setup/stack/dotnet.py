@@ -21,7 +21,7 @@ def read(folder: Folder) -> Found:
         project = file.xml()
         for tag in ("TargetFramework", "TargetFrameworks"):
             if re.fullmatch(r"[\w.;-]+", target := project.findtext(f"PropertyGroup/{tag}", "").strip()):
-                yield from claims.language(".NET", file, target, Check(file.path, SETS, tag, target))
+                yield from claims.language(".NET", file, target, Check(file.path, SETS, tag, target), claims.TARGETS)
         yield from claims.language(".NET", file)
         yield from claims.dependencies(file, [each.get("Include", "") for each in project.iter("PackageReference")])
     yield from claims.locked(folder, {"packages.lock.json": "NuGet"})

@@ -33,7 +33,8 @@ def maven(folder: Folder) -> Found:
     project = file.xml()
     for place in _JAVA_VERSIONS:
         if re.fullmatch(r"[\d.]+", version := project.findtext(place, "").strip()):
-            yield from claims.language("Java", file, version, Check(file.path, SETS, place.split("/")[-1], version))
+            check = Check(file.path, SETS, place.split("/")[-1], version)
+            yield from claims.language("Java", file, version, check, claims.TARGETS)
     yield from claims.language("Maven", file)
     yield Claim(MANAGER, f"Maven resolves the dependencies and runs the build, from `{file.path}`.", [file.exists()])
     yield from _wrapper("Maven", folder.file(".mvn/wrapper/maven-wrapper.properties"))
@@ -55,7 +56,7 @@ def gradle(folder: Folder) -> Found:
     if not (file := folder.file("build.gradle.kts", "build.gradle") or settings):
         return
     for line in file.find(_GRADLE_JAVA):
-        yield from claims.language("Java", file, line[1].replace("_", "."), file.has(line.string))
+        yield from claims.language("Java", file, line[1].replace("_", "."), file.has(line.string), claims.TARGETS)
     yield from claims.language("Gradle", file)
     yield from _wrapper("Gradle", folder.file("gradle/wrapper/gradle-wrapper.properties"))
     for line in settings.find(r"rootProject\.name ?= ?['\"]([\w.-]+)['\"]$"):
