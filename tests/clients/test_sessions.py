@@ -5,10 +5,14 @@ import json
 import re
 import textwrap
 
+import pytest
+
 from tests.support import CHECKOUT
 
 AWKWARD = """Run `make clean` first, since "$HOME/.cache" isn't shared; it costs $5 and $(whoami) pays."""
 REMINDER = "no log covers"
+# `opencode run` ends before a reminder can come, so test_opencode.py tries that on its server.
+reminded_in_one_run = pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot"], indirect=True)
 BUILD = """\
 if [ ! -e build/schema.json ]; then
   echo "Error: schema file build/schema.json not found" >&2
@@ -67,6 +71,7 @@ def test_a_known_failure_brings_its_fix(agent):
     assert "sh generate-schema.sh" in after.partition("seen in this project before")[2]
 
 
+@reminded_in_one_run
 def test_the_stop_reminder_comes_once(agent):
     agent.repo.commit()
     requests = agent.session(["shell", "echo 'print(2)' >> app.py"])
@@ -74,11 +79,13 @@ def test_the_stop_reminder_comes_once(agent):
     assert [REMINDER in request for request in requests] == [False, False, True]
 
 
+@reminded_in_one_run
 def test_a_session_that_only_reads_is_not_reminded(agent):
     agent.repo.commit()
     assert not any(REMINDER in request for request in agent.session(["read", "app.py"]))
 
 
+@reminded_in_one_run
 def test_the_reminders_command_runs_where_the_shell_does_not_see_memtend(agent):
     agent.repo.commit()
     reminded = agent.session(["shell", "echo 'print(2)' >> app.py"], tool_on_path=False)[-1]
