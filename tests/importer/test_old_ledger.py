@@ -39,3 +39,12 @@ def test_a_statement_that_it_could_not_tell_apart_is_new(repo, change):
     repo.commit(WRITTEN | change)
     assert [rules_added(repo), rules_added(repo)] == [1, 0]
     assert "`cp -R`" in repo.read(INSTRUCTIONS)
+
+
+def test_dated_lines_that_it_kept_as_one_paragraph_are_known(repo):
+    source, lines = "memory-bank/progress.md", "[2025-03-01] - Fixed login\n[2025-03-02] - Fixed search\n"
+    page = f"# 2025-03-02, imported from `{source}`\n\n{lines}"
+    files = {LEDGER: f"0123456789ab {source}\n", "memory/imported/2025-03-02-memory-bank-progress.md": page}
+    repo.commit(files | {source: f"{lines}[2025-03-03] - Fixed refunds\n"})
+    summary = repo.ok("import", "--json").json["summary"]
+    assert (summary["history"], summary["known"]) == (1, 2)

@@ -24,7 +24,7 @@ _SET_ASIDE = (
     r"|(?:open|future) (?:questions|decisions)|(?:table of )?contents|toc)"
 )
 _UNDECIDED = (
-    r"(?i)\b(?:consider(?:ing|ed)?|under consideration|evaluat(?:e|ing)|exploring|whether|undecided|TBD|maybe|propos\w+"
+    r"(?i)\b(?:consider(?:ing|ed|ation)?|suggestion|evaluat(?:e|ing)|exploring|whether|undecided|TBD|maybe|propos\w+"
     r"|pending|(?:needs?|yet|still) to (?:be )?(?:decide|determine|choose)\w*|to be (?:decided|determined))\b"
     r"|(?m:[?？]\W{0,4}$)|^\W*(?:~~|option\b|none\b|n/a\b)|^\[[^\[\]]*\]$"
 )

@@ -6,6 +6,7 @@ in every clone, whatever becomes of it: reworded, archived, closed or deleted.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Ledger:
     """`entries` are pairs of a fingerprint and its source."""
 
     def __init__(self, memory: Memory) -> None:
+        self._memory = memory
         text = memory.source(layout.IMPORT_LEDGER).text
         self.entries: set[tuple[str, str]] = set(re.findall(r"(?m)^[ \t]*([0-9a-f]{12})[ \t]+(\S+)", text))
         self._stored = len(self.entries)
@@ -59,6 +61,16 @@ class Ledger:
         for fact in self._facts.get("", ()):
             for number in re.findall(r"\(ADR-(\d{1,8})\)", fact.text):
                 self._adr_words.setdefault(int(number), set()).update(terms(fact.text) - {"adr", number})
+
+    @cached_property
+    def _history(self) -> dict[str, list[str]]:
+        """The text of each imported page, by its source."""
+        pages: dict[str, list[str]] = {}
+        for path in self._memory.paths:
+            if layout.is_page(path, layout.IMPORTED):
+                text = self._memory.source(path).text
+                pages.setdefault(text.partition("`")[2].partition("`")[0], []).append(text)
+        return pages
 
     @property
     def has_grown(self) -> bool:
@@ -83,10 +95,13 @@ class Ledger:
 
     def judge(self, source: str, items: Sequence[Item]) -> list[Judged]:
         keys = self._keys.get(source, set())
+        facts, pages = [], ""
         # A fingerprint of today's shows that all of the source has been given them.
-        facts = self._facts.get(source, []) if keys.isdisjoint(item.key for item in items) else []
-        facts = [fact for fact in facts if not fact.scope and fingerprint(Item(FACT, uncited(fact), 0, 0)) not in keys]
-        old = OldImport(keys, self._texts.get(source, ()), facts, items)
+        if keys and keys.isdisjoint(item.key for item in items):
+            facts = [fact for fact in self._facts.get(source, []) if not fact.scope]
+            facts = [fact for fact in facts if fingerprint(Item(FACT, uncited(fact), 0, 0)) not in keys]
+            pages = "\n".join([*self._texts.get(source, ()), *self._history.get(source, ())])
+        old = OldImport(keys, self._texts.get(source, ()), facts, pages, items)
         known = [(item.key, source) in self.entries or old.took(item) for item in items]
         return [
             Judged(item, KNOWN if is_known else self._news(item)) for item, is_known in zip(items, known, strict=True)

@@ -17,15 +17,18 @@ _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 class OldImport:
-    """Of one source: its keys in the ledger, the texts that memory holds of it, and the facts that 0.1.0 made."""
+    """Of one source: its keys in the ledger, the texts that memory holds of it, and what 0.1.0 wrote from it."""
 
-    def __init__(self, keys: set[str], stored: Iterable[str], facts: Sequence[Fact], items: Sequence[Item]) -> None:
+    def __init__(
+        self, keys: set[str], stored: Iterable[str], facts: Sequence[Fact], pages: str, items: Sequence[Item]
+    ) -> None:
         self._keys, self._items = keys, items
         self._facts = [(fact, _words(uncited(fact))) for fact in facts]
         self._stored: dict[str, set[str]] = {}
         for text in stored:
             spellings = {essence(text), essence(re.sub(_FORMATTER_ESCAPE, "", text))}
             self._stored.setdefault(loosely(text), set()).update(spellings)
+        self._lines = {essence(line) for line in pages.split("\n")}
 
     def took(self, item: Item) -> bool:
         if not self._keys:
@@ -34,13 +37,14 @@ class OldImport:
             # A loose fingerprint cannot tell `cp -r` from `cp -R`. The memory can.
             twins = self._stored.get(loosely(item.text))
             return not twins or essence(item.text) in twins
+        # It cut paragraphs at other lines.
+        if self._lines.issuperset(essence(line) for line in item.text.split("\n")):
+            return True
         return self._is_in_a_fact(item) or (bool(item.parts) and all(map(self.took, item.parts)))
 
     def _is_in_a_fact(self, item: Item) -> bool:
         """It put sub-headings before a fact's words, and cut a record's decision short."""
-        if not self._facts:
-            return False
-        if item.kind != FACT or item.globs or item.parts:
+        if item.kind != FACT or item.globs or item.parts or not self._facts:
             words = _words(item.text)
             return any(words <= theirs for _, theirs in self._facts)
         near = [each for each in self._items if item.line <= each.line <= item.last_line]

@@ -10,6 +10,7 @@ from memtend.importer import decisions, facts, ledger, memories, pages, sources,
 from memtend.importer.facts import Entry
 from memtend.importer.items import FACT, HISTORY, NEW, PERSONAL, RULE, THREAD, Document, Item, Outcome, Skip
 from memtend.importer.ledger import Judged, Ledger
+from memtend.setup.init import first_few
 from memtend.write import quoting, session_log
 from memtend.write.draft import Draft
 
@@ -101,9 +102,13 @@ def _log(draft: Draft, outcomes: Sequence[Outcome], was_open: bool) -> None:
 def _point_out_dropped(draft: Draft, entries: Sequence[Entry], changed: set[str]) -> None:
     """A changed source no longer gives these: a task was ticked, say, or a record rejected. A person retires them."""
     said = {(each.source_field, "" if each.item.record else essence(each.text)) for each in entries}
+    dropped: dict[tuple[str, str], list[str]] = {}
     for fact in draft.memory.current:
         source = fact.fields.get("source", "")
         is_said = (source, "") in said or (source, essence(fact.text)) in said
         if ledger.source_of(fact) in changed and not (is_said or fact.is_closed):
-            cure = f"thread close {fact.id} OUTCOME" if fact.is_thread else f"supersede {fact.id}"
-            draft.warnings.append(f"{source} no longer gives {fact.id}; if it is out of date: memtend {cure}")
+            cure = "thread close ID OUTCOME" if fact.is_thread else "supersede ID"
+            dropped.setdefault((ledger.source_of(fact), cure), []).append(fact.id)
+    for (source, cure), ids in dropped.items():
+        command = cure.replace("ID", ids[0]) if len(ids) == 1 else cure
+        draft.warnings.append(f"{source} no longer gives {first_few(ids)}; to retire one: memtend {command}")

@@ -26,6 +26,7 @@ from memtend.importer.items import (
 )
 from memtend.importer.ledger import Ledger
 from memtend.importer.sources import Gathered, gather
+from memtend.setup.init import first_few
 from memtend.store import personal, walk
 from memtend.store.workspace import Workspace
 from memtend.write.draft import Draft
@@ -199,8 +200,7 @@ def _sharing_warning(outcomes: Sequence[Outcome], gathered: Gathered) -> Iterato
     }
     exposed = [each.source for each in outcomes if each.source in unshared and each.added.keys() - {PERSONAL}]
     if exposed:
-        more = f" and {len(exposed) - 3} more" if len(exposed) > 3 else ""
-        names = ", ".join(exposed[:3]) + more
+        names = first_few(exposed)
         yield f"git does not share {names}, but will share what was imported: read the diff before you commit"
 
 
