@@ -73,7 +73,7 @@ def test_a_record_that_decides_in_a_picture_is_history(repo, decision):
     assert_in_history(repo, "grew")
 
 
-@pytest.mark.parametrize("folder", ["test/", "src/test/resources/"])
+@pytest.mark.parametrize("folder", ["test/", "src/test/resources/", "core/integration-tests/"])
 def test_records_among_test_data_are_skipped(repo, folder):
     result = imported(repo, {folder + path: text for path, text in nygard(1, "Use MySQL").items()})
     assert (result["changed"], [each["source"] for each in result["skipped"]]) == ([], [folder])
@@ -109,3 +109,8 @@ def test_finished_work_opens_no_thread(repo):
     )
     assert imported(repo, {"memory-bank/progress.md": text})["summary"]["threads"] == 0
     assert_in_history(repo, "Coupons")
+
+
+def test_many_files_of_history_share_one_line_of_the_summary(repo):
+    repo.write({f"memory-bank/{number:02}.md": f"Notes of day {number}.\n" for number in range(30)})
+    assert repo.ok("import").out.splitlines()[0].endswith("memory-bank/02.md and 27 more: history only")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import CONTINUITY, continuity
+from tests.support import CONTINUITY, continuity, fact
 
 LEDGER = "memory/imported/ledger.list"
 INSTRUCTIONS = "memory/instructions.md"
@@ -48,3 +48,12 @@ def test_dated_lines_that_it_kept_as_one_paragraph_are_known(repo):
     repo.commit(files | {source: f"{lines}[2025-03-03] - Fixed refunds\n"})
     summary = repo.ok("import", "--json").json["summary"]
     assert (summary["history"], summary["known"]) == (1, 2)
+
+
+def test_a_decision_that_it_took_for_a_record_is_known(repo):
+    source = "memory-bank/decisionLog.md"
+    old = fact("use-pnpm", f"**Packages.** Use pnpm 9 (ADR-1) See `{source}`.", source=f"{source}#adr-1")
+    text = "# Log\n\n## Decisions\n\n### 1. Packages\n\n**Decision:** Use pnpm 9\n\n**Why:** disk\n"
+    repo.commit({CONTINUITY: continuity(old), LEDGER: f"8520c9ab2309 {source}\n", source: text})
+    result = repo.ok("import", "--json").json
+    assert (result["summary"]["facts"], result["warnings"]) == (0, [])

@@ -74,9 +74,9 @@ def labelled(section: Sequence[Block]) -> Iterator[Item]:
     title = one_line(re.sub(r"^\d+[.)] |\*\*", "", headings[-1])) if len(headings) > 1 else ""
     if re.fullmatch(rf"{_HEADING}|(?:\w+ )?{statuses.ANY_PART}", markdown.plain_title(title)):
         title = ""
+    date = date_in(" ".join(headings[-1:])) or date_in(statuses.value(text, ("date",)))
     for said in after_labels(text, NAMES[1:]):
         if is_made(said):
-            date = date_in(" ".join(headings[-1:])) or date_in(statuses.value(text, ("date",)))
             yield Item(FACT, titled(title, said), section[0].line, section[-1].last_line, date=date)
 
 

@@ -23,7 +23,7 @@ class OldImport:
         self, keys: set[str], stored: Iterable[str], facts: Sequence[Fact], pages: str, items: Sequence[Item]
     ) -> None:
         self._keys, self._items = keys, items
-        self._facts = [(fact, _words(uncited(fact))) for fact in facts]
+        self._facts = [(fact, _words(unnumbered(fact))) for fact in facts]
         self._stored: dict[str, set[str]] = {}
         for text in stored:
             spellings = {essence(text), essence(re.sub(_FORMATTER_ESCAPE, "", text))}
@@ -59,6 +59,11 @@ class OldImport:
 
 def uncited(fact: Fact) -> str:
     return re.sub(r"\sSee `[^`]+`\.$", "", fact.text)
+
+
+def unnumbered(fact: Fact) -> str:
+    """It took any numbered heading of a log for an ADR's."""
+    return re.sub(r"\s\(ADR-\d+\)$", "", uncited(fact))
 
 
 def loosely(text: str) -> str:

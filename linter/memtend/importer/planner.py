@@ -10,6 +10,7 @@ from memtend.importer import decisions, facts, ledger, memories, pages, sources,
 from memtend.importer.facts import Entry
 from memtend.importer.items import FACT, HISTORY, NEW, PERSONAL, RULE, THREAD, Document, Item, Outcome, Skip
 from memtend.importer.ledger import Judged, Ledger
+from memtend.importer.old_ledger import unnumbered
 from memtend.setup.init import first_few
 from memtend.write import quoting, session_log
 from memtend.write.draft import Draft
@@ -105,7 +106,7 @@ def _point_out_dropped(draft: Draft, entries: Sequence[Entry], changed: set[str]
     dropped: dict[tuple[str, str], list[str]] = {}
     for fact in draft.memory.current:
         source = fact.fields.get("source", "")
-        is_said = (source, "") in said or (source, essence(fact.text)) in said
+        is_said = (source, "") in said or (ledger.source_of(fact), essence(unnumbered(fact))) in said
         if ledger.source_of(fact) in changed and not (is_said or fact.is_closed):
             cure = "thread close ID OUTCOME" if fact.is_thread else "supersede ID"
             dropped.setdefault((ledger.source_of(fact), cure), []).append(fact.id)

@@ -42,6 +42,8 @@ _KINDS = {
     SKILL: ("skill", "skills"),
     PERSONAL: ("personal preference", "preferences"),
 }
+# More files than this that gave only history share one line.
+_MOST_LISTED = 20
 
 
 def importable(root: str) -> list[str]:
@@ -157,6 +159,10 @@ def _reported(receipt: Receipt, outcomes: Sequence[Outcome], gathered: Gathered)
 
 
 def _added_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    past = [each.source for each in outcomes if each.added.keys() == {HISTORY}]
+    if len(past) > _MOST_LISTED:
+        yield f"{first_few(past)}: history only"
+        outcomes = [each for each in outcomes if each.added.keys() != {HISTORY}]
     for outcome in outcomes:
         parts = _counts(outcome.added)
         if merged := outcome.verdicts[DUPLICATE]:

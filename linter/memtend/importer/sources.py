@@ -70,7 +70,7 @@ _TOOL_FOLDERS = {*(folder.partition("/")[0] for folder in _SKILL_FOLDERS), ".dev
 # What is kept in these describes some other project.
 _SAMPLE_FOLDER = r"(?:^|/)(?:_*fixtures_*|testdata|examples?|samples?|templates?|tests?/resources)/"
 # Rules in these are for the tests, but records and notes are test data.
-_TEST_FOLDER = r"(?i)(?:^|/)(?:_*tests?_*|test[-_]\w+)/"
+_TEST_FOLDER = r"(?i)(?:^|/)(?:[\w-]*[-_])?tests?(?:[-_]\w*)?/"
 
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _OURS = (f"{layout.MEMORY}/", f"{layout.SKILLS}/")

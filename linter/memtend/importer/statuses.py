@@ -19,7 +19,8 @@ REPLACED_BY = r"(?i)\b(?:super[sc]e+ded|replaced)(?:[ \t]+(?:on )?[\d-]{10})?[ _
 NAMES = ("status", "state", "estado", "statut", "stato", "статус", "ステータス", "状態", "状态", "상태")
 # The labels of a record's other parts.
 ANY_PART = (
-    r"(?i:status|date|context|rationale|reason\w*|why|impact|impl\w+(?: details)?|consequences|alternatives[\w ]{0,30})"
+    r"(?i:status|date|context|rationale|reason\w*|why|impact|details|impl\w+(?: details)?|consequences"
+    r"|alternatives[\w ]{0,30})"
 )
 # "**Status:** x", "- Status: x", "| Status | x |" and "**Decision.** x", also after a dot that parts two of them.
 _LABEL = r"(?im)(?:^|[·|])[ \t>|*_+-]{0,8}(?:NAMES)(?:[*_]{0,2}[ \t]?[:：|]|\.[*_]{2})[*_]{0,2}+[ \t]*+"
