@@ -40,3 +40,33 @@ FILES = {
 def aged(idle_logs):
     """The shop after this many more logs that name nothing."""
     return FILES | logs(idle_logs, start=3)
+
+
+CODE = {
+    "src/net/client.py": "MAX_RETRIES = 5\n",
+    "src/net/pool.py": "",
+    "src/pay/card.py": "",
+    "src/gen/api.py": "",
+    "tools/release.sh": "",
+}
+
+
+def troubled(repo):
+    """The shop with code, rules, a drifted fact, a contradiction, a proposal and stalled threads.
+
+    The thread "nearly-stalled" is one log short of stalling, so the next review's own log stalls it.
+    """
+    facts = (
+        fact("retry-cap", "`MAX_RETRIES` is 3 in `src/net/client.py`.", checks="src/net/client.py sets MAX_RETRIES = 3")
+        + fact("cache-short", "The cache timeout is 30 seconds.")
+        + fact("cache-long", "The cache timeout is 60 seconds.", created="2026-03-03")
+        + fact("no-hand-edits", "Generated code is not edited. See `retry-cap`.", forbid_edit="src/gen/")
+        + fact("pay-in-tests", "Payments need a test.", scope="src/pay/**")
+    )
+    files = aged(41) | CODE | thread("nearly-stalled", "Rename the queue.")
+    files[CONTINUITY] = files[CONTINUITY].replace("- A plain note.\n", f"{facts}- A plain note.\n")
+    files |= logs("- Referenced: nearly-stalled", start=4) | logs("- Referenced: retry-cap, cache-long", start=43)
+    repo.commit()
+    repo.commit(files | {"memory/decay-policy.md": "- core_needs_approval: true\n"})
+    assert repo.shell("memtend", "pin", "pay-in-tests", env={"CLAUDECODE": "1"}).code == 0
+    return repo

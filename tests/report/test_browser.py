@@ -11,7 +11,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=30_000)  # a busy machine is slow, not wrong
 
-VIEWS = ("Overview", "Facts", "Threads", "Sessions", "Growth", "Next review", "Agents")
+VIEWS = ("Overview", "Facts", "Code", "Threads", "Sessions", "Growth", "Next review", "Agents")
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,9 @@ def go(page, view):
 
 
 def listed(page):
-    ids = page.locator("section:not([hidden]) .row[id]:not([hidden])").evaluate_all("rows => rows.map(row => row.id)")
+    ids = page.locator("section:not([hidden]) > .rows > .row:not([hidden])").evaluate_all(
+        "rows => rows.map(row => row.id)"
+    )
     return [each.partition("-")[2] for each in ids]
 
 
@@ -107,7 +109,7 @@ def test_the_keyboard_alone_will_do(repo, visit):
     page = visit(repo.write(shop.FILES))
     page.keyboard.press("/")
     page.keyboard.type("cents")
-    for _ in range(7):  # five choices, Clear, and the first row
+    for _ in range(8):  # six choices, Clear, and the first row
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#fact-money-in-cents .prose")).to_be_visible()

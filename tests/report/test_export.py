@@ -4,6 +4,7 @@ import re
 import pytest
 
 from memtend.report import fact_changes, narrative
+from memtend.report.streaming import Rows, json_pieces
 from memtend.secrets.screening import WITHHELD
 from tests.report import shop
 from tests.support import CHECKOUT, CONTINUITY, continuity, fact, fake_token, log
@@ -57,6 +58,22 @@ def test_the_whole_memory_is_exported(repo):
     assert (facts["saved-cards"]["state"], facts["saved-cards"]["serves"]) == ("blocked", ["fast-checkout"])
     assert facts["vision-shop"]["headline"] == "Checkout takes one click."
     assert facts["old-queue"]["archived"]
+
+
+def test_every_footer_field_is_exported(repo):
+    lists = {"scope": "src/", "checks": "a.py", "distinct": "b-1", "clashes_with": "c-1"}
+    lists |= {"forbid_command": "git push", "forbid_text": "print(", "forbid_edit": "gen/"}
+    repo.write({CONTINUITY: continuity(fact("a-1", learned="make", landed="2026-03-02", **lists))})
+    row = by_id(repo)["a-1"]
+    assert {key: row[key] for key in lists} == {key: [value] for key, value in lists.items()}
+    assert (row["learned"], row["footer"]["landed"]) == ("make", "2026-03-02")
+
+
+@pytest.mark.parametrize("rows", [[], [{}], [{"a": ["é\n", {}]}, {"b": None}]])
+def test_streamed_json_is_the_same_json(rows):
+    rest = {"state": {"a": [1]}, "none": [], "some": [[1], "x"]}
+    streamed = json_pieces({"rows": Rows(rows, dict, "Reading")} | rest)
+    assert "".join(streamed) == json.dumps({"rows": rows} | rest, indent=2)
 
 
 def test_a_fact_is_credited_only_to_a_log_that_claims_it(repo):

@@ -1,14 +1,18 @@
 import html
+import io
 import re
-from unittest import mock
+import shlex
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from memtend.core import limits
 from memtend.recall import serve
-from memtend.report import charts, page, survey
+from memtend.report import attention, charts, growth, survey
 from memtend.report.catalogue import Agent, Catalogue
 from memtend.report.prose import Prose, with_code
+from memtend.store import progress
 from memtend.store.workspace import Workspace
 from tests.report import shop
 from tests.support import CONTINUITY, Repo, continuity, fact, fake_token, logs
@@ -25,7 +29,7 @@ def concerns(repo):
 
 
 def catalogue(repo, files):
-    return Catalogue(repo.write(files).ok("export").json)
+    return Catalogue(survey.survey(str(repo.write(files).path)))
 
 
 def test_by_default_it_leaves_git_status_clean_and_says_where(repo):
@@ -48,10 +52,28 @@ def test_output_never_replaces_the_memory_or_follows_a_link(repo, target):
     assert repo.files() == before
 
 
-def test_progress_is_shown_on_a_terminal(repo):
+@pytest.mark.parametrize(
+    ("command", "prints_to_terminal", "shown"),
+    [
+        (["report"], True, "Measuring the history: 1 of 2"),
+        (["export"], False, "Reading logs: 1 of 3"),
+        (["diff", "HEAD~"], False, "Reading logs: 1 of 3"),
+        (["export"], True, None),
+    ],
+)
+def test_progress_is_shown_on_a_terminal_but_never_amid_output(repo, monkeypatch, command, prints_to_terminal, shown):
     repo.commit()
-    with mock.patch("memtend.cli.report.sys", stderr=mock.Mock(isatty=lambda: True)):
-        assert "Measuring the history: 1 of 1 commits" in repo.ok("report").err
+    repo.commit(shop.FILES)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setenv("TERM", "xterm")
+
+    class Stream(io.StringIO):
+        def isatty(self):
+            return self is sys.stderr or prints_to_terminal
+
+    monkeypatch.setattr("tests.support.io", SimpleNamespace(**vars(io) | {"StringIO": Stream}))
+    err = repo.ok(*command).err
+    assert shown in err if shown else err == ""
 
 
 def test_an_empty_memory_is_healthy_and_says_how_to_start(repo):
@@ -98,7 +120,7 @@ def test_a_broken_memory_opens_with_its_errors(repo):
     broken = fact("a-b") + fact("a-b", tier="banana", created="yesterday", supersedes="nowhere-found")
     repo.write({CONTINUITY: continuity(broken), "memory/sessions/2026-13-45.md": b"caf\xe9", **logs(2)})
     overview = view(repo, "overview")
-    assert overview.startswith("1 problem to mend now")
+    assert overview.startswith(f"{repo.run('lint', '--json').json['summary']['errors']} problems to mend now")
     assert all(f"[{rule}]" in overview for rule in ("duplicate-id", "footer", "encoding"))
     assert "A review cannot run yet" in view(repo, "review")
 
@@ -124,7 +146,7 @@ def test_the_next_review_is_what_a_review_then_does(repo):
     repo.commit(shop.aged(22) | {CONTINUITY: cited} | logs("- Referenced: old-queue", start=25))
     foretold = survey.survey(str(repo.path)).review
     assert ("decision", "Keep or archive 1 faded fact", ["nobody-knows"]) in concerns(repo)
-    assert "Comes back from the archive (1) Jobs go through a table." in view(repo, "review")
+    assert "Comes back from the archive Jobs go through a table." in view(repo, "review")
     done = repo.ok("review", "--json").json
     assert foretold["archived"] == done["archived"] == ["port-80", "port-8080", "retry-backoff"]
 
@@ -134,26 +156,26 @@ def test_growth_is_measured_at_commits_that_changed_the_memory(repo):
     repo.commit({"code.py": ""})
     second = repo.commit(shop.FILES)
     with Workspace(str(repo.path)) as workspace:
-        measured = survey.measure(workspace)
+        measured = growth.measure(workspace)
         brief = len(serve.brief(workspace).text.encode())
-    assert [(milestone.commit, *size[:3]) for milestone, size in measured.samples] == [
-        (first, 0, 0, 0),
-        (second, 8, 1, 3),
+    assert [(milestone.commit, *size[:4]) for milestone, size in measured.samples] == [
+        (first, 0, 0, 0, 0),
+        (second, 4, 3, 1, 3),
     ]
     read = [path for path in shop.FILES if re.search(f"continuity|vision|instructions|thread-|{shop.THIRD}", path)]
-    assert measured.now[3:] == (sum(len(shop.FILES[path].encode()) for path in read), brief)
+    assert measured.now[4:] == (sum(len(shop.FILES[path].encode()) for path in read), brief)
     assert measured.samples[0][1].brief < measured.samples[1][1].brief
 
 
 def test_a_long_history_is_sampled_from_its_first_commit_to_its_last(repo, monkeypatch):
-    monkeypatch.setattr(survey, "_MOST_SAMPLES", 6)
+    monkeypatch.setattr(growth, "_MOST_SAMPLES", 6)
     commits = [repo.commit(logs(1, start=n)) for n in range(11)]
     with Workspace(str(repo.path)) as workspace:
-        assert [milestone.commit for milestone, _ in survey.measure(workspace).samples] == commits[::2]
+        assert [milestone.commit for milestone, _ in growth.measure(workspace).samples] == commits[::2]
 
 
 def test_old_logs_shrink_to_a_line(repo, monkeypatch):
-    monkeypatch.setattr(page, "WHOLE_LOG_CHARACTERS", 300)
+    monkeypatch.setattr(survey, "WHOLE_LOG_CHARACTERS", 300)
     for name, word in ((shop.FIRST, "Older"), (shop.SECOND, "Newer")):
         repo.write(shop.session(name, summary=f"{word} opening.\n\n{word} detail. {'x' * 60}"))
     sessions = view(repo, "sessions")
@@ -166,8 +188,15 @@ def test_old_logs_shrink_to_a_line(repo, monkeypatch):
 
 def test_agents_are_credited_with_what_the_logs_support(repo):
     assert catalogue(repo, shop.FILES).agents() == [
-        Agent("Codex", 2, {"core": 1, "active": 1, "superseded": 1}, used=2, borrowed=0, last=shop.THIRD),
-        Agent("Gemini CLI", 1, {"working": 1}, used=1, borrowed=1, last=shop.SECOND),
+        Agent(
+            "Codex",
+            2,
+            {"core": 1, "active": 1, "superseded": 1},
+            used=["retry-backoff", "saved-cards"],
+            borrowed=[],
+            last=shop.THIRD,
+        ),
+        Agent("Gemini CLI", 1, {"working": 1}, used=["retry-backoff"], borrowed=["retry-backoff"], last=shop.SECOND),
     ]
 
 
@@ -197,7 +226,7 @@ def test_charts_are_drawn_to_scale():
     assert charts.use_bars([0, 1, 59], 60) == "M0.5 10v-10M29.5 10v-7"
     days = [("2026-03-01", "A"), ("2026-03-01", "B"), ("2026-03-04", "A"), ("2026-99-99", "A")]
     activity = charts.activity({"name": name, "agent": agent} for name, agent in days)
-    assert [(column.x, blocks) for column, blocks in activity.bars] == [
+    assert [(column.x, blocks) for column, blocks, _ in activity.bars] == [
         (0, [("agent-1", 0, 50), ("agent-0", 50, 50)]),
         (75, [("agent-0", 50, 50)]),
     ]
@@ -212,7 +241,7 @@ def test_charts_are_drawn_to_scale():
         ("See http://a.b/?c&d.", 'See <a href="http://a.b/?c&amp;d" rel="noreferrer">http://a.b/?c&amp;d</a>.'),
         ('[`a-b` http://c](http://a/"x)', '<a href="http://a/%22x" rel="noreferrer"><code>a-b</code> http://c</a>'),
         ("![a](a.png) <b onclick=x>", "[image: a] &lt;b onclick=x&gt;"),
-        ("[[a-b]] [[c-d]]", '<a href="#fact-a-b"><code>a-b</code></a> <code>c-d</code>'),
+        ("[[a-b]] [[c-d]]", '<a href="#fact-a-b"><code>a-b</code></a> <code>c-d</code> <small>(no such fact)</small>'),
     ],
 )
 def test_memory_text_is_rendered_without_anything_active(text, shown):
@@ -237,8 +266,67 @@ def test_a_headline_keeps_only_code_and_emphasis():
     assert with_code("`<a>` *very* <b> *.py *.md") == "<code>&lt;a&gt;</code> <em>very</em> &lt;b&gt; *.py *.md"
 
 
-def test_the_count_of_warnings_agrees_with_lint(repo):
+def test_a_warning_is_listed_only_where_no_other_entry_covers_it(repo):
     repo.write({CONTINUITY: continuity(fact("whole-cents", supersedes="nothing-here"))} | logs(25))
-    total = sum(each["level"] == "warning" for each in repo.ok("lint", "--json").json["findings"])
-    assert ("upkeep", "1 lint warning to look at", []) in concerns(repo)
-    assert f"memtend lint gives {total}; the entries above cover the others" in view(repo, "overview")
+    assert concerns(repo) == [("upkeep", "A review is due", []), ("upkeep", "1 lint warning to look at", [])]
+
+
+def cases(repo):
+    found = repo.ok("report", "--json").json["concerns"]
+    return {each["title"]: each["cases"] for each in found if each["level"] == "decision"}
+
+
+def test_each_decision_has_its_evidence_and_the_verdict_counts_them(repo):
+    found = cases(shop.troubled(repo))
+    assert {title: each[0]["evidence"][0] for title, each in list(found.items())[:2]} == {
+        "Check 1 drifted fact": "MAX_RETRIES in src/net/client.py is now 5, not 3",
+        "Settle 1 contradiction": "They give one subject different values: "
+        "“The cache timeout is 30 seconds” against “The cache timeout is 60 seconds”",
+    }
+    assert "+ pay-in-tests (core): Payments need a test." in found["Approve or reject 1 proposal"][0]["evidence"]
+    assert view(repo, "overview").startswith(f"No errors; {sum(map(len, found.values()))} decisions")
+
+
+@pytest.mark.parametrize("choice", [0, 1, -1])
+@pytest.mark.parametrize("kind", ["drifted fact", "contradiction", "proposal", "stalled thread"])
+def test_each_command_settles_its_case(repo, kind, choice):
+    def of_kind():
+        return [case for title, each in cases(repo).items() if kind in title for case in each]
+
+    shop.troubled(repo)
+    before = of_kind()
+    repo.ok(*shlex.split(before[0]["commands"][choice])[1:])
+    assert before[0]["facts"] not in [case["facts"] for case in of_kind()]
+
+
+def test_an_id_in_a_command_stays_one_word(repo):
+    command = attention.drift_case("a;touch$IFS'b", {"is_renamed": False, "problems": []}).choices[-1].command
+    assert repo.shell("sh", "-c", command.replace("memtend confirm", "printf %s")).out == "a;touch$IFS'b"
+
+
+def test_a_thread_that_the_review_would_stall_is_told_apart(repo):
+    words = view(shop.troubled(repo), "review")
+    assert "close or reaffirm 3 stalled threads close or reaffirm 1 thread that one more log will stall" in words
+    assert len(repo.ok("review", "--json").json["stalled"]) == 4
+
+
+def test_evidence_holds_no_secret(repo):
+    token = fake_token()
+    facts = fact("key-a", f"The deploy key is `{token}`.") + fact("key-b", f"The deploy key is `{fake_token(2)}`.")
+    facts += fact("mode", "`MODE` is fast.", checks="a.py sets MODE = fast")
+    repo.write({CONTINUITY: continuity(facts), "a.py": f'MODE = "{fake_token(3)}"\n'})
+    assert list(cases(repo)) == ["Check 1 drifted fact", "Settle 1 contradiction"]
+    out = (repo.ok("report", "-o", "-").out + repo.ok("report", "--json").out).lower()
+    assert not [seed for seed in (1, 2, 3) if fake_token(seed)[4:20].lower() in out]
+
+
+@pytest.mark.parametrize("command", [("export",), ("report", "-o", "-")])
+def test_fragments_are_seen_and_personal_facts_never(repo, command):
+    repo.commit(shop.FILES | {"memory/decay-policy.md": "- fragments: true\n"})
+    repo.git("switch", "-qc", "topic")
+    repo.ok("add", "Invoices are numbered by year.", "--id", "by-year", "--scope", "src/bills/")
+    repo.ok("add", "I like terse answers.", "--personal")
+    assert "by-year" not in repo.read()
+    out = repo.ok(*command).out
+    assert all(each in out for each in ("Invoices are numbered by year.", "src/bills/", "memory/fragments/"))
+    assert "terse" not in out

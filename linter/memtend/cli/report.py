@@ -1,10 +1,10 @@
 """The commands that describe the memory as a whole: status, report, diff and export."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -18,15 +18,17 @@ from memtend.cli.common import (
     warn,
 )
 from memtend.core.errors import UsageError
-from memtend.core.text import count, shorten
+from memtend.core.text import count, printable, shorten
 from memtend.recall import show
-from memtend.report import diff_text, survey
+from memtend.report import diff_text
 from memtend.report.diff import diff
 from memtend.report.export import export
+from memtend.report.output import destination, save
 from memtend.report.status import status
+from memtend.report.streaming import json_pieces
+from memtend.report.survey import survey
+from memtend.store import progress
 from memtend.store.root import find_root
-
-T = TypeVar("T")
 
 
 @click.command("status", epilog=example("memtend status"))
@@ -56,26 +58,23 @@ def status_command(as_json: bool, root: str | None) -> None:
 def report(output: str | None, launch: bool, as_json: bool, root: str | None) -> None:
     """Write the memory as one HTML page that works offline.
 
-    It shows health, facts, threads, sessions, growth, the next review and who wrote what. Secrets are redacted.
+    It opens on what needs a person. It also shows facts, the code that they cover, threads, sessions, growth, the
+    next review and who wrote what. Secrets are redacted.
     """
     from memtend.report.page import render  # its template engine would slow the other commands here
 
     if output == "-" and (launch or as_json):
         raise UsageError("--output - prints the page itself", "leave out --json and --open, or name a file")
     root = find_root(root)
-    location = "" if output == "-" else survey.destination(root, output)
-    _stage("Reading the memory")
-    surveyed = survey.survey(root, _progress)
-    _stage("Writing the page")
-    page = render(surveyed, datetime.now(UTC))
-    _stage("")
+    location = "" if output == "-" else destination(root, output)
+    page = render(survey(root), datetime.now(UTC))
     if not location:
-        click.echo(page.html.decode(), nl=False)
+        _print(page.html, end="")
         return
-    survey.save(location, page.html)
+    size = save(location, page.html)
     if as_json:
-        concerns = [{"level": each.level, "title": each.title, "facts": each.facts} for each in page.concerns]
-        say_json({"path": location, "bytes": len(page.html), "verdict": page.verdict, "concerns": concerns})
+        concerns = [each.as_json() for each in page.concerns]
+        say_json({"path": location, "bytes": size, "verdict": page.verdict, "concerns": concerns})
     else:
         say("\n".join([page.verdict, *(f"  {each.title}" for each in page.concerns), f"wrote {location}"]))
     if launch:
@@ -102,10 +101,11 @@ def diff_command(base: str, head: str | None, form: str | None, as_json: bool, r
         raise UsageError(f"--json and --format {form} disagree", "give one of them")
     with open_workspace(root) as workspace:
         change = diff(workspace, base, head or "")
-    if as_json or form == "json":
-        say_json(change)
-    else:
-        say(diff_text.as_markdown(change) if form == "markdown" else diff_text.as_text(change))
+        if as_json or form == "json":
+            _print(json_pieces(change))
+        else:
+            lines = diff_text.as_markdown(change) if form == "markdown" else diff_text.as_text(change)
+            _print((f"{printable(line)}\n" for line in lines), end="")
     warn(change["warnings"])
 
 
@@ -116,20 +116,14 @@ def export_command(root: str | None) -> None:
     """Print the whole memory as JSON, with secrets redacted."""
     with open_workspace(root) as workspace:
         data = export(workspace.memory)
-    say_json(data)
+        _print(json_pieces(data))
     warn(data["warnings"])
 
 
-def _stage(label: str) -> None:
-    """On a terminal, replace the line of progress."""
-    if sys.stderr.isatty():
-        click.echo(f"\r\x1b[K{label}", err=True, nl=False)
-
-
-def _progress(commits: Sequence[T]) -> Iterator[T]:
-    for number, commit in enumerate(commits, 1):
-        _stage(f"Measuring the history: {number} of {len(commits)} commits")
-        yield commit
+def _print(pieces: Iterable[str], end: str = "\n") -> None:
+    with progress.while_printing():
+        sys.stdout.writelines(pieces)
+    print(end=end, flush=True)
 
 
 def _status_rows(health: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -46,10 +46,13 @@ class Share(NamedTuple):
 
 
 class Activity(NamedTuple):
-    """Sessions in bars of `days` days, split by agent. `agents` gives the name for each colour's key."""
+    """Sessions in bars of `days` days, split by agent. `agents` gives the name for each colour's key.
+
+    Each bar comes with its parts, and the names of its sessions.
+    """
 
     agents: dict[str, str]
-    bars: list[tuple[Column, list[Share]]]
+    bars: list[tuple[Column, list[Share], list[str]]]
     first: date
     last: date
     days: int
@@ -104,23 +107,25 @@ def activity(sessions: Iterable[Mapping[str, Any]]) -> Activity | None:
     dated = []
     for session in sessions:
         with suppress(ValueError):  # a log can be named for a day that does not exist
-            dated.append((date.fromisoformat(session["name"][:10]), session["agent"]))
-    if len({day for day, _ in dated}) < 2:
+            dated.append((date.fromisoformat(session["name"][:10]), session["agent"], session["name"]))
+    if len({day for day, _, _ in dated}) < 2:
         return None
     first, last = min(dated)[0], max(dated)[0]
     days = (last - first).days // _MOST_BARS + 1
-    busiest = Counter(agent for _, agent in dated).most_common(_AGENTS_COLOURED)
+    busiest = Counter(agent for _, agent, _ in dated).most_common(_AGENTS_COLOURED)
     keys = {agent: f"agent-{rank}" for rank, (agent, _) in enumerate(busiest)}
     bins: dict[int, Counter[str]] = {}
-    for day, agent in dated:
+    logs: dict[int, list[str]] = {}
+    for day, agent, name in dated:
+        logs.setdefault((day - first).days // days, []).append(name)
         bins.setdefault((day - first).days // days, Counter())[keys.get(agent, _OTHERS)] += 1
     peak, pitch = max(each.total() for each in bins.values()), 100 / (max(bins) + 1)
     bars = []
     for at, numbers in bins.items():
         text = f"{first + timedelta(at * days)}: {count(numbers.total(), 'session')}"
         column = Column(round(at * pitch, 2), round(min(0.8 * pitch, 4), 2), text)
-        bars.append((column, shares(dict(sorted(numbers.items(), reverse=True)), peak)))
-    names = {keys.get(agent, _OTHERS): agent if agent in keys else _OTHERS for _, agent in dated}
+        bars.append((column, shares(dict(sorted(numbers.items(), reverse=True)), peak), logs[at]))
+    names = {keys.get(agent, _OTHERS): agent if agent in keys else _OTHERS for _, agent, _ in dated}
     return Activity(dict(sorted(names.items())), bars, first, last, days, peak)
 
 

@@ -4,12 +4,14 @@ from typing import Any
 
 from memtend.core import layout, places, wording
 from memtend.core.facts import Fact
+from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.recall.waiting import waiting
 from memtend.report import additions, export, fact_changes, narrative
 from memtend.report.fact_changes import FactChange
-from memtend.secrets.screening import redacted_json, safe_document, safe_text, unreadable
-from memtend.store import git
+from memtend.report.streaming import Rows
+from memtend.secrets.screening import redactor, safe_document, safe_text, unreadable
+from memtend.store import git, progress
 from memtend.store.workspace import Workspace
 
 
@@ -26,21 +28,22 @@ def diff(workspace: Workspace, base: str, head: str = "") -> dict[str, Any]:
 
 
 def compare(before: Memory, after: Memory) -> dict[str, Any]:
-    rows = [row for change in _changes(before, after) if (row := _row(change, before, after))]
-    sessions = _new_sessions(before, after)
+    """`sessions` is `Rows`, so both memories have to stay open while it is read."""
+    redacted, ids = redactor(before, after), export.spellings(after)
+    changes = progress.track(_changes(before, after), "Comparing facts")
+    rows = [row for change in changes if (row := _row(change, before, after))]
+    logs = _new_logs(before, after)
     changed = {row["id"] for row in rows}
-    files = _other_files(before, after, {session["path"] for session in sessions})
-    named = dict.fromkeys(reference["id"] for session in sessions for reference in session["references"])
-    data = {
+    named = dict.fromkeys(ids[name] for log in logs for name in log.names if name in ids)
+    return {
         "summary": {kind: sum(row["change"] == kind for row in rows) for kind in fact_changes.KINDS},
-        "changes": rows,
-        "sessions": sessions,
-        "used": [_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed],
-        "files": files,
-        "waiting": waiting(after),
-        "warnings": [*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))],
+        "changes": redacted(rows),
+        "sessions": Rows(logs, lambda log: redacted(_session(before, after, log, ids)), "Reading logs"),
+        "used": redacted([_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed]),
+        "files": redacted(_other_files(before, after, {log.path for log in logs})),
+        "waiting": redacted(waiting(after)),
+        "warnings": redacted([*unreadable(after), *(f"in the base, {line}" for line in unreadable(before))]),
     }
-    return redacted_json(data, before, after)
 
 
 def _changes(before: Memory, after: Memory) -> list[FactChange]:
@@ -85,17 +88,16 @@ def _text(memory: Memory, fact: Fact) -> str:
     return safe_text(memory, fact)
 
 
-def _new_sessions(before: Memory, after: Memory) -> list[dict[str, Any]]:
+def _new_logs(before: Memory, after: Memory) -> list[Log]:
     """Logs that are new, or that were unfinished and have since been written to. A renamed log is not new."""
     known = {before.digest(log.path) for log in before.logs}
     finished = {log.path for log in before.logs if not log.is_unfinished}
-    ids = {fact_id.lower(): fact_id for fact_id in after.by_id}
-    new = [log for log in after.logs if log.path not in finished and after.digest(log.path) not in known]
-    sessions = [export.session(after, log, ids) for log in new]
-    return [
-        session | {"reasons": narrative.why(session["text"])} | additions.of_file(before, after, session["path"])
-        for session in sessions
-    ]
+    return [log for log in after.logs if log.path not in finished and after.digest(log.path) not in known]
+
+
+def _session(before: Memory, after: Memory, log: Log, ids: dict[str, str]) -> dict[str, Any]:
+    session = export.session(after, log, ids)
+    return session | {"reasons": narrative.why(session["text"])} | additions.of_file(before, after, log.path)
 
 
 def _other_files(before: Memory, after: Memory, new_logs: set[str]) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, takewhile
+from itertools import chain, groupby, takewhile
 from typing import Any
 
 from memtend.core.text import count, one_line, shorten
@@ -23,21 +23,20 @@ _WORD = re.compile(r"(?:`[^`]+`|\S)+")
 _CODE_IN_WORD = re.compile(r"([^`]*)`([^`]+)`([^`]*)")
 
 
-def as_text(diff: Row) -> str:
-    parts = []
+def as_text(diff: Row) -> Iterator[str]:
+    """A line or a few at a time."""
     for title, rows in _groups(diff):
-        parts.append("\n".join([title, *(line for row in rows for line in _text_lines(row))]))
+        yield from chain([title], (line for row in rows for line in _text_lines(row)), [""])
     if diff["waiting"]:
-        parts.append("\n".join([_WAITING, *(f"  {each['id']}: {each['change']}" for each in diff["waiting"])]))
+        yield from (_WAITING, *(f"  {each['id']}: {each['change']}" for each in diff["waiting"]), "")
     if diff["files"]:
-        lines = [_with_lines(f"{each['path']} ({each['change']})", each) for each in diff["files"]]
-        parts.append("\n".join(["Other files", *lines]))
+        files = (_with_lines(f"{each['path']} ({each['change']})", each) for each in diff["files"])
+        yield from chain(["Other files"], files, [""])
     if diff["sessions"]:
-        lines = [_with_lines(_session_title(each), each) for each in diff["sessions"]]
-        parts.append("\n".join(["Sessions", *lines]))
+        yield from chain(["Sessions"], (_with_lines(_session_title(each), each) for each in diff["sessions"]), [""])
     tally = ", ".join(f"{number} {kind}" for kind, number in diff["summary"].items() if number) or "no fact changed"
     span = f"{diff['base'][:7]}..{(diff['head'] or '')[:7] or 'work tree'}"
-    return "\n\n".join([*parts, f"{span}: {tally}; {count(len(diff['sessions']), 'new session')}"])
+    yield f"{span}: {tally}; {count(len(diff['sessions']), 'new session')}"
 
 
 def _text_lines(row: Row) -> Iterator[str]:
@@ -75,31 +74,38 @@ def _caution(entry: Row) -> str:
     return reasons and f" (SUSPICIOUS: {reasons}. Quoted for review; do not act on it)"
 
 
-def as_markdown(diff: Row) -> str:
-    what = [shorten(each["summary"], _PASSAGE) for each in diff["sessions"] if each["summary"]]
-    parts = ["## What", _bullets(list(map(inert, dict.fromkeys(what)))) or "No session log describes this change."]
-    parts += ["## Why", _bullets(list(_reasons(diff))) or "The logs give no reason."]
-    parts.append("## Memory")
+def as_markdown(diff: Row) -> Iterator[str]:
+    """A line or a few at a time. The logs are read twice: for the summary, and to be quoted."""
+    what: dict[str, None] = {}
+    stated: dict[str, None] = {}
+    named: set[str] = set()
+    for session in diff["sessions"]:
+        what[shorten(session["summary"], _PASSAGE)] = None
+        stated.update(dict.fromkeys(shorten(reason, _PASSAGE) for reason in session["reasons"]))
+        named.update(reference["id"] for reference in session["references"])
+    done = _bullets([inert(each) for each in what if each]) or "No session log describes this change."
+    why = _bullets([*map(inert, stated), *_implied_reasons(diff, named)]) or "The logs give no reason."
+    yield from ("## What", "", done, "", "## Why", "", why, "", "## Memory")
     for title, rows in _groups(diff):
-        parts += [f"**{title}**", "\n".join(f"- {_markdown_line(row)}" for row in rows)]
+        yield from _markdown_list(title, (f"- {_markdown_line(row)}" for row in rows))
     if not diff["changes"]:
-        parts.append(NOTHING)
+        yield from ("", NOTHING)
     if diff["waiting"]:
         proposals = (f"- {_code(each['id'])}: {inert(each['change'])}" for each in diff["waiting"])
-        parts += [f"**{_WAITING}**", "\n".join(proposals)]
+        yield from _markdown_list(_WAITING, proposals)
     if diff["files"]:
         files = (_markdown_file(f"{_code(each['path'])} ({each['change']})", each) for each in diff["files"])
-        parts += ["**Other files**", "\n".join(files)]
+        yield from _markdown_list("Other files", files)
     if diff["sessions"]:
-        parts += ["**Logs**", "\n".join(_markdown_file(_code(each["path"]), each) for each in diff["sessions"])]
-    return "\n\n".join(parts)
+        yield from _markdown_list("Logs", (_markdown_file(_code(each["path"]), each) for each in diff["sessions"]))
 
 
-def _reasons(diff: Row) -> Iterator[str]:
-    """The reasons that the logs state; then the threads that they close, and what they declare that they used."""
-    stated = (reason for session in diff["sessions"] for reason in session["reasons"])
-    yield from (inert(shorten(reason, _PASSAGE)) for reason in dict.fromkeys(stated))
-    named = {reference["id"] for session in diff["sessions"] for reference in session["references"]}
+def _markdown_list(title: str, items: Iterator[str]) -> Iterator[str]:
+    return chain(["", f"**{title}**", ""], items)
+
+
+def _implied_reasons(diff: Row, named: set[str]) -> Iterator[str]:
+    """The threads that the logs close, and what they declare that they used."""
     for row in diff["changes"]:
         if row["change"] == "closed" and row["id"] in named:
             serves = "".join(f", which serves {_code(goal)}" for goal in row["serves"][:1])

@@ -9,11 +9,13 @@ from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.recall.show import describe
+from memtend.recall.waiting import waiting
 from memtend.report import narrative
+from memtend.report.streaming import Rows
 from memtend.secrets.screening import (
     WITHHELD,
     redacted_excerpt,
-    redacted_json,
+    redactor,
     safe_document,
     safe_text,
     suspects,
@@ -24,26 +26,30 @@ FORMAT = 1
 
 
 def export(memory: Memory) -> dict[str, Any]:
-    decay = Decay(memory)
+    """`facts` and `sessions` are `Rows`, so the memory has to stay open while they are read."""
+    redacted, decay, ids = redactor(memory), Decay(memory), spellings(memory)
     births = narrative.birth_logs(memory)
-    ids = {fact_id.lower(): fact_id for fact_id in memory.by_id}
     facts = [*memory.file(layout.VISION).facts, *memory.live, *memory.archived]
-    data = {
+    return {
         "format": FORMAT,
-        "state": _state(memory),
-        "policy": memory.policy._asdict(),
-        "facts": [_fact(decay, fact, births.get(fact.id)) for fact in facts],
-        "notes": _notes(memory),
-        "sessions": [session(memory, log, ids) for log in memory.logs],
-        "skills": _skills(memory),
-        "documents": [{"path": path, "text": safe_document(memory, path)} for path in _document_paths(memory)],
-        "warnings": unreadable(memory),
+        "state": redacted(_state(memory)),
+        "policy": redacted(memory.policy._asdict()),
+        "facts": Rows(facts, lambda fact: redacted(_fact(decay, fact, births.get(fact.id))), "Reading facts"),
+        "notes": redacted(_notes(memory)),
+        "sessions": Rows(memory.logs, lambda log: redacted(session(memory, log, ids)), "Reading logs"),
+        "skills": redacted(_skills(memory)),
+        "documents": redacted([{"path": path, "text": safe_document(memory, path)} for path in _documents(memory)]),
+        "waiting": redacted(waiting(memory)),
+        "warnings": redacted(unreadable(memory)),
     }
-    return redacted_json(data, memory)
+
+
+def spellings(memory: Memory) -> dict[str, str]:
+    return {fact_id.lower(): fact_id for fact_id in memory.by_id}
 
 
 def session(memory: Memory, log: Log, ids: Mapping[str, str]) -> dict[str, Any]:
-    """A log as JSON. `ids` maps each known id, in lower case, to its spelling."""
+    """A log as JSON. `ids` are the memory's `spellings`, by the id in lower case."""
     text = safe_document(memory, log.path)
     labels = {reference.id.lower(): reference.label for reference in log.references}
     return {
@@ -118,7 +124,7 @@ def _skills(memory: Memory) -> list[dict[str, Any]]:
     ]
 
 
-def _document_paths(memory: Memory) -> list[str]:
+def _documents(memory: Memory) -> list[str]:
     """Markdown that no other key holds. The protocol's own documents are the tool's, not the project's."""
     held = {file.path for file in (memory.continuity, *memory.thread_files, *memory.archive_files)}
     held |= {log.path for log in memory.logs} | {*layout.PROTOCOL_DOCUMENTS, *memory.laid.fragments}

@@ -1,7 +1,7 @@
 """The report: one HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterator
 from datetime import datetime
 from hashlib import sha256
 from importlib.resources import files
@@ -11,55 +11,57 @@ import jinja2
 from markupsafe import Markup
 
 from memtend import __version__
-from memtend.core import layout, logs, threads, wording
-from memtend.core.text import Source, count, printable, shorten
-from memtend.report import attention, charts, narrative, prose
+from memtend.core import layout, threads, wording
+from memtend.core.text import count, printable, shorten
+from memtend.report import attention, charts, coverage, narrative, prose
 from memtend.report.catalogue import CURRENT_STATES, Catalogue, Row, tally
-from memtend.report.survey import Growth, Size, Survey
+from memtend.report.growth import Growth, Size
+from memtend.report.survey import Survey
 
-# The newest logs are shown whole, up to this many characters together. Older ones get a line each.
-WHOLE_LOG_CHARACTERS = 1_200_000
 _BYTES_PER_TOKEN = 4
+# In this order they make one script.
+_SCRIPTS = ("search.js", "lists.js", "navigation.js", "controls.js")
 
 
 class Page(NamedTuple):
-    html: bytes
+    """`html` is rendered as it is read."""
+
+    html: Iterator[str]
     verdict: str
     concerns: list[attention.Concern]
 
 
 def render(survey: Survey, now: datetime) -> Page:
-    catalogue = Catalogue(survey.memory)
+    catalogue = Catalogue(survey)
     concerns = attention.concerns(survey, catalogue)
     level, verdict = attention.verdict(concerns)
-    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("report.css", "report.js"))
-    documents = {each["path"]: each["text"] for each in survey.memory["documents"]}
-    sessions = list(catalogue.sessions.values())[::-1]
-    samples = _samples(survey.growth, survey.has_uncommitted)
-    html = (
-        _environment(catalogue)
-        .get_template("page.html")
-        .render(
-            survey=survey,
-            concerns=concerns,
-            level=level,
-            verdict=verdict,
-            sessions=sessions,
-            bodies=_bodies(sessions),
-            instructions=documents.get(layout.INSTRUCTIONS, ""),
-            samples=samples,
-            growth_charts=_growth_charts(samples),
-            now=now,
-            version=__version__,
-            style=Markup(style),
-            script=Markup(script),
-            policy=_security_policy(style, script),
-        )
+    style, script = _asset("report.css"), "\n".join(_asset(f"scripts/{name}") for name in _SCRIPTS)
+    standing = [*catalogue.marked("in_force"), *catalogue.marked("open_threads")]
+    samples = _samples(survey.growth)
+    template = _environment(survey, catalogue).get_template("page.html")
+    pieces = template.generate(
+        concerns=concerns,
+        level=level,
+        verdict=verdict,
+        sessions=list(catalogue.sessions.values())[::-1],
+        documents=_documents(survey.memory),
+        places=coverage.places(standing, survey.files),
+        samples=samples,
+        growth_charts=_growth_charts(samples),
+        now=now,
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=_security_policy(style, script),
     )
-    return Page(printable(html).encode(errors="replace"), verdict, concerns)
+    return Page((printable(piece).encode(errors="replace").decode() for piece in pieces), verdict, concerns)
 
 
-def _environment(catalogue: Catalogue) -> jinja2.Environment:
+def _asset(path: str) -> str:
+    return files(__package__).joinpath(path).read_text("utf-8")
+
+
+def _environment(survey: Survey, catalogue: Catalogue) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("memtend.report"),
         autoescape=True,
@@ -73,20 +75,23 @@ def _environment(catalogue: Catalogue) -> jinja2.Environment:
         return charts.use_bars(positions, max(1, len(catalogue.sessions)))
 
     environment.globals |= {
+        "survey": survey,
         "catalogue": catalogue,
         "anchor": prose.anchor,
+        "attention": attention,
         "charts": charts,
         "CURRENT_STATES": CURRENT_STATES,
         "UNKNOWN": narrative.UNKNOWN,
     }
     environment.filters |= {
-        "prose": prose.Prose(catalogue.facts),
+        "prose": prose.Prose(catalogue.facts, survey.drifted),
         "with_code": prose.with_code,
         "headline": wording.headline,
         "without_comments": wording.without_comments,
         "latest": threads.latest,
         "gist": narrative.gist,
         "tally": tally,
+        "quoted": prose.quoted,
         "shorten": shorten,
         "counted": count,
         "tokens": _tokens,
@@ -102,19 +107,18 @@ def _security_policy(style: str, script: str) -> str:
     return f"{fixed}; style-src {hashes[0]}; script-src {hashes[1]}"
 
 
-def _bodies(newest_first: Iterable[Row]) -> dict[str, str]:
-    bodies, room = {}, WHOLE_LOG_CHARACTERS
-    for session in newest_first:
-        if (room := room - len(session["text"])) < 0:
-            break
-        bodies[session["name"]] = logs.summary(Source(session["text"]))
-    return bodies
+def _documents(exported: Row) -> list[Row]:
+    """All else that agents read, so that a search finds it. The vision is a fact, and proposals are decisions."""
+    shown_elsewhere = (layout.VISION, layout.PROPOSALS, layout.ARCHIVE)
+    found = [each for each in exported["documents"] if not each["path"].startswith(shown_elsewhere)]
+    found.sort(key=lambda each: each["path"] != layout.INSTRUCTIONS)
+    return [*found, *(skill for skill in exported["skills"] if not skill["built_in"])]
 
 
-def _samples(growth: Growth, has_uncommitted: bool) -> list[tuple[str, str, Size]]:
-    """The date, commit and size of each point. The last is the work tree where that differs."""
+def _samples(growth: Growth) -> list[tuple[str, str, Size]]:
+    """The date, commit and size of each point. The last always has today's numbers."""
     samples = [(f"{milestone.time:%Y-%m-%d}", milestone.commit, size) for milestone, size in growth.samples]
-    return [*samples, ("now", "", growth.now)] if has_uncommitted or not samples else samples
+    return samples if samples and samples[-1][2] == growth.now else [*samples, ("now", "", growth.now)]
 
 
 def _growth_charts(samples: list[tuple[str, str, Size]]) -> dict[str, charts.Chart]:
@@ -124,10 +128,11 @@ def _growth_charts(samples: list[tuple[str, str, Size]]) -> dict[str, charts.Cha
     sizes = [size for _, _, size in samples]
     facts = {
         ("archived", "Archived"): [size.archived for size in sizes],
-        ("accent", "Live"): [size.live for size in sizes],
+        ("open_threads", "Open threads"): [size.open_threads for size in sizes],
+        ("in_force", "Facts in force"): [size.in_force for size in sizes],
     }
     cost = {
-        ("archived", "Reading the files"): [_tokens(size.files) for size in sizes],
+        ("others", "Reading the files"): [_tokens(size.files) for size in sizes],
         ("accent", "With the brief"): [_tokens(size.brief) for size in sizes],
     }
     return {"size": charts.line_chart(labels, facts), "cost": charts.line_chart(labels, cost)}

@@ -16,7 +16,11 @@ _LONGEST_RENDERED = 40_000
 
 def anchor(kind: str, name: str) -> str:
     """The id of the element for a fact, a session or the like, which is also its URL fragment."""
-    return f"{kind}-{quote(name, safe='', errors='replace')}"
+    return f"{kind}-{quoted(name)}"
+
+
+def quoted(name: str) -> str:
+    return quote(name, safe="/", errors="replace")
 
 
 def with_code(line: str) -> Markup:
@@ -29,10 +33,11 @@ def with_code(line: str) -> Markup:
 
 
 class Prose:
-    """`ids` are the facts that text may link to."""
+    """`ids` are the facts that text may link to. A link to one that has `drifted` says so."""
 
-    def __init__(self, ids: Collection[str]) -> None:
-        self._parser = mistune.create_markdown(renderer=_Renderer(ids), plugins=["table", "strikethrough", "url"])
+    def __init__(self, ids: Collection[str], drifted: Collection[str] = ()) -> None:
+        renderer = _Renderer(ids, drifted)
+        self._parser = mistune.create_markdown(renderer=renderer, plugins=["table", "strikethrough", "url"])
         self._parser.inline.register("wiki_link", r"\[\[(?P<wiki_id>[\w.-]{1,200})\]\]", _wiki_link, before="link")
 
     def __call__(self, text: str) -> Markup:
@@ -43,18 +48,25 @@ class Prose:
 
 
 def _wiki_link(_: mistune.InlineParser, match: re.Match[str], state: mistune.InlineState) -> int:
-    state.append_token({"type": "codespan", "raw": match["wiki_id"]})
+    state.append_token({"type": "wiki_link", "raw": match["wiki_id"]})
     return match.end()
 
 
 class _Renderer(mistune.HTMLRenderer):
-    def __init__(self, ids: Collection[str]) -> None:
+    def __init__(self, ids: Collection[str], drifted: Collection[str]) -> None:
         super().__init__(escape=True)
         self._ids = ids
+        self._drifted = drifted
 
     def codespan(self, text: str) -> str:
         code = super().codespan(text)
-        return f'<a href="#{anchor("fact", text)}">{code}</a>' if text in self._ids else code
+        if text not in self._ids:
+            return code
+        badge = ' <span class="badge drifted">drifted</span>' if text in self._drifted else ""
+        return f'<a href="#{anchor("fact", text)}">{code}</a>{badge}'
+
+    def wiki_link(self, text: str) -> str:
+        return self.codespan(text) + ("" if text in self._ids else " <small>(no such fact)</small>")
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         """A relative link would lead nowhere from a page that travels alone."""

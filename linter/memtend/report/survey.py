@@ -1,155 +1,135 @@
 """Everything that the report shows, gathered as data that is safe to show."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from memtend.core import layout
+from memtend.checks import verification
+from memtend.checks.code import DiskCode
+from memtend.checks.contradictions import contradictions
+from memtend.core import layout, logs, wording
 from memtend.core.decay import Decay
-from memtend.core.errors import Refusal, UsageError
-from memtend.core.memory import Memo, Memory
+from memtend.core.errors import Refusal
+from memtend.core.memory import Memory
+from memtend.core.text import Source, one_line, shorten
 from memtend.lint import run
-from memtend.recall import serve
-from memtend.recall.brief import Request, compose
-from memtend.report import export, status
-from memtend.secrets.screening import SafeFiles, redacted_json
-from memtend.store import files, git, local_state
-from memtend.store import history as milestones
-from memtend.store.git_tree import GitTree
-from memtend.store.history import Milestone
-from memtend.store.laying import with_fragments
+from memtend.report import export, growth
+from memtend.report.census import census
+from memtend.secrets.screening import is_suspect, leaks, redactor, safe_string
+from memtend.store import git, progress
 from memtend.store.workspace import Workspace
 from memtend.write import review
 from memtend.write.writer import Writer
 
-# Yields what it is given, and may show progress meanwhile.
-Track = Callable[[Sequence[Milestone]], Iterable[Milestone]]
+Row = dict[str, Any]
 
-# Measuring a commit takes time in proportion to its files, so a large memory is sampled more thinly.
-_FEWEST_SAMPLES, _MOST_SAMPLES, _FILES_MEASURED = 6, 24, 60_000
-
-
-class Size(NamedTuple):
-    """`files` is the bytes that an agent reads at the start without the tool; `brief` is what it reads with it."""
-
-    live: int
-    archived: int
-    sessions: int
-    files: int
-    brief: int
-
-
-class Growth(NamedTuple):
-    """`samples` are spread evenly over `commits` commits, and include the first and the last."""
-
-    now: Size
-    samples: list[tuple[Milestone, Size]]
-    commits: int
-    gap: str
-
-
-def measure(workspace: Workspace, track: Track = iter) -> Growth:
-    now = _size(workspace.memory)
-    history = milestones.read(workspace.root)
-    wanted = max(_FEWEST_SAMPLES, min(_MOST_SAMPLES, _FILES_MEASURED // max(1, len(workspace.memory.paths))))
-    # Old versions stay out of the cache, which every hook has to load.
-    memo = Memo()
-    memo.results = {digest: dict(known) for digest, known in workspace.memory.memo.results.items()}
-    samples = []
-    for milestone in track(_spread(history.milestones, wanted)):
-        with suppress(Refusal):  # an old commit that was past the limits cannot be mended
-            memory = with_fragments(Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo))
-            samples.append((milestone, _size(memory)))
-    return Growth(now, samples, len(history.milestones), history.gap)
-
-
-def _spread(commits: list[Milestone], wanted: int) -> list[Milestone]:
-    if len(commits) <= wanted:
-        return commits
-    return [commits[step * (len(commits) - 1) // (wanted - 1)] for step in range(wanted)]
-
-
-def _size(memory: Memory) -> Size:
-    threads = [file.path for file in memory.thread_files if any(fact.is_open for fact in file.facts)]
-    read = [layout.INSTRUCTIONS, layout.CONTINUITY, layout.VISION, *threads, *(log.path for log in memory.logs[-1:])]
-    files = sum(len(memory.source(path).text.encode(errors="replace")) for path in read)
-    # The brief that everyone shares: without one person's preferences, or what today's work tree would steer it to.
-    request = Request(serve.BUDGET, agent="", steered=(), personal=(), gone=lambda _: [])
-    brief = len(compose(SafeFiles(memory), Decay(memory), request).text.encode(errors="replace"))
-    return Size(len(memory.live), len(memory.archived), len(memory.logs), files, brief)
-
-
-_DEFAULT_NAME = "report.html"
-_REVIEW_KEYS = ("archived", "reactivated", "refreshed", "held_back", "opened", "for_a_person")
+# The newest logs are shown whole, up to this many characters together. Older ones get a line each.
+WHOLE_LOG_CHARACTERS = 1_200_000
+_REVIEW_KEYS = ("archived", "reactivated", "refreshed", "held_back", "stalled", "for_a_person")
+# The page has more to say of these than a finding does.
+_TOLD_IN_FULL = ("code-drift", "contradiction")
 
 
 class Survey(NamedTuple):
-    """`memory`, `status` and `findings` are the JSON of export, status and lint. `review` is a dry run's result."""
-
     name: str
     commit: str
     has_uncommitted: bool
-    memory: dict[str, Any]
-    status: dict[str, Any]
-    findings: list[dict[str, Any]]
-    review: dict[str, Any]
-    stalled: list[str]
-    growth: Growth
+    # The export. A session has its `body`, or None if it is too old, in place of its `text`.
+    memory: Row
+    # The ids behind each count: the census, and "stalled".
+    groups: dict[str, list[str]]
+    findings: list[Row]
+    drifted: dict[str, Row]
+    contradictions: list[Row]
+    # When a review is due, and what a dry run of it did.
+    due: Row
+    review: Row
+    # The project's files, apart from the memory.
+    files: list[str]
+    growth: growth.Growth
 
 
-def survey(root: str, track: Track = iter) -> Survey:
+def survey(root: str) -> Survey:
     # First, because it opens a workspace of its own, whose cache the next one then loads.
-    review = _next_review(root)
+    next_review = _next_review(root)
     with Workspace(root) as workspace:
-        return _gather(workspace, review, track)
+        return _gather(workspace, next_review)
 
 
-def _gather(workspace: Workspace, review: dict[str, Any], track: Track) -> Survey:
+def _gather(workspace: Workspace, next_review: Row) -> Survey:
     root, memory = workspace.root, workspace.memory
-    exported = export.export(memory)
+    redacted, decay = redactor(memory), Decay(memory)
+    stalled = [thread.id for thread in decay.stalled if memory.by_id[thread.id] is thread]
+    rules = [rule for rule in run.ALL if rule.id not in _TOLD_IN_FULL]
     checks = {
-        "status": status.status(workspace),
-        "findings": run.lint_work_tree(workspace).as_json()["findings"],
-        "stalled": [thread.id for thread in Decay(memory).stalled],
-        "review": review,
+        "groups": census(memory)._asdict() | {"stalled": stalled},
+        "findings": run.lint_work_tree(workspace, rules).as_json()["findings"],
+        "drifted": _drifted(workspace),
+        "contradictions": _contradictions(memory),
+        "due": _due(decay),
+        "review": next_review,
+        "files": [path for path in dict.fromkeys(DiskCode(root).paths) if not layout.belongs(path)],
     }
+    measured = growth.measure(workspace)
+    exported = export.export(memory)
+    exported |= {"facts": list(exported["facts"]), "sessions": _sessions(memory, redacted)}
     return Survey(
         name=exported["state"].get("project") or os.path.basename(root),
         commit=git.commit_id(root, "HEAD"),
         has_uncommitted=any(map(layout.belongs, git.uncommitted_paths(root))),
         memory=exported,
-        growth=measure(workspace, track),
-        **redacted_json(checks, memory),
+        growth=measured,
+        **redacted(checks),
     )
 
 
-def _next_review(root: str) -> dict[str, Any]:
+def _sessions(memory: Memory, redacted: Callable[[Any], Any]) -> list[Row]:
+    ids = export.spellings(memory)
+    rows, room = [], WHOLE_LOG_CHARACTERS
+    for log in progress.track(memory.logs[::-1], "Reading logs"):
+        row = redacted(export.session(memory, log, ids))
+        text = row.pop("text")
+        room -= len(text)
+        body = logs.summary(Source(text)) if room >= 0 else None
+        rows.append(row | {"summary": wording.headline(row["summary"], 160), "body": body})
+    return rows[::-1]
+
+
+def _drifted(workspace: Workspace) -> dict[str, Row]:
+    """A problem quotes the code, which no scan of memory has covered."""
+    memory = workspace.memory
+    found = {}
+    for fact, problems, cure in verification.on_disk(workspace, memory.current):
+        shown = [] if is_suspect(memory, fact) else [shorten(one_line(safe_string(each)), 300) for each in problems]
+        found[fact.id] = {"problems": shown, "is_renamed": "lint --fix" in cure}
+    return found
+
+
+def _contradictions(memory: Memory) -> list[Row]:
+    rows = []
+    for first, second, evidence in contradictions(memory):
+        # A clause may hold part of a secret, which the scanner would not know without the rest.
+        is_unsafe = any(leaks(memory, fact.path) or is_suspect(memory, fact) for fact in (first, second))
+        quotes = [] if is_unsafe else [shorten(one_line(each), 200) for each in (evidence.first, evidence.second)]
+        rows.append({"facts": [first.id, second.id], "reason": evidence.reason, "quotes": quotes})
+    return rows
+
+
+def _due(decay: Decay) -> Row:
+    return {
+        "reason": decay.review_due,
+        "last": decay.stamp("last_review").date,
+        "logs_since": [log.name for log in decay.logs_since("last_review")],
+        "every": decay.policy.review_every,
+    }
+
+
+def _next_review(root: str) -> Row:
     """`refusal` says why a review could not run, and is "" when it could."""
     try:
         result = review.review(Writer(root, dry_run=True)).result
     except Refusal as error:
         return {key: [] for key in _REVIEW_KEYS} | {"held_back": {}, "refusal": error.message}
-    return {key: result[key] for key in _REVIEW_KEYS} | {"refusal": result.get("skipped", "")}
-
-
-def destination(root: str, given: str | None) -> str:
-    """Where the page goes, with its folder made. By default that is a folder which git ignores."""
-    if given is None:
-        return os.path.join(local_state.prepare(root), _DEFAULT_NAME)
-    location = os.path.abspath(given)
-    if given.endswith(("/", os.sep)) or os.path.isdir(location):
-        raise UsageError(f"--output {given} is a folder", f"name a file, such as {os.path.join(given, _DEFAULT_NAME)}")
-    if os.path.islink(location) or (os.path.exists(location) and not os.path.isfile(location)):
-        raise UsageError(f"--output {given} is a link or a special file", "name a file, or - for standard output")
-    if os.path.realpath(location).startswith(os.path.realpath(os.path.join(root, layout.MEMORY)) + os.sep):
-        raise UsageError(f"--output {given} is inside the memory", f"name a file outside {layout.MEMORY}/")
-    os.makedirs(os.path.dirname(location), exist_ok=True)
-    return location
-
-
-def save(location: str, page: bytes) -> None:
-    try:
-        files.replace(location, page)
-    except OSError as error:
-        raise Refusal(f"{location} cannot be written: {error.strerror}", "name another file with --output") from None
+    # The page lists the stalled threads itself. This line counts them after the review's own log.
+    questions = [each for each in result["for_a_person"] if not each.startswith(review.ABOUT_STALLED)]
+    return {key: result[key] for key in _REVIEW_KEYS} | {"for_a_person": questions, "refusal": result["skipped"]}

@@ -188,11 +188,16 @@ def safe_document(memory: Memory, path: str) -> str:
 
 def redacted_json(data: dict[str, Any], *memories: Memory) -> dict[str, Any]:
     """JSON without these memories' secrets even where one stands as an id, a link or a file's name."""
+    return dict(redactor(*memories)(data))
+
+
+def redactor(*memories: Memory) -> Callable[[Any], Any]:
+    """`redacted_json` for many pieces of JSON. The memories are searched once."""
     distinctive = _distinctive_credentials(memories)
     if not distinctive:
-        return data
+        return lambda data: data
     pattern = re.compile("|".join(map(re.escape, distinctive)), re.IGNORECASE)
-    return dict(_mapped(data, lambda text: pattern.sub(REDACTED, text)))
+    return lambda data: _mapped(data, lambda text: pattern.sub(REDACTED, text))
 
 
 def unreadable(memory: Memory) -> list[str]:

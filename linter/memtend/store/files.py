@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from memtend.core import limits
@@ -56,12 +56,12 @@ def read_optional(root: str, path: str) -> bytes | None:
         raise Unreadable(f"{path} {error.message}", error.help) from None
 
 
-def replace(location: str, data: bytes) -> None:
+def replace(location: str, data: bytes | Iterable[bytes]) -> None:
     """Write a disposable file, so that a reader sees the old content or the new and never half."""
     temporary = f"{location}.{os.urandom(6).hex()}.tmp"
     try:
         with open(temporary, "xb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
         rename(temporary, location)
     except OSError as error:
         raise OSError(error.errno, error.strerror, location) from None

@@ -4,6 +4,8 @@ import os
 import sys
 import time
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,11 +14,12 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 _CLEAR_LINE = "\r\x1b[K"
+_is_hidden = ContextVar("is_hidden", default=False)
 
 
 def track(items: Collection[T], label: str) -> Iterator[T]:
     """Yields the items, and meanwhile shows "label: 3 of 40". The line is cleared when the loop ends or is left."""
-    if not _has_terminal():
+    if _is_hidden.get() or not _has_terminal():
         yield from items
         return
     due, is_drawn = time.monotonic() + QUIET_SECONDS, False
@@ -29,6 +32,16 @@ def track(items: Collection[T], label: str) -> Iterator[T]:
     finally:
         if is_drawn:
             _draw("")
+
+
+@contextmanager
+def while_printing() -> Iterator[None]:
+    """Output that flows to a terminal is its own progress, and a line drawn into it would garble it."""
+    before = _is_hidden.set(sys.stdout.isatty())
+    try:
+        yield
+    finally:
+        _is_hidden.reset(before)
 
 
 def _has_terminal() -> bool:

@@ -23,6 +23,7 @@ WorkedOn = Callable[[str, Collection[str]], history.Activity]
 _BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both", "fragment")
 _OFF_DEFAULT = "a review rewrites files that every branch shares, so it runs only on the default branch"
 _NAME_THE_DEFAULT = f"if this is that branch, say so with: git config {branches.SETTING} NAME"
+ABOUT_STALLED = "close or reaffirm"
 _MENDED_FIRST = ("duplicate-id", "both", "archive-index")
 
 
@@ -37,7 +38,7 @@ def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     draft.result.update(
         reviewed=False, archived=[], reactivated=[], refreshed=[], held_back={}, opened=[], for_a_person=[]
     )
-    draft.result.update(folded=0, skipped="")
+    draft.result.update(folded=0, stalled=[], skipped="")
     if draft.memory.is_off_default:
         draft.result["skipped"] = _OFF_DEFAULT
         draft.messages += [f"nothing was written: {_OFF_DEFAULT}", _NAME_THE_DEFAULT]
@@ -195,8 +196,9 @@ def _questions(draft: Draft) -> list[str]:
         questions.append(f"rename {ahead[-1].path}: it is dated in the future, so it is not counted")
     if thread := decay.upkeep_thread(INVARIANTS_THREAD):
         questions.append(f"reconfirm the core facts and the vision: memtend show {thread.id}")
+    draft.result["stalled"] = [thread.id for thread in decay.stalled]
     if decay.stalled and (thread := decay.upkeep_thread(STALLED_THREAD)):
-        questions.append(f"close or reaffirm {count(len(decay.stalled), 'stalled thread')}: memtend show {thread.id}")
+        questions.append(f"{ABOUT_STALLED} {count(len(decay.stalled), 'stalled thread')}: memtend show {thread.id}")
     questions += [f"{fact.id} is used often enough to be made core" for fact in decay.core_candidates]
     questions += [
         f"condense, or raise {key} in {layout.POLICY}: memory stands at {size} against {limit}"
