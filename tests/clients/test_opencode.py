@@ -38,6 +38,7 @@ def test_a_prompt_brings_its_fact_and_the_tools_are_as_the_module_says(shop):
     assert tools["write"]["properties"].keys() == {*words.path, "content"}
     assert tools["bash"]["properties"].keys() >= {*words.folder, "command"}
     assert "memtend_recall" in tools
+    assert shop.repo.git("status", "--porcelain") == ""
 
 
 def test_the_stop_reminder_comes(shop):

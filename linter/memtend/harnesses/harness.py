@@ -128,6 +128,7 @@ class Harness(NamedTuple):
     handler_at: Mapping[str, Mapping[str, Any]] = {}  # what differs, by event
     off_switch: str = ""  # the setting that turns all hooks off
     servers: Mapping[str, Mapping[str, Mapping[str, Any]]] = {}  # our MCP entry, by file and then by table
+    server_preamble: Mapping[str, Any] = {}  # how such a file begins
     trust: str = ""  # what the user must do before hooks run
     plugin: Plugin | None = None
     hosted: Hosted | None = None

@@ -51,6 +51,7 @@ OPENCODE = Harness(
     settings=".opencode/plugins/memtend.js",
     script="opencode.js",
     servers={"opencode.json": {"mcp": {"type": "local", "command": [SERVER["command"], *SERVER["args"]]}}},
+    server_preamble={"$schema": "https://opencode.ai/config.json"},  # or it adds this itself, to a tracked file
     sample_failure={
         "tool_name": "bash",
         "tool_input": {"command": SAMPLE_COMMAND},

@@ -101,16 +101,20 @@ def remove_hooks(settings: Settings, harness: Harness) -> None:
             settings.clear()
 
 
-def add_server(settings: Settings, table: str, entry: Mapping[str, Any]) -> None:
+def add_server(settings: Settings, table: str, entry: Mapping[str, Any], preamble: Mapping[str, Any]) -> None:
+    if not settings:
+        settings.update(preamble)
     _table_at(settings, table).setdefault(SERVER, dict(entry))
 
 
-def remove_server(settings: Settings, table: str, entry: Mapping[str, Any]) -> None:
+def remove_server(settings: Settings, table: str, entry: Mapping[str, Any], preamble: Mapping[str, Any]) -> None:
     """An entry that the user has changed is theirs."""
     if _table_at(dict(settings), table).get(SERVER) == entry:
         del settings[table][SERVER]
         if not settings[table]:
             del settings[table]
+        if settings == preamble:
+            settings.clear()
 
 
 def parse(path: str, data: bytes | None) -> Settings:

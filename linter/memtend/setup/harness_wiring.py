@@ -82,7 +82,9 @@ def _server_edits(harnesses: Iterable[Harness], edit: Callable[..., None]) -> li
     edits: list[_Edit] = []
     for harness in harnesses:
         for path, tables in harness.servers.items():
-            edits += [_settings_edit(path, partial(edit, table=table, entry=entry)) for table, entry in tables.items()]
+            for table, entry in tables.items():
+                change = partial(edit, table=table, entry=entry, preamble=harness.server_preamble)
+                edits.append(_settings_edit(path, change))
     return edits
 
 
