@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memtend.core.decay import Decay
 from memtend.recall import query
-from memtend.recall.index import KINDS
+from memtend.recall.passages import KINDS
 from memtend.recall.search import search
 from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from memtend.store import cache_folder
 from memtend.store.cache import code_version
 from tests.support import CONTINUITY, continuity, fact, fake_token, log, logs
 
@@ -106,4 +107,5 @@ def test_a_change_in_any_package_changes_the_code_version(tmp_path, monkeypatch,
     before = code_version()
     assert code_version() == before
     module.write_text("newer")
+    cache_folder._code_checksum.cache_clear()  # as in a new process
     assert code_version() != before

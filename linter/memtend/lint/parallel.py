@@ -2,13 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 from memtend.core.memory import Memory
 from memtend.secrets.screening import SECRETS, locate_secrets
+from memtend.store.forking import can_fork
 
 _WORTH_A_PROCESS = 40  # files
 
@@ -20,7 +20,7 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
     It is only a head start: whatever the child does not deliver is scanned here when a rule asks for it.
     """
     paths = [path for path in memory.paths if SECRETS not in memory.memo.results.get(memory.digest(path), ())]
-    if len(paths) < _WORTH_A_PROCESS or not _can_fork():
+    if len(paths) < _WORTH_A_PROCESS or not can_fork():
         yield
         return
     receiving, sending = os.pipe()
@@ -45,10 +45,3 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         with suppress(ChildProcessError):
             if child > 0:
                 os.waitpid(child, 0)
-
-
-def _can_fork() -> bool:
-    """Forking is safe only on Linux, and only with one thread."""
-    with suppress(OSError):
-        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and len(os.sched_getaffinity(0)) > 1
-    return False

@@ -21,6 +21,8 @@ _FOLDED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _MARKED = f"[\u0300-\u036f{''.join(_FOLDED)}]"
 _LONGEST_NAME = 80
 _SHORTEST_PREFIX = 4
+# A project uses the same identifiers and signs again and again.
+_REMEMBERED = 2**13
 _PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 
@@ -76,15 +78,10 @@ def searchable(text: str) -> str:
 
 def aliases(text: str) -> str:
     """Spellings that SQLite cannot see: the parts of identifiers, and non-ASCII words spaced and folded."""
-    found = []
-    for chunk in normalize("NFC", text).split():
-        if not chunk.isascii():
-            plain = folded(_spaced(chunk))
-            if WORD.findall(plain) != WORD.findall(chunk.lower()):
-                found.append(plain)
-        if not chunk.islower() and _HUMPED.search(chunk):
-            found += [" ".join(parts) for parts in map(_humps, WORD.findall(chunk)) if len(parts) > 1]
-    return " ".join(found)
+    chunks = normalize("NFC", text).split()
+    foreign = map(_plain_spelling, filterfalse(str.isascii, chunks))
+    identifiers = map(_parts, filter(_HUMPED.search, filterfalse(str.islower, chunks)))
+    return " ".join(filter(None, [*foreign, *identifiers]))
 
 
 def folded(text: str) -> str:
@@ -93,6 +90,17 @@ def folded(text: str) -> str:
         return text.lower()
     apart = normalize("NFD", text.casefold())
     return normalize("NFC", re.sub(_MARKED, lambda letter: _FOLDED.get(letter[0], ""), apart))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _plain_spelling(chunk: str) -> str:
+    plain = folded(_spaced(chunk))
+    return plain if WORD.findall(plain) != WORD.findall(chunk.lower()) else ""
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _parts(chunk: str) -> str:
+    return " ".join(" ".join(parts) for parts in map(_humps, WORD.findall(chunk)) if len(parts) > 1)
 
 
 def _is_plain_word(chunk: str) -> bool:

@@ -11,7 +11,7 @@ from memtend.recall import drift_marks, elsewhere, headlines
 from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import Gone
 from memtend.recall.fence import defused, fenced
-from memtend.recall.index import FACTS, LOGS, SKILLS
+from memtend.recall.passages import FACTS, LOGS, SKILLS
 from memtend.recall.search import Hit, best_score
 from memtend.secrets.screening import WITHHELD, SafeFiles
 from memtend.sources.other import mark

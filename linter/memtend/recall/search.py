@@ -12,19 +12,10 @@ from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.recall import headlines, ranking
 from memtend.recall.elsewhere import nearer_first
-from memtend.recall.index import (
-    CUT,
-    FACTS,
-    KINDS,
-    LOGS,
-    NOTES,
-    Match,
-    SearchIndex,
-    expression,
-    passages,
-    role_of,
-)
+from memtend.recall.index import SearchIndex
+from memtend.recall.passages import CUT, FACTS, KINDS, LOGS, NOTES
 from memtend.recall.query import Attempt, Query
+from memtend.recall.volume import Match
 from memtend.secrets.screening import REDACTED, WITHHELD, SafeFiles
 
 _REPLACED_NAMED = 5
@@ -80,13 +71,12 @@ def search(
     memory, (closeness, drifted) = screens.memory, signals or Signals()
     left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
     kinds = kinds or KINDS
-    paths = _paths_by_key(memory)
-    with closing(SearchIndex(cache_root, paths, lambda key: passages(memory, paths[key]))) as index:
-        texts = _fact_texts(memory, index, paths) if FACTS in kinds else {}
+    with closing(SearchIndex(cache_root, memory)) as index:
+        texts = _fact_texts(memory, index) if FACTS in kinds else {}
         words = ranking.match_words(Attempt([]), {})
         prose: list[_Prose] = []
         for attempt in query.attempts:
-            prose = _matching_prose(index, paths, attempt, left_out)
+            prose = _matching_prose(index, attempt, left_out)
             words = ranking.match_words(attempt, texts)
             if words.facts or any(each.match.kind in kinds for each in prose):
                 break
@@ -96,7 +86,7 @@ def search(
         facts = nearer_first(memory, facts, limit)
         fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
         prose_hits = _prose_hits(
-            index, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts)
+            screens, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts)
         )
         hits = _distinct(merge(fact_hits, prose_hits, key=lambda hit: -hit.score), max(limit, _LEAST_SORTED))
     return _drifted_last(hits, drifted)[:limit]
@@ -121,18 +111,9 @@ def best_score(hits: Sequence[Hit]) -> float:
     return max((hit.score for hit in hits if hit.score < NAMED), default=0)
 
 
-def _paths_by_key(memory: Memory) -> dict[str, str]:
-    """A key holds no name, since a name can be a secret. Of identical files, the last stands."""
-    paths = {}
-    for path in memory.paths:
-        if (role := role_of(path)) and (digest := memory.digest(path)):
-            paths[f"{role} {digest}"] = path
-    return paths
-
-
-def _fact_texts(memory: Memory, index: SearchIndex, paths: dict[str, str]) -> dict[Fact, str]:
+def _fact_texts(memory: Memory, index: SearchIndex) -> dict[Fact, str]:
     """In the memory's order, which settles ties. An older copy of a fact gives way to the one that stands."""
-    indexed = {memory.file(paths[each.key]).facts[each.place]: each.text for each in index.facts()}
+    indexed = {memory.file(index.paths[each.key]).facts[each.place]: each.text for each in index.facts()}
     texts = {}
     for fact_id, standing in memory.by_id.items():
         for fact in memory.find_all(fact_id) if memory.is_ambiguous(fact_id) else [standing]:
@@ -141,14 +122,14 @@ def _fact_texts(memory: Memory, index: SearchIndex, paths: dict[str, str]) -> di
     return texts
 
 
-def _matching_prose(index: SearchIndex, paths: dict[str, str], attempt: Attempt, left_out: set[str]) -> list[_Prose]:
+def _matching_prose(index: SearchIndex, attempt: Attempt, left_out: set[str]) -> list[_Prose]:
     """The best first. Of equals the newer log comes first, whatever order they were indexed in."""
-    facts, everything = index.sizes()
-    found = []
-    for match in index.search(expression(attempt), ranking.TITLE):
-        if paths[match.key] not in left_out:
-            weight = ranking.prose_weight(match.kind == LOGS, facts, everything)
-            found.append(_Prose(match.score * weight, paths[match.key], match))
+    facts, found = index.count_facts(), []
+    for passages, matches in index.search(attempt, ranking.TITLE):
+        weights = {kind: ranking.prose_weight(kind == LOGS, facts, passages) for kind in KINDS}
+        for match in matches:
+            if (path := index.paths[match.key]) not in left_out:
+                found.append(_Prose(match.score * weights[match.kind], path, match))
     return sorted(found, key=lambda each: (each.score, each.path, -each.match.place), reverse=True)
 
 
@@ -223,9 +204,9 @@ def _replacements(memory: Memory) -> dict[str, list[Fact]]:
     return replacements
 
 
-def _prose_hits(index: SearchIndex, prose: list[_Prose]) -> Iterator[Hit]:
+def _prose_hits(screens: SafeFiles, prose: list[_Prose]) -> Iterator[Hit]:
     for each in prose:
-        text = WITHHELD if each.match.withheld else index.text(each.match)
+        text = WITHHELD if screens[each.path].is_suspect(*each.match.span) else each.match.volume.text(each.match)
         yield Hit(each.score, each.match.kind, each.path, each.match.line, text)
 
 

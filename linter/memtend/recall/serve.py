@@ -91,7 +91,7 @@ def recall(
     """
     from memtend.core.decay import Decay
     from memtend.recall import results, search
-    from memtend.recall.index import FACTS, KINDS
+    from memtend.recall.passages import FACTS, KINDS
 
     if not query.strip() and path is None:
         raise UsageError("the query is empty", "give some words, such as: memtend recall retry backoff")
@@ -119,7 +119,7 @@ def results_as_text(results: Sequence[dict[str, Any]]) -> str:
 
 def unsearched(workspace: Workspace) -> list[str]:
     """The files and other memories that a search could not read, so that finding nothing is not taken for proof."""
-    from memtend.recall.index import role_of
+    from memtend.recall.passages import role_of
 
     screens = SafeFiles(workspace.memory)
     faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from zlib import adler32, crc32
 
 import memtend
@@ -39,8 +40,12 @@ def fingerprint(text: str) -> str:
 
 def code_version() -> str:
     """Changes whenever any of memtend's code does, since two installs from git can share a version number."""
-    stamps = sorted(_source_stamps(os.path.dirname(memtend.__file__)))
-    return f"{memtend.__version__}-{crc32(' '.join(stamps).encode()):08x}"
+    return f"{memtend.__version__}-{_code_checksum(os.path.dirname(memtend.__file__)):08x}"
+
+
+@cache  # a process runs the code that it started with
+def _code_checksum(folder: str) -> int:
+    return crc32(" ".join(sorted(_source_stamps(folder))).encode())
 
 
 def _source_stamps(folder: str) -> list[str]:

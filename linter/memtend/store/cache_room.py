@@ -14,7 +14,7 @@ MOST_IDLE_DAYS = 60
 
 # The user may have pointed the cache at a folder that holds other things too. Only what has our names is removed.
 _FOLDER = r"[0-9a-f]{16}"
-_FILE = r"(?:(?:old-)?(?:files|results)\.json|checks\.json|[a-z]+\.index|search(?:-\d+)?\.db)(?:\.[0-9a-f]{12}\.tmp)?"
+_FILE = r"(?:old-)?(?:files|results|checks|touch|sources|search(?:-\d+)?)\.[a-z]+(?:\.[0-9a-f]{12}\.tmp)?"
 
 
 class _Folder(NamedTuple):
