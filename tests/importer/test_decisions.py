@@ -114,3 +114,8 @@ def test_finished_work_opens_no_thread(repo):
 def test_many_files_of_history_share_one_line_of_the_summary(repo):
     repo.write({f"memory-bank/{number:02}.md": f"Notes of day {number}.\n" for number in range(30)})
     assert repo.ok("import").out.splitlines()[0].endswith("memory-bank/02.md and 27 more: history only")
+
+
+def test_lines_above_a_ruler_are_all_kept(repo):
+    imported(repo, {LOG: "# Log\n\n**Details:**\nMoved the quokka import.\n---\n\nLater notes.\n"})
+    assert_in_history(repo, "quokka")

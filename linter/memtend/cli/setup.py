@@ -209,11 +209,12 @@ def import_command(
     """Bring in other tools' rules and memory.
 
     With no PATH, it searches the repository for instruction files, rule folders, memory banks, Aider's history,
-    skills and ADRs. A PATH is any markdown file or folder, such as Claude Code's auto memory.
+    skills and ADRs. A PATH is any markdown file or folder, such as Claude Code's auto memory, or another project
+    with a memtend memory.
 
-    Rules go to memory/instructions.md, decisions become facts, open tasks become threads, and history goes to
-    memory/imported/. The originals stay as they are, and another run adds only what is new. Exits 1 if a file
-    could not be read; the others are still imported.
+    Rules go to memory/instructions.md. Rules with globs and decisions that are marked as made become facts, open
+    tasks become threads, and all else goes to memory/imported/ as history. The originals stay as they are, and
+    another run adds only what is new. Exits 1 if a file could not be read; the others are still imported.
     """
     if form and not paths:
         raise click.UsageError("--as needs a PATH")

@@ -268,7 +268,9 @@ def _extents(source: Source) -> Iterator[_Extent]:
 def _marked_up(text: str) -> list[_Extent]:
     structure = markdown.parse(text)
     code = sorted(structure.fences + structure.open_fences)
-    found = [_Extent(heading.start, heading.end, HEADING, heading.level) for heading in structure.headings]
+    # Several lines above a ruler are a heading only to CommonMark.
+    headings = [each for each in structure.headings if text[each.start : each.end].strip().count("\n") < 2]
+    found = [_Extent(heading.start, heading.end, HEADING, heading.level) for heading in headings]
     found += [_Extent(item.start, item.end, ITEM) for item in structure.items if item.parent < 0]
     found += [_Extent(start, end, CODE) for start, end in code]
     found += [_Extent(start, end, _SAMPLE) for start, end in _samples(text, code)]
