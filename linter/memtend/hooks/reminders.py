@@ -55,7 +55,7 @@ def checkpoint(root: str, session: AgentSession, others: Sequence[AgentSession],
 def reminder(root: str, session: AgentSession, others: Sequence[AgentSession], agent: str) -> Reminder:
     """Each fact that the session's changes made false, once; and once in all, that no log covers those changes."""
     changes = _own_changes(root, session, others)
-    made_false = _made_false(root, changes.files, session.known_false) if changes.files else {}
+    made_false: dict[str, str] = _made_false(root, changes.files, session.known_false) if changes.files else {}
     unlogged = [] if session.reminded else _unlogged(root, changes)
     parts = [_ask_to_mend(made_false)] if made_false else []
     if unlogged:
