@@ -170,7 +170,7 @@ class Fact(Block):
     def is_archived(self) -> bool:
         return self.file.path.startswith(layout.ARCHIVE)
 
-    @property
+    @cached_property
     def is_invariant(self) -> bool:
         return not self.is_archived and self.is_under(INVARIANTS)
 

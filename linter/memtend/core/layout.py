@@ -71,8 +71,8 @@ def is_config(path: str) -> bool:
     return name.endswith(CONFIG_SUFFIXES) or name.startswith(".env.")
 
 
-def is_page(path: str, folder: str) -> bool:
-    """Whether this is a markdown file of that folder, other than the folder's own guide or index."""
+def is_page(path: str, folder: str | tuple[str, ...]) -> bool:
+    """Whether this is a markdown file of such a folder, other than the folder's own guide or index."""
     if not (path.startswith(folder) and path.endswith(".md")):
         return False
     name = path.rpartition("/")[2]
@@ -81,7 +81,7 @@ def is_page(path: str, folder: str) -> bool:
 
 def holds_facts(path: str) -> bool:
     """Whether this is continuity, a thread file or an archive file."""
-    return path == CONTINUITY or is_page(path, THREADS) or is_page(path, ARCHIVE)
+    return path == CONTINUITY or is_page(path, (THREADS, ARCHIVE))
 
 
 def is_log(path: str) -> bool:
@@ -101,7 +101,7 @@ def holds_memory(path: str) -> bool:
     """Whether memtend writes memory to such a path, and reads it from there."""
     if is_log(path) or path in SINGLE_FILES or path in (IMPORT_LEDGER, FOLDED):
         return True
-    return any(is_page(path, folder) for folder in (THREADS, ARCHIVE, FRAGMENTS, PROPOSALS, IMPORTED))
+    return is_page(path, (THREADS, ARCHIVE, FRAGMENTS, PROPOSALS, IMPORTED))
 
 
 def stem(path: str) -> str:

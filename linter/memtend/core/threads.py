@@ -32,14 +32,19 @@ def latest(text: str) -> str:
 
 
 def is_blueprint(thread: Block) -> bool:
-    return BLUEPRINT in wording.tags(thread.text)
+    return _has_tag(thread, BLUEPRINT)
 
 
 def is_handoff(thread: Block) -> bool:
-    return HANDOFF in wording.tags(thread.text)
+    return _has_tag(thread, HANDOFF)
+
+
+def _has_tag(thread: Block, tag: str) -> bool:
+    """Most threads lack the word, which spares working out their text."""
+    return tag in thread.opening(thread.end).lower() and tag in wording.tags(thread.text)
 
 
 def addressee(thread: Block) -> str:
     """The agent that a hand-off is for, or "" when it is for whoever comes next."""
-    match = re.match(rf"\({HANDOFF}\s+to\s+([^()]+)\)", thread.text)
+    match = re.match(rf"\({HANDOFF}\s+to\s+([^()]+)\)", thread.text) if is_handoff(thread) else None
     return one_line(match[1]) if match else ""
