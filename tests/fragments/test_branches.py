@@ -205,6 +205,18 @@ def test_two_wordings_are_both_kept_until_a_person_chooses(team, command, folds_
     assert team.findings() == []
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_pin_against_a_supersession_is_a_finding(team, order):
+    team.on("a", ["pin", "retry-limit"])
+    team.on("b", ["supersede", "retry-limit", "Never retry.", "--id", "no-retry"])
+    for name in order:
+        team.land(name)
+        team.fold()
+    assert team.findings() == [("branch-clash", "no-retry")]
+    team.ok("pin", "no-retry")
+    assert team.findings() == []
+
+
 def test_two_statuses_are_both_kept_until_the_next(team):
     for name in "ab":
         with team.branch(name):

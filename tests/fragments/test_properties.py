@@ -81,6 +81,8 @@ def essence(memory):
     for key, each in memory.by_id.items():
         fields = {name: sorted(footer.texts(value)) for name, value in decided_fields(each).items()}
         fields.pop("origin", None)  # a review fills it in
+        if fields.get("clashes-with") == [key]:
+            del fields["clashes-with"]  # a pin met a supersession, unless the superseding branch had pinned it too
         held[key] = (each.text, each.is_thread and threads.state(each), fields)
     return held
 

@@ -72,7 +72,9 @@ def test_a_fragment_can_change_no_other_file(team, path):
 def test_checks_and_settled_pairs(team):
     cited = fact("pool-size", "`POOL_SIZE` is set in `src/pool.py`.") + fact("retry-limit") + fact("cache-size")
     team.commit({CONTINUITY: continuity(cited), "src/pool.py": "POOL_SIZE = 4\n"})
-    team.on("a", ["verify", "--record"], ["pin", "cache-size"], ["unpin", "cache-size"], ["use", "retry-limit"])
+    team.on(
+        "a", ["verify", "--record"], ["pin", "cache-size"], ["unpin", "cache-size"], ["note", "Mind the pool today."]
+    )
     team.on("b", ["confirm", "pool-size"], ["distinct", "pool-size", "cache-size"], ["note", "Mind the pool."])
     team.land("a", "b")
     for _ in range(2):

@@ -41,6 +41,10 @@ def merged(was: Version | None, now: Version, current: Version, keep_wording: bo
     """`current`, with what happened between `was` and `now`. Raises `Clash`."""
     old = was.fact if was else None
     fields = _field_changes(old, now.fact, current.fact)
+    if {now.fact.tier, current.fact.tier} == {"core", "superseded"} and old and old.tier not in footer.DECIDED_TIERS:
+        # The supersession holds, as its successor is in force. Naming itself marks the fact for lint.
+        rivals = footer.items(current.fact.fields, "clashes-with")
+        fields["clashes-with"] = footer.joined(sorted({*rivals, current.fact.id}))
     worded = current.fact if keep_wording else _wording(old, now.fact, current.fact)
     result = current._replace(fact=with_footer(worded, current.fact, fields))
     if was and now.section and was.section != now.section and not now.is_archived:
