@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memtend.cli import root
-from memtend.core.policy import MEANINGS, Policy
+from memtend.core.policy import EXTENDS, EXTENDS_MEANING, MEANINGS, Policy
 from memtend.lint import manual
 from memtend.lint.engine import RULES
 from memtend.write.repairs import FIXES
@@ -71,7 +71,8 @@ def rules() -> Iterator[str]:
 def policy() -> Iterator[str]:
     yield "`memory/decay-policy.md` sets these, one a line, as `- key: 20  # comment`. Windows count logs, not days."
     rows = (f"| `{key}` | {str(default).lower()} | {MEANINGS[key]} |" for key, default in Policy()._asdict().items())
-    yield "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows])
+    extends = f"| `{EXTENDS}` | none | {EXTENDS_MEANING}; see [Other memories](sources.md) |"
+    yield "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows, extends])
 
 
 def pages() -> dict[str, str]:

@@ -128,7 +128,7 @@ def check_path(rules: Sequence[Rule], path: str) -> list[Breach]:
 
 def reads(rule: Rule, path: str) -> bool:
     """Whether the rule's texts are forbidden in this file. The memory must be free to speak of them."""
-    return not layout.in_memory(path) and (not rule.scope or any(globs.matches(glob, path) for glob in rule.scope))
+    return not _in_any_memory(path) and (not rule.scope or any(globs.matches(glob, path) for glob in rule.scope))
 
 
 def hits(rule: Rule, path: str, content: str) -> list[Hit]:
@@ -179,13 +179,26 @@ def denial(breaches: Sequence[Breach]) -> str:
 
 def _guards(glob: str, path: str) -> bool:
     """A wide glob such as `*.md` must not stop the memory from being kept, so only one that names it reaches it."""
-    if layout.in_memory(path) and not layout.in_memory(glob.lstrip("./")):
+    if _spares_memory(glob, path):
         return False
     is_simple = "?" not in glob and "[" not in glob and "{" not in glob
     # Compiling a pattern for each of many globs would take longer than all the rest.
     if is_simple and not all(piece in path or piece == "." for piece in glob.replace("*", "/").split("/")):
         return False
     return globs.matches(glob, path)
+
+
+def _in_any_memory(path: str) -> bool:
+    """In this memory, or plainly in one further down, as in a package. Code may have a folder called memory too."""
+    end = layout.from_memory_on(path)
+    return layout.in_memory(path) or layout.holds_memory(end) or end in layout.PROTOCOL_DOCUMENTS
+
+
+def _spares_memory(glob: str, path: str) -> bool:
+    if layout.in_memory(path):
+        return not layout.in_memory(glob.lstrip("./"))
+    # A memory further down is reached by a glob that starts with a folder above it, such as `vendor/**`.
+    return _in_any_memory(path) and not path.startswith(f"{glob.lstrip('./').partition('/')[0]}/")
 
 
 def _check_removed_folder(rules: Sequence[Rule], path: str) -> Iterator[Breach]:

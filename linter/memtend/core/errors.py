@@ -22,6 +22,12 @@ class UsageError(MemtendError):
     exit_code = 2
 
 
+class UnknownFact(UsageError):
+    def __init__(self, fact_id: str, help: str) -> None:
+        super().__init__(f'no fact has the id "{fact_id}"', help)
+        self.fact_id = fact_id
+
+
 class Unreadable(Refusal):
     """A file is there but may not be read: a link, too large, or closed to us."""
 

@@ -143,6 +143,8 @@ FIELDS = {
         Field("uses", is_required=True, check=_A_COUNT, is_derived=True, merge=_larger_count),
         Field("tier", is_required=True, normalise=str.lower, check=_A_TIER, is_derived=True, merge=_stronger_tier),
         Field("supersedes", split=linked_ids, is_derived=True, merge=_all_ids, is_carried_over=True),
+        # Those of the superseded ids that are another memory's.
+        Field("inherited", split=linked_ids, is_derived=True, merge=_all_ids, is_carried_over=True),
         Field("learned", exported_as="learned"),
         Field("origin", is_derived=True, merge=_earlier),
         # The latest log when a review folded the branch that added it, and the last branch that used it.

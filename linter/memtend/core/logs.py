@@ -12,6 +12,8 @@ REFERENCES = "Memory References"
 REVIEW = "Memory Review"
 HELD_BACK = "Held back"
 # The summary of a log that has been opened and not yet finished.
+# The label, under Memory References, of the ids that are another memory's.
+INHERITED = "Inherited"
 UNFINISHED = "Work in progress; no summary yet."
 # The summary of a log that a review opened for itself.
 ONLY_A_REVIEW = "Reviewed the memory."

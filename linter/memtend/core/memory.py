@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from memtend.core import archive_index, layout, logs, policy, skills, state, wording
-from memtend.core.errors import Refusal, Unreadable, UsageError, did_you_mean
+from memtend.core.errors import Refusal, UnknownFact, Unreadable, did_you_mean
 from memtend.core.facts import Fact, FactFile
 from memtend.core.laid import Laid
 from memtend.core.logs import Log, LogRow, Reference
@@ -232,7 +232,7 @@ class Memory:
         """Every fact with the id that a user named, for readers."""
         if fact_id not in self.by_id:
             hint = did_you_mean(fact_id, list(self.by_id)) or "search for it with: memtend recall 'WORDS'"
-            raise UsageError(f'no fact has the id "{fact_id}"', hint)
+            raise UnknownFact(fact_id, hint)
         return self.repeated.get(fact_id) or [self.by_id[fact_id]]
 
     @cached_property

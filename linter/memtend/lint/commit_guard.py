@@ -8,7 +8,7 @@ from memtend.core import layout
 from memtend.core.memory import Memory
 from memtend.lint import engine, monorepo
 from memtend.lint.rule import WARNING, Change, Finding, Subject
-from memtend.lint.rules import binding, change, code, files, safety, upkeep
+from memtend.lint.rules import binding, change, code, files, inherited, safety, upkeep
 from memtend.lint.run import staged_subject
 from memtend.store import git, packages
 from memtend.store.root import has_memory
@@ -69,7 +69,7 @@ def guard(root: str) -> Verdict:
         own = _touched_only(subject, touched)
         secrets = engine.check(own, [safety.secret_material])
         findings = engine.check(own, [safety.suspicious_instruction])
-        findings += engine.check(subject, [code.code_drift])
+        findings += engine.check(subject, [code.code_drift, inherited.broken_source])
         if any(map(layout.belongs, touched)) or subject.change.incoming:
             findings += engine.check(subject, [*engine.ERROR_RULES, *_ADVICE_RULES])
         else:

@@ -16,6 +16,7 @@ from memtend.lint.rules import (
     facts,
     files,
     fragments,
+    inherited,
     safety,
     sessions,
     unseen,
@@ -26,7 +27,20 @@ from memtend.secrets.screening import redacted_excerpt
 # Findings are listed in this order of topics, and within a topic in the order of its file.
 _TOPICS = [
     module.__name__
-    for module in (files, unseen, fragments, facts, code, contradictions, safety, binding, change, sessions, upkeep)
+    for module in (
+        files,
+        unseen,
+        fragments,
+        inherited,
+        facts,
+        code,
+        contradictions,
+        safety,
+        binding,
+        change,
+        sessions,
+        upkeep,
+    )
 ]
 RULES = {rule.id: rule for rule in sorted(REGISTERED, key=lambda rule: _TOPICS.index(rule.check.__module__))}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]

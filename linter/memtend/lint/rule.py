@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from memtend.checks.decision_log import Record
 from memtend.checks.verification import Drift
-from memtend.core import layout
+from memtend.core import footer, layout
 from memtend.core.decay import Decay
 from memtend.core.facts import Fact
 from memtend.core.logs import Log
 from memtend.core.memory import Memory
+from memtend.sources.other import Found, Item
 from memtend.store.git_tree import Changed
 from memtend.store.ignored import Ignored
 
@@ -62,10 +63,24 @@ class Subject:
         self.decision_log: Sequence[Record] = ()
         # With a change, only what that makes false.
         self.drift: Sequence[Drift] = ()
+        # The memories above this one and those that it extends; and its root, from which their bases are seen.
+        self.inherited = Found([], [], {})
+        self.root = ""
 
     @cached_property
     def decay(self) -> Decay:
         return Decay(self.memory)
+
+    def may_be_inherited(self, fact_id: str) -> bool:
+        """Whether another memory has this id, in any case of letters, or one that cannot be read might."""
+        return any(problem.is_shared for problem in self.inherited.problems) or fact_id.lower() in self._inherited_ids
+
+    @cached_property
+    def _inherited_ids(self) -> set[str]:
+        ids = [each for fact in self.memory.by_id.values() for each in footer.items(fact.fields, "inherited")]
+        for other in self.inherited.others:
+            ids += [*(item.id for item in map(Item._make, other.items)), *other.retired]
+        return set(map(str.lower, ids))
 
     @cached_property
     def changed_logs(self) -> list[Log]:

@@ -20,6 +20,7 @@ from memtend.lint.rules.code import code_drift
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
+from memtend.sources import inherited, saved
 from memtend.store import files, git, git_tree, ignored
 from memtend.store.git_tree import Changed
 from memtend.store.work_tree import UncachedWorkTree
@@ -37,9 +38,10 @@ def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome
         subject = Subject(memory, gone=workspace.gone(memory) if stale_citation in rules else ())
         subject.decision_log = decision_log.records(DiskCode(workspace.root))
         subject.drift = verification.on_disk(workspace, memory.current) if code_drift in rules else ()
+        notices = _add_inherited(workspace, subject)
         found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
         subject.ignored = collect_ignored()
-    return _outcome(subject, rules, found=found)
+    return _outcome(subject, rules, notices, found)
 
 
 def lint_staged(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
@@ -77,6 +79,7 @@ def lint_range(workspace: Workspace, base: str, head: str = "HEAD", rules: Seque
     change = _change(workspace, workspace.at(base), changed)
     change = change._replace(is_range=True, target=workspace.at(tip) if tip != base else None)
     subject = Subject(memory, change, configs=configs)
+    notices += _add_inherited(workspace, subject)
     _add_code(workspace, subject, rules, base, head)
     if stale_citation in rules and (paths := cited(memory)):
         present = git.with_folders(git.split(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
@@ -111,7 +114,26 @@ def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
     before = workspace.open("commit", staged.head)
     change = _change(workspace, before, staged.changed)._replace(incoming=incoming)
     configs, notices = _changed_configs(workspace, staged.changed)
-    return Subject(memory, change, configs=configs), notices
+    subject = Subject(memory, change, configs=configs)
+    return subject, notices + _add_inherited(workspace, subject)
+
+
+def _add_inherited(workspace: Workspace, subject: Subject) -> list[str]:
+    """They are read from disk, since a submodule's files are in no commit here. Returns notices about git's config."""
+    root, change = os.path.abspath(workspace.root), subject.change
+    named = inherited.extensions(subject.memory)
+    subject.root = root
+    if not change or named == inherited.extensions_on_disk(root):
+        subject.inherited = saved.inherited(root, workspace.cache is not None)
+    else:
+        subject.inherited = inherited.find(root, named=named)
+    # What a change stops extending still binds that change.
+    sides = filter(None, (change.before, change.target)) if change else ()
+    earlier = [each for memory in sides for each in inherited.extensions(memory)]
+    if dropped := [each for each in earlier if each.path not in {path for path, _ in named}]:
+        wider = inherited.find(root, subject.inherited.others, [*named, *dropped])
+        subject.inherited = subject.inherited._replace(others=wider.others)
+    return [f"{each.message}; {each.help}" for each in subject.inherited.problems if not each.is_shared]
 
 
 def _add_code(workspace: Workspace, subject: Subject, rules: Sequence[Rule], base: str, head: str | None) -> None:

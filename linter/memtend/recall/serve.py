@@ -136,11 +136,10 @@ def relevant(
     def closeness() -> dict[Fact, float]:
         return semantic.closeness(_cache_root(workspace), SafeFiles(seen(workspace)), prompt, semantic.IN_A_HOOK)
 
-    facts = for_prompt(lambda: seen(workspace), prompt, closeness)
-    if any(layout.is_seen(fact.path) for fact in facts):
-        # Another memory's fact must not raise the bar for this one's.
-        own = for_prompt(lambda: workspace.memory, prompt, closeness)
-        facts = [*own, *(fact for fact in facts if layout.is_seen(fact.path))]
+    # This memory is asked by itself first, so that another's facts can neither raise the bar nor make a word common.
+    facts = for_prompt(lambda: seen(workspace).own, prompt, closeness)
+    if workspace.with_others and seen(workspace).foreign:
+        facts += [fact for fact in for_prompt(lambda: seen(workspace), prompt, closeness) if layout.is_seen(fact.path)]
     # Excluded facts still set the bar, so that weaker ones do not take their place.
     facts = [fact for fact in facts if fact.id not in exclude]
     if not facts:

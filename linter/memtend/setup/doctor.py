@@ -26,6 +26,8 @@ from memtend.setup.git_hooks import EVENTS, GUARDS
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
 from memtend.setup.init import Options, Wiring
 from memtend.setup.managed import Managed
+from memtend.sources import saved
+from memtend.sources.other import EXTENDED, PARENT, PERSONAL, SIBLING, TOP
 from memtend.store import branches, git, nesting, packages
 from memtend.store.root import has_memory
 from memtend.store.workspace import Workspace
@@ -60,6 +62,7 @@ def examine(root: str) -> list[Check]:
     checks = [
         _attempt("memory", _memory, root),
         _attempt("fragments", _fragments, root),
+        _attempt("other memories", _others, root),
         _attempt("secret guard", _guard, root),
         _check("merge driver", _Result(merge_driver.probe(root), "git merged two facts added at one line")),
     ]
@@ -112,6 +115,19 @@ def _fragments(root: str) -> _Result:
         cure = f"git config {branches.SETTING} NAME"
         return _Result("", f"on, but the default branch is not known here, so no review can run; name it: {cure}")
     return _Result("", f"on; a review on {safe_string(default)} folds them, and {waiting} wait")
+
+
+def _others(root: str) -> _Result:
+    """A source that cannot be read fails the check, since its rules do not bind."""
+    found = saved.everything(root)
+    read = []
+    for kind, words in ((PARENT, "above"), (EXTENDED, "extends"), (SIBLING, "work trees"), (PERSONAL, "your own")):
+        of_kind = [each for each in found.others if each.kind == kind]
+        if names := list(dict.fromkeys("the repository's root" if each.name == TOP else each.name for each in of_kind)):
+            facts = count(sum(len(each.items) for each in of_kind), "fact")
+            read.append(f"{words}: {facts}" if kind == PERSONAL else f"{words}: {init.first_few(names)} ({facts})")
+    problems = "\n    ".join(f"{each.message}; {each.help}" for each in found.problems)
+    return _Result(problems, "; ".join(read) or "none")
 
 
 def _meaning(root: str) -> _Result:

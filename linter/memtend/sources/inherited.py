@@ -45,7 +45,7 @@ def find(root: str, earlier: Sequence[Other] = (), named: Sequence[Extension] | 
 def folders_named(root: str) -> list[str]:
     """Where the memories lie that this one's policy extends. They are not this repository's to write to."""
     found = []
-    for extension in _extensions(root):
+    for extension in extensions_on_disk(root):
         try:
             found.append(_inside(root, extension.path, {}))
         except Refusal:
@@ -73,7 +73,7 @@ class _Search:
         """`trail` is the memories that led here, and ends with the one whose policy is read."""
         owner = trail[-1]
         watch(self.found.watched, os.path.join(owner, layout.POLICY))
-        for path, line in _extensions(owner) if named is None else named:
+        for path, line in extensions_on_disk(owner) if named is None else named:
             blamed = cause or _Cause(line if owner == self.chain[0] else 0)
             subject = f'extends "{_shown(path)}"'
             subject = subject if owner == self.chain[0] else f"{_title(self._name(owner))} {subject}"
@@ -135,7 +135,11 @@ class _Search:
         self.found.problems.append(Problem(message, help, cause.line, cause.is_shared))
 
 
-def _extensions(root: str) -> list[Extension]:
+def extensions(memory: Memory) -> list[Extension]:
+    return [Extension(*row) for row in memory.derive("extensions", layout.POLICY, policy.extensions)]
+
+
+def extensions_on_disk(root: str) -> list[Extension]:
     try:
         return policy.extensions(Source.decode(files.read_optional(root, layout.POLICY) or b""))
     except Refusal:

@@ -7,7 +7,7 @@ from memtend.core import footer, layout
 from memtend.core.decay import Decay
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.facts import INVARIANTS, Fact
-from memtend.write import archive, checks, duplicates, edits, ids, quoting, reach, session_log
+from memtend.write import archive, checks, duplicates, edits, ids, inherited, quoting, reach, session_log
 from memtend.write.draft import Draft
 from memtend.write.reach import NOTHING, Reach
 
@@ -73,6 +73,9 @@ def supersede(
     draft: Draft, old_id: str, text: str | None = None, new_id: str | None = None, given: Reach = NOTHING
 ) -> None:
     """Replace a fact with new text, or with the existing fact `new_id`; given neither, mark it false."""
+    if theirs := inherited.find(draft, old_id):
+        _supersede_inherited(draft, theirs, text, new_id, given)
+        return
     old = require_current(draft, old_id)
     if text is not None:
         new_id = _create_successor(draft, old, text, new_id, given)
@@ -99,6 +102,27 @@ def supersede(
             draft.messages.append(f"{new_id} is not core; to keep it from fading: memtend pin {new_id}")
 
 
+def _supersede_inherited(draft: Draft, old: Fact, text: str | None, new_id: str | None, given: Reach) -> None:
+    """The link is in the successor alone, so there must be one. A scope from another root is not kept."""
+    if text is not None:
+        text = quoting.item_text(draft.admit(text))
+        duplicates.refuse_duplicate(draft.memory, text)
+        new_id = ids.choose(draft.memory, text, new_id)
+        section = next((title for title in SECTIONS.values() if old.is_under(title)), SECTIONS["decision"])
+        create(draft, new_id, text, section, {**inherited.links([old.id]), **reach.fields(given)})
+        tell_reach(draft, new_id)
+        checks.record_new(draft, new_id)
+    elif new_id is None or given:
+        raise UsageError(f'"{old.id}" is inherited, so only a fact here can take its place', "give that fact as TEXT")
+    else:
+        use(draft, [require_current(draft, new_id).id])
+        new = draft.memory.by_id[new_id]
+        edits.set_fields(draft, [(new, inherited.links([old.id], new))])
+    session_log.declare(draft, session_log.SUPERSEDED, [f"{old.id} → {new_id}"])
+    draft.messages.append(f"{new_id} supersedes {old.id}")
+    draft.result.update(id=new_id, superseded=old.id)
+
+
 def require_current(draft: Draft, fact_id: str) -> Fact:
     """A fact or thread that may still be changed."""
     fact = draft.memory.find(fact_id)
@@ -115,7 +139,7 @@ def require_current(draft: Draft, fact_id: str) -> Fact:
 def use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
     """Record uses in the log. An archived fact comes back, unless it is superseded."""
     memory = draft.memory
-    facts = [memory.find(fact_id) for fact_id in dict.fromkeys(fact_ids)]
+    facts = [memory.find(fact_id) for fact_id in inherited.declare_uses(draft, fact_ids, amend)]
     revived = [fact.id for fact in facts if fact.is_archived and fact.id not in memory.successors]
     session_log.declare(draft, session_log.REACTIVATED, revived, amend)
     used = [fact.id for fact in facts if not was_closed_as_stalled(draft, fact.id)]
@@ -148,8 +172,8 @@ def was_closed_as_stalled(draft: Draft, fact_id: str) -> bool:
 def declare_use(draft: Draft, fact_ids: Sequence[str], amend: bool = False) -> None:
     """The planner of `memtend use`."""
     use(draft, fact_ids, amend)
-    draft.result["ids"] = list(dict.fromkeys(fact_ids))
-    draft.messages.append(f"declared {', '.join(draft.result['ids'])}")
+    draft.result["ids"] = [each for each in dict.fromkeys(fact_ids) if each not in draft.result.get("not_logged", ())]
+    draft.messages.append(f"declared {', '.join(draft.result['ids']) or 'nothing'}")
 
 
 def reactivate(draft: Draft, fact_ids: Sequence[str]) -> None:
@@ -166,7 +190,7 @@ def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None, gi
     """
     if old.is_thread and given:
         raise UsageError(f'"{old.id}" is a thread, which has no scope and forbids nothing', "use: memtend add")
-    inherited = {reach.SCOPE: footer.listed(old.scope)} if old.scope and reach.SCOPE not in given else {}
+    kept = {reach.SCOPE: footer.listed(old.scope)} if old.scope and reach.SCOPE not in given else {}
     text = draft.admit(text)
     if old.is_thread:
         text, section = quoting.thread_text(text), None
@@ -175,8 +199,8 @@ def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None, gi
         section = INVARIANTS if old.is_invariant else archive.home_section(draft.memory, old)
     duplicates.refuse_duplicate(draft.memory, text)
     new_id = ids.choose(draft.memory, text, new_id)
-    create(draft, new_id, text, section, {"supersedes": old.id, **inherited, **reach.fields(given)})
-    if inherited:
+    create(draft, new_id, text, section, {"supersedes": old.id, **kept, **reach.fields(given)})
+    if kept:
         draft.messages.append(f"kept the scope of {old.id}; to drop it: memtend edit {new_id} --clear scope")
     duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
     return new_id

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from memtend.checks.rules import Rule
 from memtend.checks.trial import trial
 from memtend.core import layout, placement
+from memtend.core.errors import UnknownFact
 from memtend.core.facts import FactFile
 from memtend.core.memory import Memory
 from memtend.core.text import Source
@@ -28,7 +29,7 @@ from memtend.secrets.scanner import redact, scan
 from memtend.store import branches, files, ignored, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
-from memtend.write import branching, gate, session_log, verify
+from memtend.write import branching, gate, inherited, session_log, verify
 from memtend.write.draft import Draft
 from memtend.write.session_log import LastLog
 
@@ -78,7 +79,11 @@ class Writer(NamedTuple):
             verify.require_readable(workspace.memory)
             memory = workspace.memory.stored if in_place else workspace.memory
             draft = self._new_draft(workspace, memory, last_log, recovery)
-            plan(draft)
+            try:
+                plan(draft)
+            except UnknownFact as error:
+                raise inherited.explained(self.root, error) from None
+            inherited.check_overrides(draft)
             gate.hold_for_approval(draft)
             verify.verify(draft, clean_of)
             may_have_landed = partial(_may_have_landed, workspace)

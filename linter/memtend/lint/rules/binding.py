@@ -4,10 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from memtend.checks import rule_changes
 from memtend.checks.rules import EDIT, Breach, Rule, rules_of
+from memtend.core import layout
 from memtend.core.memory import Memory
 from memtend.core.text import one_line, shorten
 from memtend.lint.rule import ERROR, NOTE, WARNING, Change, Finding, Subject, rule
 from memtend.secrets.screening import safe_string
+from memtend.sources.rules import inherited_rules
+from memtend.store import files
+from memtend.store.git_tree import Changed
 
 
 @rule("forbidden", ERROR, "A change breaks a rule that binds", "undo that change, or supersede the rule")
@@ -26,8 +30,33 @@ def forbidden(subject: Subject) -> Iterator[Finding]:
     for each in old.values():
         if new.get(each.id) != each and not _was_changed_elsewhere(each.id, change):
             yield from _lifted(each, new.get(each.id), memory, change, blobs)
+    yield from _inherited(subject, change, blobs)
     for path in blobs.too_large:
         yield Finding(path, 1, "is too large to be searched for forbidden text", help="check it by hand", level=NOTE)
+
+
+def _inherited(subject: Subject, change: Change, blobs: rule_changes.Blobs) -> Iterator[Finding]:
+    """The globs of a memory above this one start at its own root, so the paths are put as it sees them."""
+    memory, others = subject.memory, subject.inherited.others
+    by_base = inherited_rules(memory, others)
+    for base, binding in by_base.items():
+        prefix = "" if base == subject.root else f"{files.relative(subject.root, base)}/"
+        sides = [side._replace(files=_under(prefix, side.files)) for side in change.incoming]
+        for breach in _breaches(binding, change._replace(files=_under(prefix, change.files), incoming=sides), blobs):
+            found = _finding(breach, f"of {breach.rule.source} forbids", ERROR)
+            yield found._replace(path=found.path.removeprefix(prefix))
+        blobs.too_large = {path.removeprefix(prefix) for path in blobs.too_large}
+    in_force = {each.id for binding in by_base.values() for each in binding}
+    for binding in inherited_rules(change.before, others).values():
+        for lifted in (each for each in binding if each.id not in in_force):
+            heir = memory.by_id.get((memory.successors.get(lifted.id) or [lifted.id])[0])
+            message = f'the rule "{lifted.id}" of {lifted.source} no longer binds here'
+            place = (heir.path, heir.footer_line) if heir else (layout.CONTINUITY, 1)
+            yield Finding(*place, message, fact=lifted.id, help="have a person review that", level=NOTE)
+
+
+def _under(prefix: str, changed: Sequence[Changed]) -> list[Changed]:
+    return [each._replace(path=prefix + each.path) for each in changed]
 
 
 def _by_id(memory: Memory) -> dict[str, Rule]:

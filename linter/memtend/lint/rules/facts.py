@@ -47,7 +47,7 @@ def dangling(subject: Subject) -> Iterator[Finding]:
     for fact in (*memory.live, *memory.archived):
         for verb, targets in (("supersedes", fact.supersedes), ("is superseded by", fact.superseded_by)):
             for target in targets:
-                if target not in memory.by_id:
+                if target not in memory.by_id and not subject.may_be_inherited(target):
                     yield about(fact, f'"{fact.id}" {verb} "{target}", which does not exist')
     for fact in (*memory.live, *memory.archived):
         if fact.id in memory.circular:

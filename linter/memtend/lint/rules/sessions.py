@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memtend.core import layout
+from memtend.core import layout, logs
 from memtend.core.errors import did_you_mean
 from memtend.core.logs import Log
 from memtend.lint.rule import WARNING, Finding, Subject, rule
@@ -51,8 +51,9 @@ def unknown_reference(subject: Subject) -> Iterator[Finding]:
     known = {fact_id.lower() for fact_id in memory.by_id}
     found = 0
     for log in subject.decay.logs_since("last_review"):
-        for _, word, line in log.references:
-            if word.lower() not in known and _is_meant_as_id(word):
+        for label, word, line in log.references:
+            is_known = word.lower() in known or label == logs.INHERITED.lower()
+            if not is_known and _is_meant_as_id(word) and not subject.may_be_inherited(word):
                 found += 1
                 hint = did_you_mean(word, list(memory.by_id)) if found <= _SUGGESTIONS else ""
                 yield Finding(log.path, line, f'no fact has the id "{word}"', fact=word, help=hint)
