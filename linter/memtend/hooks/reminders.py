@@ -55,7 +55,7 @@ def checkpoint(root: str, session: AgentSession, others: Sequence[AgentSession],
 def reminder(root: str, session: AgentSession, others: Sequence[AgentSession], agent: str) -> Reminder:
     """Each fact that the session's changes made false, once; and once in all, that no log covers those changes."""
     changes = _own_changes(root, session, others)
-    made_false: dict[str, str] = _made_false(root, changes.files, session.known_false) if changes.files else {}
+    made_false = _made_false(root, changes.files, session.known_false) if changes.files else {}
     unlogged = [] if session.reminded else _unlogged(root, changes)
     parts = [_ask_to_mend(made_false)] if made_false else []
     if unlogged:
@@ -106,7 +106,7 @@ def _made_false(root: str, changed: Collection[str], known: Collection[str]) -> 
     from memtend.store.workspace import HookWorkspace
 
     deadline = time.monotonic() + _DRIFT_SECONDS
-    made_false = {}
+    made_false: dict[str, str] = {}
     for package in ["", *packages.holding(root, changed)]:
         own = [path.removeprefix(package) for path in changed if path.startswith(package)]
         with HookWorkspace(packages.root_of(root, package)) as workspace:
