@@ -231,6 +231,8 @@ def test_a_drifted_fact_is_marked_wherever_it_is_shown(repo, tab, visit):
 def test_the_code_view_leads_from_a_path_to_its_rules(repo, tab, visit):
     visit(shop.troubled(repo), "#code")
     assert rows(tab) == ["src", "src/gen", "src/net/client.py", "src/pay", "tools"]
+    search(tab, "src/pay/card.py")
+    assert rows(tab) == ["src/pay"]
     search(tab, "gen")
     tab.click("[id='code-src/gen'] summary")
     assert "no-hand-edits rule · forbids editing src/gen/" in tab.text("#code .row[open]")

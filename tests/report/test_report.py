@@ -151,6 +151,45 @@ def test_the_next_review_is_what_a_review_then_does(repo):
     assert foretold["archived"] == done["archived"] == ["port-80", "port-8080", "retry-backoff"]
 
 
+def foretold_and_done(repo):
+    foretold = survey.survey(str(repo.path)).review
+    done = repo.ok("review", "--json").json
+    keys = ("archived", "reactivated", "held_back", "stalled", "refreshed")
+    return [{key: set(result[key]) - set(done["opened"]) for key in keys} for result in (foretold, done)]
+
+
+@pytest.mark.parametrize("name", ["mercury-composable", "agent-memory"])
+def test_the_forecast_holds_for_a_real_memory(corpus, name):
+    repo = corpus(name)
+    for _ in range(2):  # the second review follows no new log
+        foretold, done = foretold_and_done(repo)
+        assert foretold == done
+
+
+@pytest.mark.parametrize("idle_logs", [0, 17, 18, 19, 20, 39, 40])
+def test_the_forecast_holds_at_the_edge_of_each_window(repo, idle_logs):
+    foretold, done = foretold_and_done(repo.write(shop.aged(idle_logs)))
+    assert foretold == done
+
+
+def test_the_forecast_holds_for_what_a_branch_brings(repo):
+    repo.commit(shop.aged(25) | {"memory/decay-policy.md": "- fragments: true\n"})
+    repo.git("switch", "-qc", "topic")
+    for command in (("add", "Invoices are numbered by year."), ("use", "nobody-knows"), ("log", "Done.")):
+        repo.ok(*command)
+    repo.commit()
+    assert "runs only on the default branch" in view(repo, "review")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "topic")
+    foretold, done = foretold_and_done(repo)
+    assert foretold == done
+
+
+def test_a_memory_with_no_checks_does_not_pass_for_one_with_no_drift(repo):
+    assert "drift would go unseen" in view(repo.write(shop.FILES), "overview")
+    assert "drift would go unseen" not in view(shop.troubled(repo), "overview")
+
+
 def test_growth_is_measured_at_commits_that_changed_the_memory(repo):
     first = repo.commit()
     repo.commit({"code.py": ""})
@@ -306,7 +345,7 @@ def test_an_id_in_a_command_stays_one_word(repo):
 
 def test_a_thread_that_the_review_would_stall_is_told_apart(repo):
     words = view(shop.troubled(repo), "review")
-    assert "close or reaffirm 3 stalled threads close or reaffirm 1 thread that one more log will stall" in words
+    assert "Close or reaffirm 3 stalled threads Close or reaffirm 1 thread that one more log will stall" in words
     assert len(repo.ok("review", "--json").json["stalled"]) == 4
 
 

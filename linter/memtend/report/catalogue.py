@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from memtend.checks import items
 from memtend.report.narrative import UNKNOWN
 from memtend.report.survey import Survey
 
@@ -92,6 +93,7 @@ class Catalogue:
         groups = survey.groups | {
             "drifted": list(survey.drifted),
             "contradicted": [fact["id"] for fact in in_force if fact["rivals"]],
+            "checked": [fact["id"] for fact in in_force if set(fact["checks"]) - {items.NONE}],
             "rule": [fact["id"] for fact in in_force if any(fact[key] for key in _FORBIDDING)],
         }
         for mark, ids in groups.items():

@@ -1,6 +1,7 @@
 """The whole memory as JSON. docs/reporting.md documents every key, and the keys are permanent."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from memtend.core import layout, places, threads
@@ -76,7 +77,7 @@ def _agent(memory: Memory, log: Log, safe: str) -> str:
 
 def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
     row = describe(decay, fact)
-    return row | {
+    row |= {
         "headline": narrative.headline(fact.path, row["text"]),
         "state": threads.state(fact) if fact.is_thread else None,
         "blueprint": fact.is_thread and threads.is_blueprint(fact),
@@ -84,6 +85,9 @@ def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
         "created_in": birth and birth.name,
         "sessions": [each["name"] for each in row["sessions"]],
     }
+    with suppress(AttributeError):
+        del fact.text  # it is cached, and would add up to a second copy of the memory
+    return row
 
 
 def _state(memory: Memory) -> dict[str, str]:

@@ -52,9 +52,14 @@ def measure(workspace: Workspace) -> Growth:
     samples = []
     for milestone in progress.track(_spread(history.milestones, wanted), "Measuring the history"):
         with suppress(Refusal):  # an old commit that was past the limits cannot be mended
-            memory = with_fragments(Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo))
-            samples.append((milestone, _size(memory)))
+            memory = Memory(GitTree.of_commit(workspace.objects, milestone.commit), memo)
+            is_as_now = _has_same_files(memory, workspace.memory.stored)
+            samples.append((milestone, now if is_as_now else _size(with_fragments(memory))))
     return Growth(now, samples, len(history.milestones), history.gap)
+
+
+def _has_same_files(one: Memory, other: Memory) -> bool:
+    return one.paths == other.paths and all(one.digest(path) == other.digest(path) for path in one.paths)
 
 
 def _spread(commits: list[Milestone], wanted: int) -> list[Milestone]:

@@ -1,31 +1,33 @@
 """Everything that the report shows, gathered as data that is safe to show."""
 
+import gc
+import json
 import os
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any, NamedTuple
 
 from memtend.checks import verification
 from memtend.checks.code import DiskCode
 from memtend.checks.contradictions import contradictions
 from memtend.core import layout, logs, wording
 from memtend.core.decay import Decay
-from memtend.core.errors import Refusal
 from memtend.core.memory import Memory
 from memtend.core.text import Source, one_line, shorten
 from memtend.lint import run
 from memtend.report import export, growth
 from memtend.report.census import census
 from memtend.secrets.screening import is_suspect, leaks, redactor, safe_string
-from memtend.store import git, progress
+from memtend.store import git, history, progress
 from memtend.store.workspace import Workspace
-from memtend.write import review
-from memtend.write.writer import Writer
+from memtend.write.forecast import forecast
 
 Row = dict[str, Any]
 
 # The newest logs are shown whole, up to this many characters together. Older ones get a line each.
 WHOLE_LOG_CHARACTERS = 1_200_000
-_REVIEW_KEYS = ("archived", "reactivated", "refreshed", "held_back", "stalled", "for_a_person")
 # The page has more to say of these than a finding does.
 _TOLD_IN_FULL = ("code-drift", "contradiction")
 
@@ -41,7 +43,7 @@ class Survey(NamedTuple):
     findings: list[Row]
     drifted: dict[str, Row]
     contradictions: list[Row]
-    # When a review is due, and what a dry run of it did.
+    # When a review is due, and its forecast.
     due: Row
     review: Row
     # The project's files, apart from the memory.
@@ -50,49 +52,68 @@ class Survey(NamedTuple):
 
 
 def survey(root: str) -> Survey:
-    # First, because it opens a workspace of its own, whose cache the next one then loads.
-    next_review = _next_review(root)
+    """The rows wait in a file until the memory has been let go, since each is as large as the other."""
+    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
+        gathered = _gather(root, spool)
+        gc.collect()
+        spool.seek(0)
+        for line in spool:
+            key, row = json.loads(line, object_pairs_hook=_with_shared_keys)
+            gathered.memory[key].append(row)
+    gathered.memory["sessions"].reverse()
+    return gathered
+
+
+def _with_shared_keys(pairs: list[tuple[str, Any]]) -> Row:
+    return {sys.intern(key): value for key, value in pairs}
+
+
+def _gather(root: str, spool: IO[str]) -> Survey:
     with Workspace(root) as workspace:
-        return _gather(workspace, next_review)
-
-
-def _gather(workspace: Workspace, next_review: Row) -> Survey:
-    root, memory = workspace.root, workspace.memory
-    redacted, decay = redactor(memory), Decay(memory)
-    stalled = [thread.id for thread in decay.stalled if memory.by_id[thread.id] is thread]
-    rules = [rule for rule in run.ALL if rule.id not in _TOLD_IN_FULL]
-    checks = {
-        "groups": census(memory)._asdict() | {"stalled": stalled},
-        "findings": run.lint_work_tree(workspace, rules).as_json()["findings"],
-        "drifted": _drifted(workspace),
-        "contradictions": _contradictions(memory),
-        "due": _due(decay),
-        "review": next_review,
-        "files": [path for path in dict.fromkeys(DiskCode(root).paths) if not layout.belongs(path)],
-    }
-    measured = growth.measure(workspace)
-    exported = export.export(memory)
-    exported |= {"facts": list(exported["facts"]), "sessions": _sessions(memory, redacted)}
+        memory = workspace.memory
+        redacted = redactor(memory)
+        measured = growth.measure(workspace)
+        gc.collect()  # a memory refers to itself, so each that was made along the way is still there
+        checks = redacted(_checks(workspace))
+        gc.collect()
+        exported = export.export(memory)
+        for key, rows in (("facts", exported["facts"]), ("sessions", _sessions(memory, redacted))):
+            spool.writelines(f"{json.dumps([key, row])}\n" for row in rows)
     return Survey(
         name=exported["state"].get("project") or os.path.basename(root),
         commit=git.commit_id(root, "HEAD"),
         has_uncommitted=any(map(layout.belongs, git.uncommitted_paths(root))),
-        memory=exported,
+        memory=exported | {"facts": [], "sessions": []},
         growth=measured,
-        **redacted(checks),
+        **checks,
     )
 
 
-def _sessions(memory: Memory, redacted: Callable[[Any], Any]) -> list[Row]:
-    ids = export.spellings(memory)
-    rows, room = [], WHOLE_LOG_CHARACTERS
+def _checks(workspace: Workspace) -> Row:
+    root, memory = workspace.root, workspace.memory
+    decay = Decay(memory)
+    stalled = [thread.id for thread in decay.stalled if memory.by_id[thread.id] is thread]
+    outcome = run.lint_work_tree(workspace, [rule for rule in run.ALL if rule.id not in _TOLD_IN_FULL])
+    return {
+        "groups": census(memory)._asdict() | {"stalled": stalled},
+        "findings": outcome.as_json()["findings"],
+        "drifted": _drifted(workspace),
+        "contradictions": _contradictions(memory),
+        "due": _due(decay),
+        "review": forecast(memory, outcome.findings, partial(history.worked_on, root))._asdict(),
+        "files": [path for path in dict.fromkeys(DiskCode(root).paths) if not layout.belongs(path)],
+    }
+
+
+def _sessions(memory: Memory, redacted: Callable[[Any], Any]) -> Iterator[Row]:
+    """The newest first."""
+    ids, room = export.spellings(memory), WHOLE_LOG_CHARACTERS
     for log in progress.track(memory.logs[::-1], "Reading logs"):
         row = redacted(export.session(memory, log, ids))
         text = row.pop("text")
         room -= len(text)
         body = logs.summary(Source(text)) if room >= 0 else None
-        rows.append(row | {"summary": wording.headline(row["summary"], 160), "body": body})
-    return rows[::-1]
+        yield row | {"summary": wording.headline(row["summary"], 160), "body": body}
 
 
 def _drifted(workspace: Workspace) -> dict[str, Row]:
@@ -122,14 +143,3 @@ def _due(decay: Decay) -> Row:
         "logs_since": [log.name for log in decay.logs_since("last_review")],
         "every": decay.policy.review_every,
     }
-
-
-def _next_review(root: str) -> Row:
-    """`refusal` says why a review could not run, and is "" when it could."""
-    try:
-        result = review.review(Writer(root, dry_run=True)).result
-    except Refusal as error:
-        return {key: [] for key in _REVIEW_KEYS} | {"held_back": {}, "refusal": error.message}
-    # The page lists the stalled threads itself. This line counts them after the review's own log.
-    questions = [each for each in result["for_a_person"] if not each.startswith(review.ABOUT_STALLED)]
-    return {key: result[key] for key in _REVIEW_KEYS} | {"for_a_person": questions, "refusal": result["skipped"]}

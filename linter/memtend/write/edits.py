@@ -75,6 +75,11 @@ def refresh(draft: Draft, only: Collection[str] | None = None) -> list[str]:
     return _set(draft, [(fact, _derived(decay, fact)) for fact in facts])
 
 
+def is_out_of_date(decay: Decay, fact: Fact) -> bool:
+    """Whether `refresh` would change its footer."""
+    return not _derived(decay, fact).items() <= fact.fields.items()
+
+
 def mend_future_dates(draft: Draft) -> list[str]:
     """A fact that a wrong clock dated ahead would not age, so it starts from today. Returns the ids that changed."""
     memory = draft.memory

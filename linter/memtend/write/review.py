@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from memtend.checks import drift
 from memtend.checks.code import DiskCode
 from memtend.core import layout, logs
 from memtend.core.decay import INVARIANTS_THREAD, STALLED_THREAD, Decay
-from memtend.core.facts import Fact
 from memtend.core.state import Stamp
 from memtend.core.text import count
 from memtend.store import branches, history
@@ -20,16 +20,22 @@ from memtend.write.writer import Receipt, Writer
 WorkedOn = Callable[[str, Collection[str]], history.Activity]
 
 # A review counts and moves everything, so it must not work from a misread memory.
-_BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both", "fragment")
-_OFF_DEFAULT = "a review rewrites files that every branch shares, so it runs only on the default branch"
+BLOCKING_RULES = ("conflict-marker", "footer", "policy", "duplicate-id", "both", "fragment")
+OFF_DEFAULT = "a review rewrites files that every branch shares, so it runs only on the default branch"
 _NAME_THE_DEFAULT = f"if this is that branch, say so with: git config {branches.SETTING} NAME"
-ABOUT_STALLED = "close or reaffirm"
-_MENDED_FIRST = ("duplicate-id", "both", "archive-index")
+MENDED_FIRST = ("duplicate-id", "both", "archive-index")
+
+
+class Reprieve(NamedTuple):
+    """`held_back` gives the touched paths of each fact. `in_doubt` are those that a shallow clone could not judge."""
+
+    held_back: dict[str, list[str]]
+    in_doubt: list[str]
 
 
 def review(writer: Writer, if_due: bool = False) -> Receipt:
     worked_on = partial(history.worked_on, writer.root)
-    return writer.write(lambda draft: plan(draft, worked_on, if_due), clean_of=_BLOCKING_RULES)
+    return writer.write(lambda draft: plan(draft, worked_on, if_due), clean_of=BLOCKING_RULES)
 
 
 def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
@@ -40,8 +46,8 @@ def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
     )
     draft.result.update(folded=0, stalled=[], skipped="")
     if draft.memory.is_off_default:
-        draft.result["skipped"] = _OFF_DEFAULT
-        draft.messages += [f"nothing was written: {_OFF_DEFAULT}", _NAME_THE_DEFAULT]
+        draft.result["skipped"] = OFF_DEFAULT
+        draft.messages += [f"nothing was written: {OFF_DEFAULT}", _NAME_THE_DEFAULT]
         return
     if if_due and not decay.review_due:
         draft.messages.append("no review is due")
@@ -68,7 +74,7 @@ def plan(draft: Draft, worked_on: WorkedOn, if_due: bool = False) -> None:
 
 def _recount(draft: Draft) -> None:
     """Mend what would be miscounted, bring back what is in use, and refresh every footer."""
-    for rule in _MENDED_FIRST:
+    for rule in MENDED_FIRST:
         repairs.FIXES[rule](draft)
     linked = edits.complete_links(draft)
     draft.result["reactivated"] = repairs.FIXES["over-archived"](draft)
@@ -81,34 +87,31 @@ def _recount(draft: Draft) -> None:
 
 
 def _archive_faded(draft: Draft, worked_on: WorkedOn) -> None:
-    memory = draft.memory
-    faded = Decay(memory).archivable
-    current = set(memory.current)
-    citing = [fact for fact in faded if fact in current and memory.mentions(fact).paths]
-    if citing:
-        _hold_back(draft, citing, worked_on)
-    leaving = [fact for fact in faded if fact.id not in draft.result["held_back"]]
-    archive.put_away(draft, leaving, "by a review")
-    draft.result["archived"] = [fact.id for fact in leaving]
-
-
-def _hold_back(draft: Draft, faded: Sequence[Fact], worked_on: WorkedOn) -> None:
-    """Keep the faded facts whose files are being worked on, since agents forget to declare uses."""
-    memory = draft.memory
-    cited = {fact.id: memory.mentions(fact).paths for fact in faded}
-    window = memory.counted_logs[-1 - Decay(memory).policy.archive_window :]
-    activity = worked_on(layout.log_time(window[0].name), set().union(*cited.values()))
-    untouched = []
-    for fact_id, paths in cited.items():
-        if touched := [path for path in paths if path in activity.paths]:
-            draft.result["held_back"][fact_id] = touched
-        else:
-            untouched.append(fact_id)
-    if activity.is_partial and untouched:
+    decay = Decay(draft.memory)
+    held_back, in_doubt = still_worked_on(decay, worked_on)
+    if in_doubt:
         draft.warnings.append(
-            f"this clone is shallow, so commits that it lacks could not hold back {', '.join(untouched)}; "
+            f"this clone is shallow, so commits that it lacks could not hold back {', '.join(in_doubt)}; "
             "memtend reactivate ID brings one back, and git fetch --unshallow gets the history"
         )
+    leaving = [fact for fact in decay.archivable if fact.id not in held_back]
+    archive.put_away(draft, leaving, "by a review")
+    draft.result.update(archived=[fact.id for fact in leaving], held_back=held_back)
+
+
+def still_worked_on(decay: Decay, worked_on: WorkedOn) -> Reprieve:
+    """The faded facts whose files are being worked on. They stay, since agents forget to declare uses."""
+    memory = decay.memory
+    current = set(memory.current)
+    cited = {fact.id: paths for fact in decay.archivable if fact in current and (paths := memory.mentions(fact).paths)}
+    if not cited:
+        return Reprieve({}, [])
+    window = memory.counted_logs[-1 - decay.policy.archive_window :]
+    activity = worked_on(layout.log_time(window[0].name), set().union(*cited.values()))
+    touched = {fact_id: [path for path in paths if path in activity.paths] for fact_id, paths in cited.items()}
+    untouched = [fact_id for fact_id, paths in touched.items() if not paths]
+    held_back = {fact_id: paths for fact_id, paths in touched.items() if paths}
+    return Reprieve(held_back, untouched if activity.is_partial else [])
 
 
 def _record(draft: Draft) -> None:
@@ -198,7 +201,7 @@ def _questions(draft: Draft) -> list[str]:
         questions.append(f"reconfirm the core facts and the vision: memtend show {thread.id}")
     draft.result["stalled"] = [thread.id for thread in decay.stalled]
     if decay.stalled and (thread := decay.upkeep_thread(STALLED_THREAD)):
-        questions.append(f"{ABOUT_STALLED} {count(len(decay.stalled), 'stalled thread')}: memtend show {thread.id}")
+        questions.append(f"close or reaffirm {count(len(decay.stalled), 'stalled thread')}: memtend show {thread.id}")
     questions += [f"{fact.id} is used often enough to be made core" for fact in decay.core_candidates]
     questions += [
         f"condense, or raise {key} in {layout.POLICY}: memory stands at {size} against {limit}"

@@ -69,9 +69,9 @@ class List {
     if (sort !== this.order) for (const row of ordered) this.box.append(row);
     this.order = sort;
     this.terms = termsOf(q);
-    this.matches = ordered.filter(
-      (row) => isWanted(row) && chosen.every((pair) => passes(row, ...pair)) && hasTerms(row, this.terms),
-    );
+    // A file with no row of its own is answered by the folders that cover it.
+    const isFound = (row) => hasTerms(row, this.terms) || (q.includes("/") && q.trim().startsWith(row.dataset.folder ?? "\0"));
+    this.matches = ordered.filter((row) => isWanted(row) && chosen.every((pair) => passes(row, ...pair)) && isFound(row));
     for (const row of this.documents) row.hidden = Boolean(source || chosen.length) || !hasTerms(row, this.terms);
     this.describe(source && label);
     this.show(0, PAGE_SIZE);
