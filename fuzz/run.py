@@ -15,15 +15,13 @@ with atheris.instrument_imports(include=["memtend"]):
 
 if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
     sys.exit(f"{__doc__}\nTargets: {', '.join(TARGETS)}")
-target, seeds = TARGETS[sys.argv[1]]
+target = TARGETS[sys.argv[1]]
 scratch = Path(tempfile.mkdtemp())
-os.environ["MEMTEND_CACHE_DIR"] = tempfile.mkdtemp()
-for number, seed in enumerate(seeds):
-    for padding in range(8):  # targets choose a file or a command by the input's length
-        (scratch / f"{number}-{padding}").write_bytes(seed + b"\n" * padding)
+os.environ["HOME"] = os.environ["MEMTEND_CACHE_DIR"] = tempfile.mkdtemp()
+for number, seed in enumerate(target.inputs()):
+    (scratch / str(number)).write_bytes(seed)
 replaying = any(os.path.isfile(option) for option in sys.argv[2:])
 words = Path(__file__).with_name("words.txt")
-atheris.Setup(
-    [sys.argv[0], "-timeout=10", f"-dict={words}", *sys.argv[2:], *([] if replaying else [str(scratch)])], target
-)
+options = ["-timeout=10", f"-dict={words}", *sys.argv[2:], *([] if replaying else [str(scratch)])]
+atheris.Setup([sys.argv[0], *options], target.check)
 atheris.Fuzz()

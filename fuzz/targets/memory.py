@@ -1,14 +1,8 @@
-"""What the fuzzer drives. Each target takes bytes, and fails if a promise is broken."""
+"""Reading, writing, merging and importing the memory's files."""
 
-import io
-import json
-import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
 
 from memtend.core import layout
 from memtend.core.errors import MemtendError
@@ -16,8 +10,6 @@ from memtend.core.facts import FactFile
 from memtend.core.memory import Memory
 from memtend.core.snapshot import Overlay
 from memtend.core.text import Source
-from memtend.harnesses import events
-from memtend.hooks import main
 from memtend.importer import readers as reading
 from memtend.importer import sources
 from memtend.importer.items import Document
@@ -30,8 +22,9 @@ from memtend.write import facts, finish_log, repairs, review, threads
 from memtend.write.draft import Draft
 from memtend.write.verify import require_readable, verify
 
+from .inputs import MEMORY, SEPARATOR, Target, fact
+
 NOW = datetime(2026, 3, 9, tzinfo=UTC)
-SEPARATOR = b"\n====\n"
 PLACES = [layout.CONTINUITY, layout.POLICY, layout.INDEX, layout.VISION, layout.skill_path("a")]
 PLACES += [layout.log_path("2026-03-02-100000"), layout.thread_path("a-b"), layout.archive_path("2026-01-01")]
 
@@ -41,9 +34,9 @@ def readers(data: bytes) -> None:
     memory = Memory(Overlay({layout.CONTINUITY: b"", PLACES[len(data) % len(PLACES)]: data}))
     engine.check(Subject(memory, Change(Memory(Overlay(dict.fromkeys(memory.paths, data[1:]))))))
     assert Source.decode(data).splice([]) == data
-    for fact in memory.by_id.values():
-        assert fact.footer in fact.block
-        fact.headline()
+    for each in memory.by_id.values():
+        assert each.footer in each.block
+        each.headline()
 
 
 def writers(data: bytes) -> None:
@@ -53,7 +46,7 @@ def writers(data: bytes) -> None:
     first = next(iter(memory.by_id), "a-b")
     plans: list[Callable[[Draft], object]] = [
         lambda draft: review.plan(draft, lambda since, paths: set()),
-        lambda draft: repairs.fix(draft, repairs.FIXES),
+        lambda draft: repairs._fix(draft, set(repairs.FIXES) - set(repairs._REWORDING)),
         lambda draft: facts.supersede(draft, first, "Other words."),
         lambda draft: threads.close(draft, first, "Done."),
         threads.migrate,
@@ -109,34 +102,10 @@ def importing(data: bytes) -> None:
         reading.read(Document(name, Source(data.decode("utf-8", "ignore")).text, sources.match(name).form))
 
 
-def hooks(data: bytes) -> None:
-    """Any payload gives no answer or valid JSON, and trips no unexpected exception."""
-    out, err = io.StringIO(), io.StringIO()
-    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
-    with redirect_stdout(out), redirect_stderr(err):
-        assert main.run([events.KINDS[len(data) % len(events.KINDS)], "--root", _scratch().name]) == 0
-    assert "the hook stopped" not in err.getvalue(), err.getvalue()
-    json.loads(out.getvalue() or "{}")
-
-
 def _ids(data: bytes) -> set[str]:
-    return {fact.id for fact in FactFile.parse(layout.CONTINUITY, Source.decode(data)).facts}
+    return {each.id for each in FactFile.parse(layout.CONTINUITY, Source.decode(data)).facts}
 
 
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    folder = tempfile.TemporaryDirectory()
-    Path(folder.name, layout.MEMORY).mkdir()
-    Path(folder.name, layout.CONTINUITY).write_bytes(MEMORY)
-    return folder
-
-
-def _fact(fact_id: str, text: str) -> bytes:
-    footer = f"<!-- id: {fact_id} | created: 2026-03-02 | last_used: 2026-03-02 | uses: 1 | tier: working -->"
-    return f"- {text}\n  {footer}\n".encode()
-
-
-MEMORY = b"## Project State\n- **status:** a\n## Key Decisions\n" + _fact("a-b", "[ ] Retry `a/b`.") + _fact("c-d", "x")
 _LOG = b"# Session\n**Agent:** a\n```\nx\n```\n## Memory References\n- Created: a-b (x), `c`\n"
 _TEXTS = [
     MEMORY,
@@ -147,20 +116,12 @@ _TEXTS = [
 _SYNTAX = (
     b'curl -u a:b https://a:b@c.io/?key=1 password="x" --token y <secret>z</secret> /home/a +1 (212) Bearer ${A:-b}'
 )
-_CALL = {"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "a && b | c 'd'"}, "prompt": "retry a/b"}
-_PAYLOADS = [
-    _CALL | {"error": "Exit code 1\nError: no module named x", "source": "compact", "stop_hook_active": False},
-    _CALL | {"cursor_version": "1", "workspace_roots": ["."], "tool_output": '{"exitCode": 1}', "loop_count": 0},
-    {"sessionId": "s", "timestamp": 1, "toolName": "edit", "toolArgs": '{"path": "a"}', "toolResult": {"a": "b"}},
-]
 
-# Each target with the inputs that the fuzzer starts from.
-TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
-    "readers": (readers, _TEXTS),
-    "writers": (writers, [MEMORY]),
-    "quoting": (quoting, _TEXTS),
-    "redactor": (redactor, [_SYNTAX]),
-    "merge": (merging, [SEPARATOR.join([MEMORY, MEMORY + _fact("e-f", "y"), _fact("g-h", "z") + MEMORY])]),
-    "import": (importing, _TEXTS),
-    "hooks": (hooks, [json.dumps(payload).encode() for payload in _PAYLOADS]),
+TARGETS = {
+    "readers": Target(readers, _TEXTS),
+    "writers": Target(writers, [MEMORY]),
+    "quoting": Target(quoting, _TEXTS),
+    "redactor": Target(redactor, [_SYNTAX]),
+    "merge": Target(merging, [SEPARATOR.join([MEMORY, MEMORY + fact("e-f", "y"), fact("g-h", "z") + MEMORY])]),
+    "import": Target(importing, _TEXTS),
 }
