@@ -80,11 +80,18 @@ def contradictions(memory: Memory) -> list[Contradiction]:
     for fact in sorted((fact for fact in memory.current if not fact.is_thread), key=lambda fact: fact.created):
         marks = memory.derive("assertions", fact.path, partial(_marks, fact.file))[str(fact.footer_start)]
         rivals = dict.fromkeys(rival for subject, value in marks for rival in _rivals(index.get(subject, {}), value))
-        pairs = [Contradiction(rival, fact, evidence) for rival in rivals if (evidence := between(rival, fact))]
+        opposed = [rival for rival in rivals if _are_opposed(memory, rival, fact)]
+        pairs = [Contradiction(rival, fact, evidence) for rival in opposed if (evidence := between(rival, fact))]
         found += pairs[:_MOST_REPORTED]
         for subject, value in marks:
             index.setdefault(subject, {}).setdefault(value, []).append(fact)
     return found
+
+
+def _are_opposed(memory: Memory, first: Fact, second: Fact) -> bool:
+    """Remembered, since most pairs that are compared do not conflict, and finding that out means parsing both."""
+    pair = f"opposed {memory.digest(first.path)} {first.footer_start} {second.footer_start}"
+    return memory.derive(pair, second.path, lambda _: between(first, second) is not None)
 
 
 def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:

@@ -43,6 +43,7 @@ class Decay:
         self.policy = memory.policy
         self._logs = memory.counted_logs
         self._dates = [log.date for log in self._logs]
+        self._log_names = [log.name for log in self._logs]
         self._standings: dict[Fact, Standing] = {}
         self._named: dict[str, list[int]] = {fact_id.lower(): [] for fact_id in memory.by_id}
         has_one_word_id = not all(map(is_compound, self._named))
@@ -91,7 +92,7 @@ class Decay:
         return max(self._landing(fact, "landed"), self._landing(fact, "last_landed"))
 
     def _logs_after(self, name: str) -> int:
-        return len(self._logs) - (bisect_right(self._logs, name, key=lambda log: log.name) if name else 0)
+        return len(self._logs) - bisect_right(self._log_names, name)
 
     def _fixed_tier(self, fact: Fact) -> tuple[str, str] | None:
         """The tier and the reason for it, if the fact does not decay."""

@@ -51,7 +51,7 @@ class Sheet:
     def grow(self, entries: Iterable[Entry], level: int, most: int | None = None) -> None:
         """Raise each entry to a level, if that fits and takes no more than `most` bytes."""
         for entry in entries:
-            if entry.level < level and self._room >= (1 if level == NAME else _LEAST_GROWTH):
+            if entry.level < level and self._room >= (len(f"- {entry.id}") if level == NAME else _LEAST_GROWTH):
                 self._try(entry, level, most)
 
     def _try(self, entry: Entry, level: int, most: int | None) -> None:
