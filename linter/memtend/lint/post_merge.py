@@ -9,7 +9,7 @@ from memtend.lint.outcome import Outcome, describe
 from memtend.lint.rule import ERROR, Change, Finding, OtherSide, Subject
 from memtend.store import git, packages
 from memtend.store.root import has_memory
-from memtend.store.workspace import Workspace
+from memtend.store.workspace import RecentWorkspace, Workspace
 
 _CROSS_FILE_RULES = engine.choose(
     [
@@ -41,7 +41,7 @@ def in_each_memory(root: str) -> list[Finding]:
     found = {}
     for package in ["", *packages.holding(root, paths)]:
         if has_memory(location := packages.root_of(root, package)):
-            with Workspace(location) as workspace:
+            with RecentWorkspace(location) as workspace:
                 found[package] = after_merge(workspace)
     return monorepo.joined(root, found)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from memtend.core.errors import UsageError
 from memtend.core.facts import Fact
-from memtend.recall import touch, touch_commands
+from memtend.recall import touch, touch_commands, touch_index
 from memtend.recall.elsewhere import shown_path
 from memtend.secrets.screening import SafeFiles
 from memtend.sources import places
@@ -32,6 +32,8 @@ def matches(root: str, path: str) -> list[touch.Match]:
     location = os.path.join(root, path)
     if not path or not touch_commands.from_root(outermost, [location]):
         raise UsageError(f'"{path}" is not a file or folder inside the project', "give one such as src/app.py")
+    for base in places.chain(places.owner(root, location)):
+        touch_index.complete(base)
     return touch.about_paths(root, [location])
 
 

@@ -145,7 +145,7 @@ def changed_paths(root: str) -> Callable[[], list[str]]:
     committed = git.start(
         root, "log", *git.NAMES, "--max-count=50", "--ignore-missing", "HEAD", "--not", *_TRUNKS, "--"
     )
-    uncommitted = git.start_status(root)
+    uncommitted = git.start_status(root, with_memory=False)
 
     def collect() -> list[str]:
         paths = {*git.split(git.tolerating(committed)), *uncommitted()}

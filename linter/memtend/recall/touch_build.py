@@ -30,6 +30,8 @@ from memtend.recall.touch_index import (
     DEFINED,
     HAS_NAMES,
     INHERITED_RULES,
+    IS_CATCHING_UP,
+    IS_PARTIAL,
     NAME,
     NAMED,
     OVERRIDDEN,
@@ -43,7 +45,7 @@ from memtend.sources.other import Item, Other
 from memtend.sources.rules import inherited_rules
 from memtend.sources.seen import Seen, overridden, seen
 from memtend.store import nesting
-from memtend.store.workspace import Workspace
+from memtend.store.workspace import HookWorkspace, RecentWorkspace
 
 _LESSON_SECTIONS = ("Failure Lessons", "Procedures")
 _LONGEST_TEXT = 900
@@ -59,12 +61,19 @@ Link = tuple[str, list[Any]]
 
 
 def build(root: str) -> dict[str, Any]:
-    with Workspace(root) as workspace:
-        return index_of(seen(workspace), root)
+    with HookWorkspace(root) as workspace:
+        index = index_of(seen(workspace), root)
+    is_partial = any(path.startswith(layout.ARCHIVE) for path in workspace.memory.unread)
+    return index | {IS_PARTIAL: is_partial, IS_CATCHING_UP: workspace.is_catching_up}
+
+
+def build_whole(root: str) -> dict[str, Any]:
+    with RecentWorkspace(root) as workspace:
+        return index_of(seen(workspace), root) | {IS_PARTIAL: False, IS_CATCHING_UP: False}
 
 
 def unsaved_rules(root: str) -> list[Rule]:
-    with Workspace(root) as workspace:
+    with HookWorkspace(root) as workspace:
         return list(_rules(SafeFiles(workspace.memory)).values())
 
 

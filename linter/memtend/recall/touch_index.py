@@ -26,6 +26,8 @@ CARD, CITED, DEFINED, NAMED, SCOPED, PROGRAM = "card:", "cited:", "defined:", "n
 RULES, INHERITED_RULES, OVERRIDDEN, NAME = "rules", "inherited rules", "overridden", "name"
 # Present if any key begins with NAMED. Without it, no touched file need be read.
 HAS_NAMES = "has names"
+# Whether some of the archive was left out, and whether the next build will take in more of it.
+IS_PARTIAL, IS_CATCHING_UP = "is partial", "is catching up"
 
 _FILE = "touch.index"
 _WITHOUT_FACTS = (layout.SESSIONS, layout.IMPORTED)
@@ -60,9 +62,22 @@ def consult(root: str, question: Callable[[Index], T]) -> T:
     from memtend.recall.touch_build import build  # this loads the memory, which a hook seldom has to
 
     index = build(root)
-    if is_settled:
+    if is_settled and not index[IS_CATCHING_UP]:
         hook_cache.save(root, _FILE, stamp, index)
     return question(index)
+
+
+def complete(root: str) -> None:
+    """For a reader that can wait: take in all of the archive."""
+    stamp, is_settled = _stamp(root)
+    with suppress(paged.Damaged):
+        if not hook_cache.ask(root, _FILE, stamp, lambda index: index[IS_PARTIAL]):
+            return
+    from memtend.recall.touch_build import build_whole  # this loads the memory
+
+    index = build_whole(root)
+    if is_settled:
+        hook_cache.save(root, _FILE, stamp, index)
 
 
 def rules(root: str) -> dict[str, list["Rule"]]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
+from memtend.core import layout
 from memtend.core.errors import Refusal, UsageError
 from memtend.store import files
 
@@ -125,10 +126,11 @@ def uncommitted_paths(root: str) -> list[str]:
     return start_status(root)()
 
 
-def start_status(root: str) -> Callable[[], list[str]]:
+def start_status(root: str, with_memory: bool = True) -> Callable[[], list[str]]:
     """`uncommitted_paths`, worked out while the caller does something else."""
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-    status = start(root, "status", *options, "--", ".")
+    skipped = [] if with_memory else [f":(exclude){layout.MEMORY}"]  # git would look at every log
+    status = start(root, "--no-literal-pathspecs", "status", *options, "--", ".", *skipped)
 
     def collect() -> list[str]:
         rows = split(tolerating(status))

@@ -1,7 +1,7 @@
 """Opening a repository's memory: as it is on disk, as it is staged, or as of a commit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -90,15 +90,16 @@ class Workspace:
             self.cache.notes["tracked"] = [question, answer]
         return set(answer)
 
-    def open(self, name: str, snapshot: Snapshot) -> Memory:
-        """A memory that shares this workspace's cache, with its fragments laid over it."""
+    def open(self, name: str, snapshot: Snapshot, needed: Collection[str] = ()) -> Memory:
+        """A memory that shares this workspace's cache, with its fragments laid over it. `needed` are never left out."""
         if self.cache:
             self.cache.load_results(snapshot.paths)
         stored = Memory(snapshot, self._memo, self._now, lambda: self.position.is_off_default)
-        self._opened[name] = self._narrowed(laying.with_fragments(stored, self.cache, remember=name == _WORK_TREE))
+        whole = laying.with_fragments(stored, self.cache, remember=name == _WORK_TREE)
+        self._opened[name] = self._narrowed(whole, needed)
         return self._opened[name]
 
-    def _narrowed(self, memory: Memory) -> Memory:
+    def _narrowed(self, memory: Memory, needed: Collection[str]) -> Memory:
         return memory
 
     def _save(self, cache: Cache) -> None:
@@ -109,29 +110,38 @@ class Workspace:
         cache.save(digests, old)
 
 
-class HookWorkspace(Workspace):
-    """For agents' hooks, which must cost the same however old the memory is.
-
-    Old logs are left out. So are the archive files that no run has read yet, but for a few more each time.
-    """
+class RecentWorkspace(Workspace):
+    """For git's hooks. It leaves out old logs: the same ones from every memory, so that those can be compared."""
 
     reads_old_logs = False
+    _old_logs: list[str] | None = None
 
-    def _narrowed(self, memory: Memory) -> Memory:
-        return memory.without([*recent.old_logs(memory), *self._archive_for_later(memory)])
+    def _narrowed(self, memory: Memory, needed: Collection[str]) -> Memory:
+        if self._old_logs is None:
+            self._old_logs = [path for path in recent.old_logs(memory) if path not in needed]
+        return memory.without(self._old_logs)
 
-    def _archive_for_later(self, memory: Memory) -> list[str]:
-        newest_first = [path for path in reversed(memory.paths) if path.startswith(layout.ARCHIVE)]
-        waiting = [path for path in newest_first if layout.holds_facts(path) and not memory.is_parsed(path)]
-        room, later = ARCHIVE_STEP_BYTES, []
+
+class HookWorkspace(RecentWorkspace):
+    """For agents' hooks. It also leaves out the archive files that no run has read, but for a few more each time."""
+
+    is_catching_up = False  # whether the next hook will read more
+
+    def _narrowed(self, memory: Memory, needed: Collection[str]) -> Memory:
+        memory = super()._narrowed(memory, needed)
+        newest_first = [file for file in reversed(memory.paths) if layout.is_page(file, layout.ARCHIVE)]
+        waiting = [path for path in newest_first if memory.digest(path) and not memory.is_parsed(path)]
         # A file that holds a secret is parsed on every run, and must not keep the others waiting.
-        for path in sorted(waiting, key=lambda path: memory.digest(path) in memory.memo.results):
-            size = len(memory.snapshot.read(path)) if memory.digest(path) else 0
+        seen_before = {path for path in waiting if memory.digest(path) in memory.memo.results}
+        room, later = ARCHIVE_STEP_BYTES, []
+        for path in sorted(waiting, key=seen_before.__contains__):
+            size = len(memory.snapshot.read(path))
             if size <= room:
                 room -= size
             else:
                 later.append(path)
-        return later
+                self.is_catching_up |= size <= ARCHIVE_STEP_BYTES and path not in seen_before
+        return memory.without(later)
 
 
 def cited(memory: Memory) -> set[str]:
