@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import memories
 
-from memtend.store.cache import cache_folder
+from memtend.store.cache_folder import base_folder
 
 QUERY = "kafka consumer retry after a rebalance"
 LOG = "# Session (2030-01-01T00:00:00.000Z)\n\n**Agent:** Codex\n\nRun {}.\n\n## Memory References\n\n(none)\n"
@@ -44,7 +44,8 @@ def stage(path: str) -> Callable[[Path], None]:
 
 
 def forget(repo: Path) -> None:
-    shutil.rmtree(cache_folder(str(repo)), ignore_errors=True)
+    """Empty the scratch home's whole cache, since clones share it."""
+    shutil.rmtree(base_folder(), ignore_errors=True)
 
 
 def restore(repo: Path) -> None:

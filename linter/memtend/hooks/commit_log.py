@@ -71,10 +71,11 @@ def memory_that_needs_one(root: str, commit: Commit, window_minutes: int) -> str
 
 def open_log(root: str, commit: Commit) -> str | None:
     """Returns the log's path."""
+    from memtend.store.workspace import RecentWorkspace
     from memtend.write import session_log
     from memtend.write.writer import Writer
 
-    receipt = Writer(root).write(
+    receipt = Writer(root, opens=RecentWorkspace).write(
         lambda draft: session_log.open_for_commit(draft, commit.id, commit.subject, len(commit.paths))
     )
     return receipt.log

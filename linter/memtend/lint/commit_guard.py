@@ -13,7 +13,7 @@ from memtend.lint.run import staged_subject
 from memtend.store import git, packages
 from memtend.store.root import has_memory
 from memtend.store.work_tree import WorkTree
-from memtend.store.workspace import Workspace
+from memtend.store.workspace import RecentWorkspace
 
 _ADVICE_RULES = (
     change.undeclared_reference,
@@ -62,7 +62,7 @@ def guard_all(root: str, merging: bool) -> Verdict:
 
 def guard(root: str) -> Verdict:
     """The verdict of one memory on what is staged."""
-    with Workspace(root) as workspace:
+    with RecentWorkspace(root) as workspace:
         subject, notices = staged_subject(workspace, [code.code_drift])
         assert subject.change
         touched = set(subject.change.paths)
@@ -81,7 +81,7 @@ def guard(root: str) -> Verdict:
 
 def guard_merge(root: str) -> Verdict:
     """Secrets only. Git has not yet recorded the other side, so its errors would look new; post-merge tells of them."""
-    with Workspace(root) as workspace:
+    with RecentWorkspace(root) as workspace:
         subject, notices = staged_subject(workspace)
         assert subject.change
         touched = set(subject.change.paths)

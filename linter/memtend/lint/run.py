@@ -105,7 +105,7 @@ def scan_files(root: str, names: Sequence[str], rules: Sequence[Rule] = ALL) -> 
 def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
     """What is about to be committed, set against HEAD; and notices about waived files."""
     staged = git_tree.staged(workspace.objects)
-    memory = workspace.open("index", staged.tree)
+    memory = workspace.open("index", staged.tree, needed={each.path for each in staged.changed})
     commits = git_tree.incoming_commits(workspace.root, staged.git_dir)
     incoming = [
         OtherSide(workspace.at(each.base), workspace.at(each.tip), git_tree.staged_changes(workspace.root, each.tip))

@@ -61,6 +61,7 @@ class Writer(NamedTuple):
     """Who writes where. `now`, in seconds since the epoch, stands in for the clock.
 
     `is_agent` marks the writer as an agent even if the environment shows none, as a client of the MCP server is.
+    `opens` may leave out old logs for a write that counts no uses.
     """
 
     root: str
@@ -68,6 +69,7 @@ class Writer(NamedTuple):
     dry_run: bool = False
     now: float | None = None
     is_agent: bool = False
+    opens: type[Workspace] = Workspace
 
     def write(self, plan: Plan, clean_of: Collection[str] = (), in_place: bool = False) -> Receipt:
         """Change memory. `clean_of` names rules whose errors block this write even if they were there before.
@@ -75,7 +77,7 @@ class Writer(NamedTuple):
         `in_place` is for mending the stored files: the planner sees no fragment applied, and none is written.
         """
         last_log = LastLog(self.root)
-        with self.locked() as recovery, Workspace(self.root, now=self.now) as workspace:
+        with self.locked() as recovery, self.opens(self.root, now=self.now) as workspace:
             verify.require_readable(workspace.memory)
             memory = workspace.memory.stored if in_place else workspace.memory
             draft = self._new_draft(workspace, memory, last_log, recovery)

@@ -1,0 +1,125 @@
+"""Hooks read a bounded part of an old memory, and say what they would have said of the whole."""
+
+import pytest
+
+from memtend.core import recent
+from memtend.store import files
+from memtend.store.workspace import HookWorkspace
+from tests.hooks.agents import Claude
+from tests.support import CONTINUITY, continuity, fact, fake_token, log, logs, memory_of
+
+POLICY = "memory/decay-policy.md"
+HISTORY = logs("- Referenced: still-open, otter-diet", 58, "- Referenced: stoat-diet")
+FIRST, *_, LAST = HISTORY
+
+
+@pytest.fixture(autouse=True)
+def short_window(monkeypatch):
+    """The policy's longest window, of 40 logs, then decides."""
+    monkeypatch.setattr(recent, "LOGS", 5)
+
+
+@pytest.fixture
+def old(repo):
+    facts = fact("otter-diet", "Otters eat crayfish.") + fact("stoat-diet", "Stoats eat rabbits.")
+    repo.commit({CONTINUITY: continuity(facts, threads=fact("still-open", "[ ] Count the voles.")), **HISTORY})
+    return repo
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """The names of the files that are read."""
+    names, read_regular = set(), files.read_regular
+    monkeypatch.setattr(files, "read_regular", lambda at: names.add(at.rpartition("/")[2]) or read_regular(at))
+    return names
+
+
+def name(path):
+    return path.rpartition("/")[2]
+
+
+def test_the_start_hook_reads_no_old_log_and_gives_the_same_brief(old, read):
+    said = Claude(old).send("start", source="startup")
+    assert name(LAST) in read and name(FIRST) not in read
+    assert "60 logs since the last review" in said and "1 thread stalled" in said
+    assert said.startswith(old.ok("brief", "--agent", "Claude Code").out.strip())
+
+
+@pytest.mark.parametrize(
+    ("more", "left_out"),
+    [
+        ({}, 19),
+        ({POLICY: "- archive_window: 50\n"}, 9),
+        ({POLICY: "- archive_min_days: 100000\n"}, 0),
+        ({"memory/sessions/2999-01-01-000000.md": log()}, 19),
+        ({"memory/sessions/2020-01-01-000000-0123456789.md": log()}, 19),
+        ({"memory/sessions/2020/2020-01-01-000000.md": log(), "memory/sessions/README.md": ""}, 20),
+    ],
+)
+def test_a_log_on_which_a_tier_could_depend_is_never_old(more, left_out):
+    found = recent.old_logs(memory_of({CONTINUITY: continuity(), **HISTORY, **more}))
+    assert len(found) == left_out and (FIRST in found) == bool(left_out)
+
+
+def test_a_hook_leaves_what_is_known_of_old_logs_in_the_cache(old, monkeypatch):
+    old.run("lint")
+    Claude(old.write(logs(1, start=60))).send("start", source="startup")
+    monkeypatch.setattr("memtend.core.logs.parse", None)
+    old.ok("status")
+
+
+@pytest.fixture
+def archive(old, monkeypatch):
+    """A hook has room for one of the small files, and never for the large one."""
+    monkeypatch.setattr("memtend.store.workspace.ARCHIVE_STEP_BYTES", 200)
+    monkeypatch.setattr("memtend.store.watch.is_settled", lambda status: True)
+    return old.write(
+        {
+            "memory/archive/2025-Q1.md": fact("heron-nest", "Herons nest in `birds.py`. " + "Truly. " * 40),
+            "memory/archive/2025-Q2.md": fact("badger-sett", "Badgers dig setts in `birds.py`."),
+            "memory/archive/2025-Q3.md": fact("beaver-dam", "Beavers build dams."),
+        }
+    )
+
+
+def test_the_prompt_hook_answers_from_current_facts_and_catches_up_with_the_archive(archive):
+    def prompt(text):
+        return Claude(archive, session=text).send("prompt", prompt=text)
+
+    first = prompt("do otters eat crayfish, do badgers dig setts")
+    assert "otter-diet" in first and "badger-sett" not in first
+    assert "badger-sett" in prompt("do badgers dig setts")
+    assert prompt("do herons nest") == ""
+    assert "older archive files" in Claude(archive).send("start", source="startup")
+    archive.ok("status")
+    assert "heron-nest" in prompt("where do herons nest")
+
+
+def test_an_archive_file_with_a_secret_keeps_no_other_waiting(archive):
+    archive.write({"memory/archive/2025-Q3.md": fact("beaver-dam", fake_token())})
+    for _ in range(2):
+        with HookWorkspace(str(archive.path)) as workspace:
+            ids = list(workspace.memory.by_id)
+    assert "badger-sett" in ids
+
+
+def test_facts_on_touch_catch_up_too_and_a_typed_command_waits_for_all(archive):
+    def touch(session):
+        return Claude(archive, session).send("tool", tool_name="Read", tool_input={"file_path": "birds.py"})
+
+    assert touch("one") == ""
+    assert "badger-sett" in (second := touch("two")) and "heron-nest" not in second
+    assert "heron-nest" in archive.ok("recall", "--for", "birds.py").out
+    assert "heron-nest" in touch("three")
+
+
+def test_the_commit_guard_reads_an_old_log_only_if_the_commit_touches_it(old, monkeypatch):
+    parsed, parse = [], recent.Memory.log
+    monkeypatch.setattr(recent.Memory, "log", lambda memory, path: parsed.append(path) or parse(memory, path))
+    old.write(logs(1, start=60)).git("add", "-A")
+    assert old.run("hook", "pre-commit").code == 0 and LAST in parsed and FIRST not in parsed
+    old.write({FIRST: log(summary=fake_token())}).git("add", "-A")
+    blocked = old.run("hook", "pre-commit")
+    assert blocked.code == 1 and FIRST in blocked.err
+    old.write({FIRST: None}).git("add", "-A")
+    assert "log was removed" in old.run("hook", "pre-commit").err
