@@ -145,6 +145,13 @@ def test_plans_warnings_and_other_systems_claim_nothing(code):
     assert {text: own for text, own in zip(NO_CLAIM, checks_for(NO_CLAIM, code), strict=True) if own} == {}
 
 
+def test_a_class_is_found_among_many_users_and_a_minified_bundle_is_not_the_code(repo):
+    users = {f"a/User{n}.java": "class User { Envelope mail; }" for n in range(60)}
+    repo.write(users | {"z/Mail.java": "class Envelope {}", "app.js": "function sealAll(){};" * 500})
+    found = checks_for(["Wrap it in an `Envelope`.", "Call `sealAll()`."], DiskCode(str(repo.path)))
+    assert found == [[Check("z/Mail.java", items.DEFINES, "Envelope", may_move=True)], []]
+
+
 def test_ignored_files_are_not_the_code(tmp_path):
     repo = Repo.create(tmp_path, {".gitignore": ".env\n", ".env": "POOL_SIZE=4\n"})
     assert checks_for(["POOL_SIZE is 4 in `.env`."], DiskCode(str(repo.path))) == [[]]

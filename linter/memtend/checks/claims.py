@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.checks import versions
-from memtend.checks.sentences import CODE, MARK, QUOTED, WORD, Piece, sentences
+from memtend.checks.sentences import ABBREVIATIONS, CODE, MARK, QUOTED, WORD, Piece, sentences
 from memtend.core.statements import STOP_WORDS
 
 _MOST_MENTIONS = 60
@@ -48,6 +48,10 @@ class Mention(NamedTuple):
     @property
     def is_shaped(self) -> bool:
         return self.is_call or _SHAPED.search(self.name) is not None
+
+    @property
+    def is_distinct(self) -> bool:
+        return self.is_shaped or "." in self.name
 
 
 class Statement(NamedTuple):
@@ -135,8 +139,8 @@ def _mention(piece: Piece) -> Mention | None:
         return Mention(_dotted(place[2]), is_marked=True)
     if name := _CODE_NAME.fullmatch(text):
         mention = Mention(_dotted(name[1]), is_marked, is_call=bool(name[2]))
-        is_notable = mention.is_shaped or "." in mention.name or (text[0].isupper() and len(text) > 2)
-        is_prose = text.lower() in STOP_WORDS or re.fullmatch("[KMG]i?B", text)
+        is_notable = mention.is_distinct or (text[0].isupper() and len(text) > 2)
+        is_prose = piece.word in STOP_WORDS or piece.word in ABBREVIATIONS or re.fullmatch("[KMG]i?B", text)
         return mention if is_marked or (is_notable and not is_prose) else None
     if assignment := _ELEMENT.fullmatch(text) or _CODE_ASSIGNMENT.fullmatch(text.strip("{} ")):
         value = Piece(CODE, assignment[2])

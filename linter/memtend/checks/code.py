@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 LARGEST_FILE = 2**20
 _NAMES_PER_SEARCH = 400
 _MOST_MANIFESTS = 200
+_MOST_READ = 500
+_SMALL_FILE, _LONGEST_MEAN_LINE = 5000, 200
 # Prose, data and lock files.
 _NOT_SOURCE = pattern(
     r"(?i)\.(?:md|mdx|mdc|markdown|rst|txt|adoc|html?|svg|csv|tsv|jsonl|log|lock|sum|map|snap|patch|diff|pot?|min\.js)$"
@@ -108,6 +110,20 @@ class Code:
         """The source files with this name in their text, main code first. A dotted key goes by its last part."""
         self.search([name])
         return self._holders[_last_part(name)]
+
+    def definers(self, name: str, paths: Sequence[str]) -> Iterator[str]:
+        """Lexing is slow and a name may have hundreds of users, so this picks those that look as if they define it."""
+        parts = name.split(".")[-2:]
+        ranked = sorted(paths, key=lambda path: path.rpartition("/")[2].partition(".")[0] not in parts)
+        for path in filter(self.is_written, ranked[:_MOST_READ]):
+            has_owner = parts[0] in path or parts[0] in (self.text(path) or "")
+            if has_owner and self.symbols(path).may_define(name):
+                yield path
+
+    def is_written(self, path: str) -> bool:
+        """Whether it is text that a person wrote, and no minified bundle."""
+        text = self.text(path) or ""
+        return 0 < len(text) < max(_SMALL_FILE, _LONGEST_MEAN_LINE * text.count("\n"))
 
     def search(self, names: Collection[str]) -> None:
         """Work out the `holders` of many names in one pass over the tree."""

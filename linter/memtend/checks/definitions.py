@@ -11,6 +11,7 @@ CONTEXT = 300
 
 # Languages that declare with a type and no keyword: `static int retry(`.
 TYPE_FIRST = ("c", "cpp", "csharp", "java", "dart", "groovy", "objective-c", "protobuf", "php")
+_TYPE_FIRST_FILES = (".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".java")
 _SCRIPTS = ("javascript", "jsx", "typescript", "tsx")
 # Languages in which `retry(...) {` can only be a definition.
 _BARE_FUNCTIONS = (*TYPE_FIRST, *_SCRIPTS, "bash")
@@ -43,13 +44,18 @@ ASSIGNED = re.compile(
 )
 _REQUIRED = re.compile(r"\s*=\s*(?:await import|require)\(")
 _GIVEN = re.compile(r"[\"'\]]*[ \t]*(?:[:?]?=(?!=)|\??:(?!:)|>)|[\"'],")
+_USED_AS_TYPE = re.compile(r"[ \t]+\w|[.>]")
 _BODY = re.compile(r"\s*(?::[^;{}=]+|(?:throws|const|noexcept|override|where)\b[^;{}]*)?\{")
 
 
 def may_be_definition(path: str, text: str, start: int, end: int) -> bool:
     """A guess that needs no lexer. It is false where the name is only imported, called on something or passed on."""
     head = re.split(r"[\n;{}]", text[max(0, start - CONTEXT) : start])[-1]
-    if _KEYWORD.search(head) or _GIVEN.match(text, end):
+    if _KEYWORD.search(head):
+        return True
+    if _USED_AS_TYPE.match(text, end) and path.endswith(_TYPE_FIRST_FILES):
+        return False
+    if _GIVEN.match(text, end):
         return True
     if path.endswith((".py", ".rb")) or _STATEMENT.search(head) or _IMPORT.match(head):
         return False

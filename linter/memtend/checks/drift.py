@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks import items
@@ -110,9 +111,11 @@ def _name_verdict(check: Check, code: Code, text: str) -> str:
 
 def other_homes(check: Check, code: Code) -> Iterator[str]:
     """The other files in which a check holds. A test's copy of a name does not stand in for the real one."""
-    for path in code.manifests if check.kind == PINS else code.holders(check.name)[:MOST_HOLDERS]:
-        is_candidate = path != check.path and (is_secondary(check.path) or not is_secondary(path))
-        if is_candidate and code.text(path) and verdict(check._replace(path=path), code) == HOLDS:
+    paths = code.manifests if check.kind == PINS else code.holders(check.name)
+    paths = [path for path in paths if path != check.path and (is_secondary(check.path) or not is_secondary(path))]
+    likely = code.definers(check.name, paths) if check.kind in (DEFINES, SETS) else filter(code.is_written, paths)
+    for path in islice(likely, MOST_HOLDERS):
+        if verdict(check._replace(path=path), code) == HOLDS:
             yield path
 
 

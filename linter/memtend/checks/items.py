@@ -9,6 +9,7 @@ go.mod has go 1.22                 it has this line, indentation and a closing c
 ~src/net.py defines fetch          last seen there; any other file will do
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.core import footer
@@ -46,6 +47,7 @@ class Check(NamedTuple):
         return f"{place} {self.kind} {self.name}" + (f" = {self.value}" if self.value else "")
 
 
+@lru_cache(maxsize=4096)
 def parse(item: str) -> Check | None:
     """None for an item of no known shape, or with a path outside the repository."""
     place, *claim = _VERB().split(item, maxsplit=1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from memtend.checks import claims, config_files, items, secrecy, values, versions
 from memtend.checks.claims import Mention, Statement
@@ -20,12 +21,14 @@ MOST_CHECKS = 10
 LONGEST_VALUE = 80
 # A name that more files than this define is not one thing.
 _MOST_HOMES = 3
+_MOST_LEXED = 8
 # Branches, commands and settings of other tools, which some function may also be called.
 _COMMONPLACE = re.compile(
     r"main|master|develop|dev|prod|production|staging|release|test|tests|build|lint|run|init|setup|install|start"
     r"|default|true|false|none|null|error|string|name|type|path|file|data|value|list|set|get|status|version|id",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(r"\.(?:py|[jt]sx?|go|rs|rb|md|sh|json|ya?ml|toml|xml|properties|java|kt|cs|php|cpp|[ch])$")
 # Words of a name that prose leaves out: DEFAULT_TIMEOUT_MS is "the timeout".
 _UNSPOKEN = terms("default ms millis seconds secs minutes hours days bytes mb kb count num k")
 
@@ -81,7 +84,10 @@ class _Recorder:
         for name, version, cited in fact.dependencies:
             fact.checks = _with_pin(fact.checks, self._pin(name, version, cited))
         covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
-        checks = fact.checks + [Check(path) for path in fact.paths if path not in covered]
+        # The check of a member covers its class.
+        owners = {(check.path, check.name.rpartition(".")[0]) for check in fact.checks}
+        checks = [check for check in fact.checks if check.kind != DEFINES or (check.path, check.name) not in owners]
+        checks += [Check(path) for path in fact.paths if path not in covered]
         kept = [check for check in dict.fromkeys(checks) if is_storable(check) and verdict(check, self._code) == HOLDS]
         order = (SETS, PINS, DEFINES, EXISTS, USES)
         return sorted(kept, key=lambda check: (order.index(check.kind), check.may_move))[:MOST_CHECKS]
@@ -155,7 +161,7 @@ class _Recorder:
         if self._is_denied(mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
             return None
         if symbols.defines(name):
-            is_code = mention.is_marked or mention.is_shaped or "." in name or symbols.declares(name)
+            is_code = mention.is_marked or mention.is_distinct or symbols.declares(name)
             return Check(path, DEFINES, name) if is_code else None
         is_code = mention.is_marked and (is_cited or mention.is_shaped) and not _COMMONPLACE.fullmatch(name)
         return Check(path, USES, name) if (is_code or "_" in name) and symbols.uses(name) else None
@@ -181,7 +187,7 @@ class _Recorder:
         paths = [path for path in self._code.holders(mention.name) if _may_hold(mention, path, context)]
         folders = tuple(f"{path}/" for path in fact.paths)
         paths = [path for path in paths if path.startswith(folders)] or paths
-        found = self._claims(mention, statement, paths[:MOST_HOLDERS], context)
+        found = self._claims(mention, statement, paths, context)
         if not found or (all(check.kind != SETS for check in found) and self._is_denied(mention, paths[:_MOST_HOMES])):
             return []
         spoken = terms(" ".join(piece.text for piece in statement.pieces))
@@ -192,17 +198,27 @@ class _Recorder:
 
         best = max(map(fit, found))
         homes = [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
-        is_distinct = mention.is_shaped or "." in mention.name
-        if len(homes) > 1 and homes[0].kind != USES and not (is_distinct and len(homes) <= _MOST_HOMES):
+        if len(homes) > 1 and homes[0].kind != USES and not (mention.is_distinct and len(homes) <= _MOST_HOMES):
             return []
         return homes[:1]
 
+    def _likely(self, mention: Mention, paths: list[str], context: list[str]) -> list[str]:
+        """A common name is pinned down only by the fact's other names, by a file of its own, or by its value."""
+        paths = sorted(paths, key=lambda path: path not in context)
+        likely = list(islice(self._code.definers(mention.name, paths), MOST_HOLDERS))
+        if len(likely) <= _MOST_LEXED:
+            return likely
+        best = [path for path in likely if path in context or f"/{mention.name}." in f"/{path}"]
+        best += [path for path in likely if mention.linked and mention.linked.text in (self._code.text(path) or "")]
+        return list(dict.fromkeys(best + likely if mention.is_distinct else best))[:_MOST_LEXED]
+
     def _claims(self, mention: Mention, statement: Statement, paths: list[str], context: list[str]) -> list[Check]:
-        """Lexing is slow, so files that look as if they define the name go first, and mere users only if none does."""
-        likely = [path for path in paths if self._is_code(path) and self._code.symbols(path).may_define(mention.name)]
+        """Files that only use the name count if none defines it."""
+        likely = self._likely(mention, paths, context)
         found = [check for path in likely if (check := self._claim(mention, path, statement))]
         if mention.is_shaped and all(check.kind == USES for check in found):
-            found += [check for path in paths[:_MOST_HOMES] if (check := self._claim(mention, path, statement))]
+            users = islice(filter(self._code.is_written, paths), _MOST_HOMES)
+            found += [check for path in users if (check := self._claim(mention, path, statement))]
         return [check for check in found if self._is_telling(mention, check, check.path in context)]
 
     def _is_telling(self, mention: Mention, check: Check, is_in_context: bool) -> bool:
@@ -210,8 +226,8 @@ class _Recorder:
         symbols = self._code.symbols(check.path)
         is_phrase = not mention.is_marked and not any(mention.name in piece.text for piece in mention.near)
         if check.kind == SETS:
-            is_distinct = mention.is_shaped or mention.name.isupper() or "." in mention.name or is_in_context
-            return is_distinct or (symbols.defines(mention.name) and not is_secondary(check.path))
+            is_notable = mention.is_distinct or mention.name.isupper() or is_in_context
+            return is_notable or (symbols.defines(mention.name) and not is_secondary(check.path))
         if is_phrase and mention.linked:
             return False
         if check.kind == USES or "." in mention.name or "_" in mention.name:
@@ -243,16 +259,16 @@ def _names(statement: Statement, capitalised: bool = False) -> list[Mention]:
     opening = statement.pieces[0].text if statement.pieces else ""
     found = []
     for each in statement.mentions:
-        is_word = not (each.is_marked or each.is_shaped or "." in each.name)
+        is_word = not (each.is_marked or each.is_distinct)
         is_wanted = capitalised and (each.name != opening or each.name.isupper()) if is_word else True
-        if is_wanted and not re.search(r"\.(?:py|js|ts|go|rs|rb|md|sh|json|ya?ml|toml|java|[ch])$", each.name):
+        if is_wanted and not _FILE_NAME.search(each.name):
             found.append(each)
     return found
 
 
 def _could_be_anywhere(mention: Mention) -> bool:
     is_constant = mention.name.isupper() and len(mention.name) > 3 and bool(mention.near)
-    return len(mention.name) > 2 and (mention.is_marked or mention.is_shaped or "." in mention.name or is_constant)
+    return len(mention.name) > 2 and (mention.is_marked or mention.is_distinct or is_constant)
 
 
 def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:

@@ -17,7 +17,7 @@ _PIECE = re.compile(
 )
 _FENCED = re.compile(r"(?ms)^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)")
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"")
-_ABBREVIATIONS = ("e.g", "i.e", "vs", "cf")
+ABBREVIATIONS = ("e.g", "i.e", "vs", "cf")
 
 
 def _phrases(listing: str) -> re.Pattern[str]:
@@ -72,7 +72,7 @@ def sentences(text: str) -> list[list[Piece]]:
     prose = _FENCED.sub("\n\n", wording.without_comments(text)).translate(_TYPOGRAPHY)
     found: list[list[Piece]] = [[]]
     for piece in _pieces(prose):
-        is_abbreviation = bool(found[-1]) and found[-1][-1].word in _ABBREVIATIONS
+        is_abbreviation = bool(found[-1]) and found[-1][-1].word in ABBREVIATIONS
         if piece.kind == MARK and piece.text[0] in ".!?。\n" and not is_abbreviation:
             found.append([])
         else:

@@ -75,6 +75,7 @@ class Program:
         return any(definitions.is_definition(self._source, *found.span()) for found in self._members(name))
 
     def may_define(self, name: str) -> bool:
+        """A guess that needs no lexer."""
         found = word(name.rpartition(".")[2]).finditer(self._text)
         return any(definitions.may_be_definition(self._path, self._text, *each.span()) for each in found)
 
@@ -100,7 +101,7 @@ class Program:
 
     def _is_in_namespace(self, name: str) -> bool:
         heading = rf"(?m)^(?:namespace|package) (?:[\w.\\]+[.\\])?{re.escape(name)}\s*(?:[;{{]|$)"
-        return name in self._text and re.search(heading, self._source.bare) is not None
+        return name in self._text and re.search(heading, self._text) is not None
 
     def _members(self, name: str) -> Iterator[re.Match[str]]:
         """`Client.send` is also a `send` inside `Client` or a class that it extends, or in a module of that name."""
