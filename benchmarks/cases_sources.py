@@ -50,7 +50,7 @@ def extend(repo: Path, outside: Path) -> None:
         for path in (target / layout.MEMORY).rglob("*.md"):
             # Under ids of its own, or the nearer memory would hide every fact.
             text = re.sub(r"\b(id|supersedes|superseded-by): ", rf"\1: {target.name}-", path.read_text("utf-8"))
-            path.write_text(text, "utf-8")
+            path.write_text(text.replace(KNOWN, "elsewhere.py"), "utf-8")
     with (outside / layout.CONTINUITY).open("a", encoding="utf-8") as file:
         file.write("".join(map(rule, range(20))))
     with (repo / layout.POLICY).open("a", encoding="utf-8") as file:

@@ -78,6 +78,8 @@ def _candidates(memory: Memory, with_closed: bool) -> list[Fact]:
     """Current facts, and archived ones that nothing replaced. Finished threads are too many for words alone to sift."""
     facts = dict.fromkeys(memory.current)
     for fact in memory.by_id.values():
+        if fact.is_archived and layout.is_seen(fact.path):
+            continue  # what has faded in another memory is for a search, and not worth every prompt's time
         if fact.id not in memory.successors and fact.path != layout.VISION and (with_closed or not fact.is_closed):
             facts[fact] = None
     return list(facts)
