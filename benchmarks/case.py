@@ -27,7 +27,7 @@ class Case(NamedTuple):
     prepare: Callable[[Path], object] = lambda repo: None
     codes: tuple[int, ...] = (0,)
     most_runs: int = 1000
-    megabytes: int = 150
+    megabytes: int | None = None
 
 
 def event(name: str, **fields: object) -> str:

@@ -5,6 +5,7 @@ scratch clones with a scratch home. Exits 1 if a limit is missed. Needs a POSIX 
 """
 
 import argparse
+import math
 import os
 import shlex
 import shutil
@@ -20,6 +21,8 @@ from statistics import median
 import memories
 from case import Case, numbers
 
+# The most memory for a row that has a time limit, unless it gives its own.
+USUAL_MEGABYTES = 150
 YARDSTICK = [sys.executable, "-c", "import click"]
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus/mercury-composable.bundle"
 GROUPS = sorted(path.stem.removeprefix("cases_") for path in Path(__file__).parent.glob("cases_*.py"))
@@ -63,8 +66,10 @@ def measure(case: Case, runs: int) -> bool:
             yardsticks.append(run(YARDSTICK, case)[0])
             peak = max(peak, megabytes)
     ratio = median(times) / median(yardsticks)
-    within = case.limit is None or (ratio <= case.limit and peak <= case.megabytes)
-    limit = "" if case.limit is None else f"{case.limit} Y" + ("" if within else ", MISSED")
+    megabytes = case.megabytes or (USUAL_MEGABYTES if case.limit else math.inf)
+    within = ratio <= (case.limit or math.inf) and peak <= megabytes
+    limits = [f"{number} {unit}" for number, unit in ((case.limit, "Y"), (case.megabytes, "MB")) if number]
+    limit = ", ".join(limits if within else [*limits, "MISSED"])
     print(f"| {case.name} | {ratio:.2f} Y | {median(times) * 1000:.0f} ms | {peak:.0f} MB | {limit} |", flush=True)
     return within
 

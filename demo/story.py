@@ -135,8 +135,12 @@ def review(stage: Stage) -> None:
 
 def report(stage: Stage) -> None:
     stage.tell("The report", "One offline page shows what the agents believe, and what needs a person.")
+    click.echo("(Meanwhile, someone lowers MAX_TRIES, and an agent proposes a rule.)")
+    stage.write("carriers/client.py", CLIENT.replace("5", "6"))
+    rule = 'memtend add "Never edit a migration that has run." --id frozen-migrations --forbid-edit db/applied/'
+    stage.run(f"env AI_AGENT=claude {rule}", "memtend approve frozen-migrations")
     page = stage.root.with_name("report.html")
-    stage.run(f"memtend report --output ../{page.name}", "Settle 1 contradiction", "Unblock 1 thread")
+    stage.run(f"memtend report --output ../{page.name}", "1 drifted fact", "1 contradiction", "1 proposal")
     require("fact-eight-tries" in page.read_text("utf-8"), "the report lacks today's fact")
     click.echo(f"\nOpen {page.as_uri()}\nThe repository is beside it, in {stage.root.name}/.")
 

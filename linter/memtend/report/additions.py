@@ -56,7 +56,7 @@ def _fact_spans(memory: Memory, path: str) -> list[markdown.Span]:
     if path != layout.CONTINUITY and not (layout.is_page(path, layout.THREADS) or layout.is_page(path, layout.ARCHIVE)):
         return []
     facts = ((fact, memory.by_id.get(fact.id)) for fact in memory.file(path).facts)
-    return [fact.span for fact, listed in facts if listed and listed.text == fact.text]
+    return [fact.span for fact, listed in facts if listed is fact or (listed and listed.text == fact.text)]
 
 
 def remarks(fact: Fact) -> list[str]:
@@ -76,7 +76,7 @@ def _reasons(memory: Memory, path: str, start: int, end: int) -> list[str]:
 
 def _new_reasons(before: Memory, after: Memory, path: str) -> list[str]:
     """Why text outside the facts is suspicious, unless it stood there before."""
-    if not after.has(path):
+    if not after.has(path) or not suspects(after, path):
         return []
     earlier = suspects(before, path) if before.has(path) else []
     old = {before.source(path).text[each.start : each.end] for each in earlier}

@@ -9,9 +9,9 @@ from memtend.core.memory import Memory
 from memtend.recall.waiting import waiting
 from memtend.report import additions, export, fact_changes, narrative
 from memtend.report.fact_changes import FactChange
-from memtend.report.streaming import Rows
+from memtend.report.streaming import Rows, release
 from memtend.secrets.screening import redactor, safe_document, safe_text, unreadable
-from memtend.store import git, progress
+from memtend.store import git
 from memtend.store.workspace import Workspace
 
 
@@ -28,16 +28,15 @@ def diff(workspace: Workspace, base: str, head: str = "") -> dict[str, Any]:
 
 
 def compare(before: Memory, after: Memory) -> dict[str, Any]:
-    """`sessions` is `Rows`, so both memories have to stay open while it is read."""
+    """`changes` and `sessions` are `Rows`, so both memories have to stay open while they are read."""
     redacted, ids = redactor(before, after), export.spellings(after)
-    changes = progress.track(_changes(before, after), "Comparing facts")
-    rows = [row for change in changes if (row := _row(change, before, after))]
+    changes = [change for change in _changes(before, after) if not _only_redacts(change, before, after)]
     logs = _new_logs(before, after)
-    changed = {row["id"] for row in rows}
+    changed = {change.fact.id for change in changes}
     named = dict.fromkeys(ids[name] for log in logs for name in log.names if name in ids)
     return {
-        "summary": {kind: sum(row["change"] == kind for row in rows) for kind in fact_changes.KINDS},
-        "changes": redacted(rows),
+        "summary": {kind: sum(change.kind == kind for change in changes) for kind in fact_changes.KINDS},
+        "changes": Rows(changes, lambda change: redacted(_row(change, before, after)), "Reading facts"),
         "sessions": Rows(logs, lambda log: redacted(_session(before, after, log, ids)), "Reading logs"),
         "used": redacted([_about(after, after.by_id[fact_id]) for fact_id in named if fact_id not in changed]),
         "files": redacted(_other_files(before, after, {log.path for log in logs})),
@@ -57,14 +56,20 @@ def _changes(before: Memory, after: Memory) -> list[FactChange]:
     return sorted(found, key=lambda change: fact_changes.KINDS.index(change.kind))
 
 
-def _row(change: FactChange, before: Memory, after: Memory) -> dict[str, Any] | None:
+def _only_redacts(change: FactChange, before: Memory, after: Memory) -> bool:
+    if change.kind != "reworded":
+        return False
+    row = _row(change, before, after)
+    return not fact_changes.is_reworded(row["was_verbatim"], row["verbatim"])
+
+
+def _row(change: FactChange, before: Memory, after: Memory) -> dict[str, Any]:
     kind, fact, old = change
     memory = before if kind == "lost" else after
     row = {"change": kind, **_about(memory, fact), **additions.of_fact(memory, fact), "was": None, "was_verbatim": None}
     if old and kind in ("reworded", "closed"):
         row |= {"was": _text(before, old), "was_verbatim": additions.of_fact(before, old)["verbatim"]}
-    if kind == "reworded" and not fact_changes.is_reworded(row["was_verbatim"], row["verbatim"]):
-        return None  # only a secret was redacted
+    release(fact)
     return row | {"superseded_by": after.successors.get(fact.id, [])}
 
 

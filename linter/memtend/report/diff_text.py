@@ -141,9 +141,9 @@ def _fenced(text: str, indent: str) -> str:
     return "".join(f"\n{indent}{line}".rstrip(" ") for line in [f"{fence}text", *text.split("\n"), fence])
 
 
-def _groups(diff: Row) -> Iterator[tuple[str, list[Row]]]:
+def _groups(diff: Row) -> Iterator[tuple[str, Iterator[Row]]]:
     for kind, rows in groupby(diff["changes"], lambda row: row["change"]):
-        yield _TITLES.get(kind, kind.capitalize()), list(rows)
+        yield _TITLES.get(kind, kind.capitalize()), rows
 
 
 def _successors(row: Row, names: str) -> str:

@@ -1,7 +1,6 @@
 """The whole memory as JSON. docs/reporting.md documents every key, and the keys are permanent."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from memtend.core import layout, places, threads
@@ -12,7 +11,7 @@ from memtend.core.memory import Memory
 from memtend.recall.show import describe
 from memtend.recall.waiting import waiting
 from memtend.report import narrative
-from memtend.report.streaming import Rows
+from memtend.report.streaming import Rows, release
 from memtend.secrets.screening import (
     WITHHELD,
     redacted_excerpt,
@@ -85,8 +84,7 @@ def _fact(decay: Decay, fact: Fact, birth: Log | None) -> dict[str, Any]:
         "created_in": birth and birth.name,
         "sessions": [each["name"] for each in row["sessions"]],
     }
-    with suppress(AttributeError):
-        del fact.text  # it is cached, and would add up to a second copy of the memory
+    release(fact)
     return row
 
 

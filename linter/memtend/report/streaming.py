@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
+from memtend.core.facts import Fact
 from memtend.store import progress
 
 T = TypeVar("T")
@@ -22,6 +24,12 @@ class Rows(Generic[T]):
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return map(self._row, progress.track(self._items, self._label))
+
+
+def release(fact: Fact) -> None:
+    """Drop its cached text once its row is made. Those of all facts would add up to a second copy of the memory."""
+    with suppress(AttributeError):
+        del fact.text
 
 
 def json_pieces(data: Mapping[str, Any]) -> Iterator[str]:
