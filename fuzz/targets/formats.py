@@ -14,7 +14,7 @@ from memtend.core.facts import Fact, FactFile
 from memtend.core.memory import Memory
 from memtend.core.snapshot import Overlay
 from memtend.core.text import Source
-from memtend.fragments import format
+from memtend.fragments import format, overlay
 from memtend.store import git_config
 from memtend.write import facts
 from memtend.write.draft import Draft
@@ -50,8 +50,9 @@ def check_items(data: bytes) -> None:
 def fragments(data: bytes) -> None:
     """Any fragment is laid over a memory or reported, and loses no fact. Any fact passes through one unchanged."""
     memory = Memory(Overlay({layout.CONTINUITY: MEMORY, _FRAGMENT: data}))
-    assert memory.laid.fragments or memory.laid.faults
-    assert memory.by_id.keys() >= {"a-b", "c-d"}
+    laid = overlay.lay(memory, [_FRAGMENT])
+    assert laid.fragments or laid.faults
+    assert memory.with_fragments(laid).by_id.keys() >= {"a-b", "c-d"}
     for added in _added(data):
         version = format.Version.of(added)
         (change,) = format.parse(Source(format.render("Codex", [format.FactChange(None, version)])))
