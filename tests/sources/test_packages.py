@@ -142,6 +142,18 @@ def test_a_package_sees_what_another_work_tree_wrote_in_it_and_above_it(top, api
     assert sorted(found(api, "refunds")) == [("refund-fee", "refunds"), ("refund-window", "refunds")]
 
 
+def test_the_top_need_not_have_a_memory(top):
+    top.commit({CONTINUITY: None})
+    agent = Claude(top)
+    assert "whole cents" in agent.send("tool", **agent.read_call("apps/api/pay.py"))
+    assert "as a decimal" in agent.ran("cat apps/cli/pay.py")
+    assert agent.ran("cat tools/pay.py") == ""
+    assert is_denied(top, agent.command_call("cat apps/cli/pay.py; cd apps/api && pip install x"))
+    assert not is_denied(top, agent.command_call("cat apps/api/pay.py && pip install x"))
+    assert "whole-cents" in top.ok("recall", "--for", "apps/api/pay.py").out
+    assert not (top.path / ".memtend").exists()
+
+
 def test_a_sample_memory_among_the_tests_has_no_say(top):
     top.write({f"tests/fixtures/one/{CONTINUITY}": API})
     assert found(top, "--for", "tests/fixtures/one/pay.py") == [("test-command", None)]

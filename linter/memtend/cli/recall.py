@@ -18,6 +18,7 @@ from memtend.cli.common import (
 from memtend.core.errors import Refusal
 from memtend.learn import pending
 from memtend.recall import serve, show
+from memtend.store import nesting
 
 
 @click.command(epilog=here_document("memtend brief --budget 4000 --task -", "Cap the retry delay."))
@@ -81,6 +82,8 @@ def recall(
     A QUERY of - is read from standard input.
     """
     query = read_text(" ".join(words))
+    if path and root is None and not nesting.nearest_memory("."):
+        root = nesting.nearest_memory(path) or None  # the top of a monorepo need not have a memory
     with open_workspace(root) as workspace:
         if path is not None:
             from memtend.recall.about_path import as_typed  # a search need not load it

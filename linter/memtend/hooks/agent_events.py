@@ -15,6 +15,7 @@ from memtend.harnesses.events import (
 from memtend.harnesses.harness import Harness, caller, with_settings
 from memtend.hooks import agent_tools, surroundings
 from memtend.hooks.agent_handler import Complain, Handler
+from memtend.store import nesting
 from memtend.store.root import find_root
 
 INPUT_BYTES = 32 * 2**20
@@ -33,11 +34,15 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
     if not harness.takes(event) or (kind == BEFORE_TOOL and not event.request):
         return
     root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
+    home = root
+    if not root and event.request and (root := agent_tools.package_touched(event.request)):
+        home = nesting.repository_top(root)
     if not root:
         return  # settings of the user's own fire in every project, with or without a memory
     try:
         # A plugin is one more set of settings, which may fire beside the repository's own.
-        answer = _answer(root, harness, event, f"{registered} plugin" if is_plugin else registered, complain)
+        settings = f"{registered} plugin" if is_plugin else registered
+        answer = _denial(home, harness, event) or _answer(root, harness, event, settings, complain)
     except Exception as error:
         from memtend.store import hook_faults
 
@@ -47,10 +52,13 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
         print(json.dumps(answer), flush=True)
 
 
+def _denial(home: str, harness: Harness, event: Event) -> object:
+    """A denial needs no state, and every set of settings that fires must give it."""
+    reason = agent_tools.denial(home, event.request) if event.kind == BEFORE_TOOL and event.request else ""
+    return harness.deny(reason) if reason else None
+
+
 def _answer(root: str, harness: Harness, event: Event, registered: str, complain: Complain) -> object:
-    # A denial needs no state, and every set of settings that fires must give it.
-    if event.kind == BEFORE_TOOL and event.request and (reason := agent_tools.denial(root, event.request)):
-        return harness.deny(reason)
     handler = Handler(root, harness, event, complain)
     text = handler.before_tool() if event.kind == BEFORE_TOOL else handler.respond(registered)
     if text and handler.has_state:

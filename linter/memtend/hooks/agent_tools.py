@@ -1,7 +1,7 @@
 """What memory has to say of a tool's work: that a rule forbids it, or the facts that bear on it."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from memtend.core import shell_files
 from memtend.core.shell_runs import runs
@@ -10,6 +10,7 @@ from memtend.hooks import surroundings
 from memtend.recall import touch, touch_commands, touch_index
 from memtend.sources import places
 from memtend.store import nesting
+from memtend.store.root import has_memory
 
 
 def denial(root: str, request: Request) -> str:
@@ -38,13 +39,29 @@ def facts(root: str, request: Request, known: Collection[str], is_before: bool) 
     return touch.Delivery(text, [*lessons.shown, *about_files.shown])
 
 
+def package_touched(request: Request) -> str:
+    """For an agent at a top that has no memory of its own: the first package that its tool touches, or ""."""
+    top = nesting.repository_top(request.cwd) if os.path.isabs(request.cwd) and "\0" not in request.cwd else ""
+    touched = [*request.paths, *_shell_places(top, request, with_reads=True)] if top else []
+    owners = (places.owner(top, os.path.join(request.cwd, place)) for place in touched)
+    return next((owner for owner in owners if owner != top), "")
+
+
 def _owners(root: str, request: Request) -> list[str]:
     """The memories that are nearest to the files that a tool would change, and to the folders that it would run in."""
     edited = [os.path.join(request.cwd, edit.path) for edit in request.edits if "\0" not in edit.path]
     projects = [surroundings.first_root([os.path.dirname(path)]) for path in edited]
-    top, touched = nesting.repository_top(root), [*edited, *map(os.path.realpath, edited)]
-    for run in runs(request.command, request.cwd) if top and request.command else ():
-        touched += [run.command.folder, *(use.path for use in shell_files.uses(run, top) if use.kind != "read")]
-    owners = [places.owner(root, os.path.join(top, place)) for place in dict.fromkeys(touched)]
+    top = nesting.repository_top(root)
+    touched = [*edited, *map(os.path.realpath, edited), *_shell_places(top, request, with_reads=False)]
+    owners = [places.owner(root, place) for place in dict.fromkeys(touched)]
     elsewhere = [each for each in projects if each and not (top and nesting.repository_top(each) == top)]
-    return list(dict.fromkeys([root, *owners, *elsewhere]))
+    return list(filter(has_memory, dict.fromkeys([root, *owners, *elsewhere])))
+
+
+def _shell_places(top: str, request: Request, with_reads: bool) -> Iterator[str]:
+    """The folders that a command line runs in, and the files of the repository that it plainly names."""
+    for run in runs(request.command, request.cwd) if top and request.command else ():
+        yield os.path.join(top, run.command.folder)
+        yield from (
+            os.path.join(top, use.path) for use in shell_files.uses(run, top) if with_reads or use.kind != "read"
+        )
