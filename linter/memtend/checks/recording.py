@@ -1,36 +1,20 @@
 """Turning a fact's text into checks. A claim is kept only if it holds now, and only if the code leaves no doubt."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 
-from memtend.checks import claims, config_files, items, secrecy, values, versions
+from memtend.checks import claims, uncited, versions
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code, is_secondary, is_source
-from memtend.checks.drift import HOLDS, MOST_HOLDERS, verdict
+from memtend.checks.drift import HOLDS, verdict
+from memtend.checks.evidence import borne_out, described, is_denied, is_storable, name_terms
 from memtend.checks.items import DEFINES, EXISTS, PINS, SETS, USES, Check
-from memtend.checks.sentences import WORD
-from memtend.checks.stated_values import states
-from memtend.checks.symbols import Config, Program
 from memtend.core import layout
-from memtend.core.statements import terms
 from memtend.store import git
 
 MOST_CHECKS = 10
-LONGEST_VALUE = 80
-# A name that more files than this define is not one thing.
-_MOST_HOMES = 3
-_MOST_LEXED = 8
-# Branches, commands and settings of other tools, which some function may also be called.
-_COMMONPLACE = re.compile(
-    r"main|master|develop|dev|prod|production|staging|release|test|tests|build|lint|run|init|setup|install|start"
-    r"|default|true|false|none|null|error|string|name|type|path|file|data|value|list|set|get|status|version|id",
-    re.IGNORECASE,
-)
 _FILE_NAME = re.compile(r"\.(?:py|[jt]sx?|go|rs|rb|md|sh|json|ya?ml|toml|xml|properties|java|kt|cs|php|cpp|[ch])$")
-# Words of a name that prose leaves out: DEFAULT_TIMEOUT_MS is "the timeout".
-_UNSPOKEN = terms("default ms millis seconds secs minutes hours days bytes mb kb count num k")
 
 
 def checks_for(texts: Sequence[str], code: Code) -> list[list[Check]]:
@@ -40,12 +24,6 @@ def checks_for(texts: Sequence[str], code: Code) -> list[list[Check]]:
     waiting = [recorder.at_cited_files(statements) for statements in read]
     code.search([mention.name for fact in waiting for mention, _ in fact.unplaced])
     return [recorder.completed(fact) for fact in waiting]
-
-
-def is_storable(check: Check) -> bool:
-    """Whether it reads back from a footer as it is, and gives nothing away."""
-    is_plain = check.item.isprintable() and len(check.value) <= LONGEST_VALUE and items.parse(check.item) == check
-    return is_plain and not secrecy.holds_secret(check)
 
 
 class _Fact:
@@ -80,7 +58,8 @@ class _Recorder:
         # Names that are plainly code come first, since their files are where the plain words are looked for.
         for mention, statement in sorted(fact.unplaced, key=lambda each: not each[0].is_shaped):
             if not any(check.name == mention.name for check in fact.checks):
-                fact.checks += self._anywhere(mention, statement, fact) or self._as_method(mention, statement, fact)
+                context = [check.path for check in fact.checks]
+                fact.checks += uncited.find(self._code, mention, statement, context, fact.paths)
         for name, version, cited in fact.dependencies:
             fact.checks = _with_pin(fact.checks, self._pin(name, version, cited))
         covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
@@ -95,13 +74,15 @@ class _Recorder:
     def _place(self, fact: _Fact, statement: Statement, files: list[str]) -> None:
         found = []
         for mention in _names(statement, capitalised=True):
-            checks = [check for path in files if (check := self._claim(mention, path, statement, is_cited=True))]
+            checks = [
+                check for path in files if (check := borne_out(self._code, mention, path, statement, is_cited=True))
+            ]
             if checks:
                 found.append(min(checks, key=lambda check: (SETS, DEFINES, USES).index(check.kind)))
-            elif _could_be_anywhere(mention) and not self._is_denied(mention, files):
+            elif _could_be_anywhere(mention) and not is_denied(self._code, mention, files):
                 fact.unplaced.append((mention, statement))
         if not any(check.kind == SETS for check in found):
-            found += [check for path in files for check in self._described(statement, path)]
+            found += [check for path in files for check in described(self._code, statement, path)]
             fact.unplaced += [] if files else [(phrase, statement) for phrase in statement.phrases]
         fact.checks += found
 
@@ -135,120 +116,12 @@ class _Recorder:
                     return Check(path, PINS, spelled, version, may_move=path not in cited)
         return None
 
-    def _as_method(self, mention: Mention, statement: Statement, fact: _Fact) -> list[Check]:
-        """In `client.sendAll()` the first part may be any variable."""
-        receiver, _, name = mention.name.rpartition(".")
-        method = Mention(name, mention.is_marked)
-        if not (mention.is_call and receiver[:1].islower() and method.is_shaped):
-            return []
-        return [check for check in self._anywhere(method, statement, fact) if check.kind == DEFINES]
-
-    def _is_denied(self, mention: Mention, files: list[str]) -> bool:
-        """Whether the text gives the name one value and these files another, so that it speaks of something else."""
-        for path in files if mention.linked else []:
-            found = self._code.symbols(path).values(mention.name)
-            if found and not any(states(mention.near, value) for value in found):
-                return True
-        return False
-
-    def _claim(self, mention: Mention, path: str, statement: Statement, is_cited: bool = False) -> Check | None:
-        """The most that one file bears out."""
-        symbols, name = self._code.symbols(path), mention.name
-        for value in symbols.values(name) if mention.near else []:
-            if states(mention.near, value) and _is_constant(value, mention, symbols):
-                check = Check(path, SETS, _key(symbols, name, value, statement), value)
-                return check if is_storable(check) else Check(path, DEFINES if symbols.defines(name) else USES, name)
-        if self._is_denied(mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
-            return None
-        if symbols.defines(name):
-            is_code = mention.is_marked or mention.is_distinct or symbols.declares(name)
-            return Check(path, DEFINES, name) if is_code else None
-        is_code = mention.is_marked and (is_cited or mention.is_shaped) and not _COMMONPLACE.fullmatch(name)
-        return Check(path, USES, name) if (is_code or "_" in name) and symbols.uses(name) else None
-
-    def _described(self, statement: Statement, path: str) -> Iterator[Check]:
-        """Values that a sentence gives in plain words, for names in a file that it cites."""
-        pieces = [piece for piece in statement.pieces if piece.text not in statement.paths]
-        if not any(map(claims.is_literal, pieces)):
-            return
-        symbols = self._code.symbols(path)
-        spoken = terms(re.sub(r"\b(max|min)imum\b", r"\1", " ".join(piece.text for piece in pieces)))
-        # "Since version 2.1" is history, where "the version is 2.1" is not.
-        spoken -= set() if any(phrase.name == "version" for phrase in statement.phrases) else terms("version")
-        for name in symbols.names():
-            wanted = _terms(name) - _UNSPOKEN
-            if len(name) > 2 and wanted and wanted <= spoken:
-                stated = [value for value in symbols.values(name) if _has_digit(value) and states(pieces, value)]
-                yield from (Check(path, SETS, _key(symbols, name, value, statement), value) for value in stated[:1])
-
-    def _anywhere(self, mention: Mention, statement: Statement, fact: _Fact) -> list[Check]:
-        """For a name with no path: the files that best fit the text, unless too many do."""
-        context = [check.path for check in fact.checks]
-        paths = [path for path in self._code.holders(mention.name) if _may_hold(mention, path, context)]
-        folders = tuple(f"{path}/" for path in fact.paths)
-        paths = [path for path in paths if path.startswith(folders)] or paths
-        found = self._claims(mention, statement, paths, context)
-        if not found or (all(check.kind != SETS for check in found) and self._is_denied(mention, paths[:_MOST_HOMES])):
-            return []
-        spoken = terms(" ".join(piece.text for piece in statement.pieces))
-
-        def fit(check: Check) -> tuple[int, bool, bool, int]:
-            rank = (USES, DEFINES, SETS).index(check.kind)
-            return rank, not is_secondary(check.path), check.path in context, len(_terms(check.path) & spoken)
-
-        best = max(map(fit, found))
-        homes = [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
-        if len(homes) > 1 and homes[0].kind != USES and not (mention.is_distinct and len(homes) <= _MOST_HOMES):
-            return []
-        return homes[:1]
-
-    def _likely(self, mention: Mention, paths: list[str], context: list[str]) -> list[str]:
-        """A common name is pinned down only by the fact's other names, by a file of its own, or by its value."""
-        paths = sorted(paths, key=lambda path: path not in context)
-        likely = list(islice(self._code.definers(mention.name, paths), MOST_HOLDERS))
-        if len(likely) <= _MOST_LEXED:
-            return likely
-        best = [path for path in likely if path in context or f"/{mention.name}." in f"/{path}"]
-        best += [path for path in likely if mention.linked and mention.linked.text in (self._code.text(path) or "")]
-        return list(dict.fromkeys(best + likely if mention.is_distinct else best))[:_MOST_LEXED]
-
-    def _claims(self, mention: Mention, statement: Statement, paths: list[str], context: list[str]) -> list[Check]:
-        """Files that only use the name count if none defines it."""
-        likely = self._likely(mention, paths, context)
-        found = [check for path in likely if (check := self._claim(mention, path, statement))]
-        if mention.is_shaped and all(check.kind == USES for check in found):
-            users = islice(filter(self._code.is_written, paths), _MOST_HOMES)
-            found += [check for path in users if (check := self._claim(mention, path, statement))]
-        return [check for check in found if self._is_telling(mention, check, check.path in context)]
-
-    def _is_telling(self, mention: Mention, check: Check, is_in_context: bool) -> bool:
-        """Whether a match in a file that the text does not cite is more than chance."""
-        symbols = self._code.symbols(check.path)
-        is_phrase = not mention.is_marked and not any(mention.name in piece.text for piece in mention.near)
-        if check.kind == SETS:
-            is_notable = mention.is_distinct or mention.name.isupper() or is_in_context
-            return is_notable or (symbols.defines(mention.name) and not is_secondary(check.path))
-        if is_phrase and mention.linked:
-            return False
-        if check.kind == USES or "." in mention.name or "_" in mention.name:
-            return True
-        if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
-            return True
-        # In prose, a word in capitals is an acronym.
-        is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
-        is_rare = mention.is_marked and len(self._code.holders(mention.name)) == 1
-        return is_notable and not _COMMONPLACE.fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
-
-
-def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> bool:
-    """`cause = error` passes a variable on, and a sentence with both words gives it no value."""
-    is_variable = isinstance(symbols, Program) and re.fullmatch(r"[a-z]+", value) and not values.literals(value)
-    return not is_variable or any(piece.text == value and piece.kind != WORD for piece in mention.near)
-
 
 def _with_pin(checks: list[Check], pin: Check | None) -> list[Check]:
     """A pin says more than that the manifest has the name, and no more than a value that it sets."""
-    same = [check for check in checks if pin and check.path == pin.path and _terms(pin.name) <= _terms(check.name)]
+    same = [
+        check for check in checks if pin and check.path == pin.path and name_terms(pin.name) <= name_terms(check.name)
+    ]
     if not pin or any(check.kind == SETS for check in same):
         return checks
     return [*(check for check in checks if check not in same), pin]
@@ -269,28 +142,3 @@ def _names(statement: Statement, capitalised: bool = False) -> list[Mention]:
 def _could_be_anywhere(mention: Mention) -> bool:
     is_constant = mention.name.isupper() and len(mention.name) > 3 and bool(mention.near)
     return len(mention.name) > 2 and (mention.is_marked or mention.is_distinct or is_constant)
-
-
-def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:
-    """One plain word of prose is looked for only among the keys of config files."""
-    is_plain = mention.name.islower() and mention.name.isalpha() and not (mention.is_marked or mention.is_call)
-    return not is_plain or path in context or bool(config_files.format_of(path))
-
-
-def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:
-    """A key that a config file has several times is given in full, so that one does not stand in for another."""
-    if not isinstance(symbols, Config) or len(matching := symbols.matching(name)) < 2:
-        return name
-    spoken = terms(" ".join(piece.text for piece in statement.pieces))
-    keys = [key for key, own in matching if values.canonical(own) == values.canonical(value)]
-    fits = [len(_terms(key) & spoken) for key in keys]
-    best = keys[fits.index(max(fits))]
-    return best if fits.count(max(fits)) == 1 and " " not in best else name
-
-
-def _terms(name: str) -> set[str]:
-    return terms(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-
-
-def _has_digit(value: str) -> bool:
-    return any(map(str.isdigit, value))

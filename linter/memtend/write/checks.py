@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from memtend.checks import drift, items, recording, whereabouts
 from memtend.checks.code import Code, DiskCode
 from memtend.checks.drift import HOLDS, Failure
+from memtend.checks.evidence import is_storable
 from memtend.checks.items import DEFINES, PINS, SETS, Check
 from memtend.core import footer
 from memtend.core.facts import Fact
@@ -124,7 +125,7 @@ def _fitted(failure: Failure, lead: whereabouts.Lead | None, code: Code) -> list
     if check.kind == SETS:
         choices += [check._replace(value=value) for value in code.symbols(check.path).values(check.name)[:1]]
         choices.append(check._replace(kind=DEFINES, value=""))
-    return [each for each in choices if recording.is_storable(each) and drift.verdict(each, code) == HOLDS][:1]
+    return [each for each in choices if is_storable(each) and drift.verdict(each, code) == HOLDS][:1]
 
 
 def _paths(draft: Draft, fact: Fact) -> set[str]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from memtend.checks.evidence import is_storable
 from memtend.checks.items import Check
-from memtend.checks.recording import is_storable
 from memtend.setup.stack import claims
 from memtend.setup.stack.claims import Claim, Found
 from memtend.setup.stack.folder import File, Folder, at, items_at, names_at, text_at

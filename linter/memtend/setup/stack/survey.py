@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memtend.checks.code import DiskCode, is_secondary
 from memtend.checks.drift import HOLDS, verdict
+from memtend.checks.evidence import is_storable
 from memtend.checks.items import Check
-from memtend.checks.recording import is_storable
 from memtend.core import layout
 from memtend.setup.stack import ci, dotnet, go, jvm, node, others, php, python, ruby, runners, rust
 from memtend.setup.stack.claims import BUILD, LINT, PACKAGE, STACK, TEST, Claim, Reader, Task

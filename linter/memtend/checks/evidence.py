@@ -1,0 +1,95 @@
+"""What one file bears out of what a sentence says."""
+
+import re
+from collections.abc import Iterator
+
+from memtend.checks import claims, items, secrecy, values
+from memtend.checks.claims import Mention, Statement
+from memtend.checks.code import Code
+from memtend.checks.items import DEFINES, SETS, USES, Check
+from memtend.checks.sentences import WORD
+from memtend.checks.stated_values import states
+from memtend.checks.symbols import Config, Program
+from memtend.core.statements import terms
+
+LONGEST_VALUE = 80
+# Branches, commands and settings of other tools, which some function may also be called.
+COMMONPLACE = re.compile(
+    r"main|master|develop|dev|prod|production|staging|release|test|tests|build|lint|run|init|setup|install|start"
+    r"|default|true|false|none|null|error|string|name|type|path|file|data|value|list|set|get|status|version|id",
+    re.IGNORECASE,
+)
+# Words of a name that prose leaves out: DEFAULT_TIMEOUT_MS is "the timeout".
+_UNSPOKEN = terms("default ms millis seconds secs minutes hours days bytes mb kb count num k")
+
+
+def is_storable(check: Check) -> bool:
+    """Whether it reads back from a footer as it is, and gives nothing away."""
+    is_plain = check.item.isprintable() and len(check.value) <= LONGEST_VALUE and items.parse(check.item) == check
+    return is_plain and not secrecy.holds_secret(check)
+
+
+def borne_out(code: Code, mention: Mention, path: str, statement: Statement, is_cited: bool = False) -> Check | None:
+    """The most that one file bears out."""
+    symbols, name = code.symbols(path), mention.name
+    for value in symbols.values(name) if mention.near else []:
+        if states(mention.near, value) and _is_constant(value, mention, symbols):
+            check = Check(path, SETS, _key(symbols, name, value, statement), value)
+            return check if is_storable(check) else Check(path, DEFINES if symbols.defines(name) else USES, name)
+    if is_denied(code, mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
+        return None
+    if symbols.defines(name):
+        is_code = mention.is_marked or mention.is_distinct or symbols.declares(name)
+        return Check(path, DEFINES, name) if is_code else None
+    is_code = mention.is_marked and (is_cited or mention.is_shaped) and not COMMONPLACE.fullmatch(name)
+    return Check(path, USES, name) if (is_code or "_" in name) and symbols.uses(name) else None
+
+
+def is_denied(code: Code, mention: Mention, files: list[str]) -> bool:
+    """Whether the text gives the name one value and these files another, so that it speaks of something else."""
+    for path in files if mention.linked else []:
+        found = code.symbols(path).values(mention.name)
+        if found and not any(states(mention.near, value) for value in found):
+            return True
+    return False
+
+
+def described(code: Code, statement: Statement, path: str) -> Iterator[Check]:
+    """Values that a sentence gives in plain words, for names in a file that it cites."""
+    pieces = [piece for piece in statement.pieces if piece.text not in statement.paths]
+    if not any(map(claims.is_literal, pieces)):
+        return
+    symbols = code.symbols(path)
+    spoken = terms(re.sub(r"\b(max|min)imum\b", r"\1", " ".join(piece.text for piece in pieces)))
+    # "Since version 2.1" is history, where "the version is 2.1" is not.
+    spoken -= set() if any(phrase.name == "version" for phrase in statement.phrases) else terms("version")
+    for name in symbols.names():
+        wanted = name_terms(name) - _UNSPOKEN
+        if len(name) > 2 and wanted and wanted <= spoken:
+            stated = [value for value in symbols.values(name) if _has_digit(value) and states(pieces, value)]
+            yield from (Check(path, SETS, _key(symbols, name, value, statement), value) for value in stated[:1])
+
+
+def name_terms(name: str) -> set[str]:
+    return terms(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> bool:
+    """`cause = error` passes a variable on, and a sentence with both words gives it no value."""
+    is_variable = isinstance(symbols, Program) and re.fullmatch(r"[a-z]+", value) and not values.literals(value)
+    return not is_variable or any(piece.text == value and piece.kind != WORD for piece in mention.near)
+
+
+def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:
+    """A key that a config file has several times is given in full, so that one does not stand in for another."""
+    if not isinstance(symbols, Config) or len(matching := symbols.matching(name)) < 2:
+        return name
+    spoken = terms(" ".join(piece.text for piece in statement.pieces))
+    keys = [key for key, own in matching if values.canonical(own) == values.canonical(value)]
+    fits = [len(name_terms(key) & spoken) for key in keys]
+    best = keys[fits.index(max(fits))]
+    return best if fits.count(max(fits)) == 1 and " " not in best else name
+
+
+def _has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))

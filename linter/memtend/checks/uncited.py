@@ -1,0 +1,93 @@
+"""Finding the file that is meant, for a name that a fact gives with no path."""
+
+from itertools import islice
+
+from memtend.checks import config_files
+from memtend.checks.claims import Mention, Statement
+from memtend.checks.code import Code, is_secondary
+from memtend.checks.drift import MOST_HOLDERS
+from memtend.checks.evidence import COMMONPLACE, borne_out, is_denied, name_terms
+from memtend.checks.items import DEFINES, SETS, USES, Check
+from memtend.core.statements import terms
+
+# A name that more files than this define is not one thing.
+_MOST_HOMES = 3
+_MOST_LEXED = 8
+
+
+def find(code: Code, mention: Mention, statement: Statement, context: list[str], cited: list[str]) -> list[Check]:
+    """At most one check. `context` is the files of the fact's other checks, and `cited` the paths in its text."""
+    found = _anywhere(code, mention, statement, context, cited)
+    # In `client.sendAll()` the first part may be any variable.
+    receiver, _, name = mention.name.rpartition(".")
+    method = Mention(name, mention.is_marked)
+    if found or not (mention.is_call and receiver[:1].islower() and method.is_shaped):
+        return found
+    return [check for check in _anywhere(code, method, statement, context, cited) if check.kind == DEFINES]
+
+
+def _anywhere(code: Code, mention: Mention, statement: Statement, context: list[str], cited: list[str]) -> list[Check]:
+    """The file that best fits the text, unless too many fit as well."""
+    paths = [path for path in code.holders(mention.name) if _may_hold(mention, path, context)]
+    folders = tuple(f"{path}/" for path in cited)
+    paths = [path for path in paths if path.startswith(folders)] or paths
+    found = _claims(code, mention, statement, paths, context)
+    if not found or (all(check.kind != SETS for check in found) and is_denied(code, mention, paths[:_MOST_HOMES])):
+        return []
+    spoken = terms(" ".join(piece.text for piece in statement.pieces))
+
+    def fit(check: Check) -> tuple[int, bool, bool, int]:
+        rank = (USES, DEFINES, SETS).index(check.kind)
+        return rank, not is_secondary(check.path), check.path in context, len(name_terms(check.path) & spoken)
+
+    best = max(map(fit, found))
+    homes = [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
+    if len(homes) > 1 and homes[0].kind != USES and not (mention.is_distinct and len(homes) <= _MOST_HOMES):
+        return []
+    return homes[:1]
+
+
+def _likely(code: Code, mention: Mention, paths: list[str], context: list[str]) -> list[str]:
+    """A common name is pinned down only by the fact's other names, by a file of its own, or by its value."""
+    paths = sorted(paths, key=lambda path: path not in context)
+    likely = list(islice(code.definers(mention.name, paths), MOST_HOLDERS))
+    if len(likely) <= _MOST_LEXED:
+        return likely
+    best = [path for path in likely if path in context or f"/{mention.name}." in f"/{path}"]
+    best += [path for path in likely if mention.linked and mention.linked.text in (code.text(path) or "")]
+    return list(dict.fromkeys(best + likely if mention.is_distinct else best))[:_MOST_LEXED]
+
+
+def _claims(code: Code, mention: Mention, statement: Statement, paths: list[str], context: list[str]) -> list[Check]:
+    """Files that only use the name count if none defines it."""
+    likely = _likely(code, mention, paths, context)
+    found = [check for path in likely if (check := borne_out(code, mention, path, statement))]
+    if mention.is_shaped and all(check.kind == USES for check in found):
+        users = islice(filter(code.is_written, paths), _MOST_HOMES)
+        found += [check for path in users if (check := borne_out(code, mention, path, statement))]
+    return [check for check in found if _is_telling(code, mention, check, check.path in context)]
+
+
+def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool) -> bool:
+    """Whether a match in a file that the text does not cite is more than chance."""
+    symbols = code.symbols(check.path)
+    is_phrase = not mention.is_marked and not any(mention.name in piece.text for piece in mention.near)
+    if check.kind == SETS:
+        is_notable = mention.is_distinct or mention.name.isupper() or is_in_context
+        return is_notable or (symbols.defines(mention.name) and not is_secondary(check.path))
+    if is_phrase and mention.linked:
+        return False
+    if check.kind == USES or "." in mention.name or "_" in mention.name:
+        return True
+    if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
+        return True
+    # In prose, a word in capitals is an acronym.
+    is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
+    is_rare = mention.is_marked and len(code.holders(mention.name)) == 1
+    return is_notable and not COMMONPLACE.fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
+
+
+def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:
+    """One plain word of prose is looked for only among the keys of config files."""
+    is_plain = mention.name.islower() and mention.name.isalpha() and not (mention.is_marked or mention.is_call)
+    return not is_plain or path in context or bool(config_files.format_of(path))
