@@ -24,7 +24,7 @@ LARGEST_FILE = 2**20
 _NAMES_PER_SEARCH = 400
 _MOST_MANIFESTS = 200
 _MOST_READ = 500
-_SMALL_FILE, _LONGEST_MEAN_LINE = 5000, 200
+_LONG_LINE = 2000
 # Prose, data and lock files.
 _NOT_SOURCE = pattern(
     r"(?i)\.(?:md|mdx|mdc|markdown|rst|txt|adoc|html?|svg|csv|tsv|jsonl|log|lock|sum|map|snap|patch|diff|pot?|min\.js)$"
@@ -123,7 +123,7 @@ class Code:
     def is_written(self, path: str) -> bool:
         """Whether it is text that a person wrote, and no minified bundle."""
         text = self.text(path) or ""
-        return 0 < len(text) < max(_SMALL_FILE, _LONGEST_MEAN_LINE * text.count("\n"))
+        return sum(length for length in map(len, text.split("\n")) if length > _LONG_LINE) < len(text) / 2
 
     def search(self, names: Collection[str]) -> None:
         """Work out the `holders` of many names in one pass over the tree."""

@@ -50,7 +50,8 @@ _BODY = re.compile(r"\s*(?::[^;{}=]+|(?:throws|const|noexcept|override|where)\b[
 
 def may_be_definition(path: str, text: str, start: int, end: int) -> bool:
     """A guess that needs no lexer. It is false where the name is only imported, called on something or passed on."""
-    head = re.split(r"[\n;{}]", text[max(0, start - CONTEXT) : start])[-1]
+    line = max(0, start - CONTEXT, text.rfind("\n", max(0, start - CONTEXT), start) + 1)
+    head = re.split(r"[;{}]", text[line:start])[-1]
     if _KEYWORD.search(head):
         return True
     if _USED_AS_TYPE.match(text, end) and path.endswith(_TYPE_FIRST_FILES):
@@ -88,11 +89,11 @@ def is_definition(source: "Lexed", start: int, end: int) -> bool:
 def owners(source: "Lexed", start: int) -> set[str]:
     """The words before an offset on its line, and those declared by the lines that it is indented under."""
     *above, own = source.bare[:start].split("\n")
-    found, depth = set(re.findall(r"\w+", own)), len(own) - len(own.lstrip())
+    found, depth = set(re.findall(r"\w+", own[-CONTEXT:])), len(own) - len(own.lstrip())
     for line in reversed(above):
         indent = len(line) - len(line.lstrip())
         if indent < depth and not _NO_HEADING.fullmatch(line.strip()):
-            found.update(re.findall(r"\w+", re.split(r"\(|\bextends\b", line)[0]))
+            found.update(re.findall(r"\w+", re.split(r"\(|\bextends\b", line[:CONTEXT])[0]))
             depth = indent
     return found
 

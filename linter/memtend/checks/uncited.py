@@ -53,7 +53,9 @@ def _likely(code: Code, mention: Mention, paths: list[str], context: list[str]) 
     likely = list(islice(code.definers(mention.name, paths), MOST_HOLDERS))
     if len(likely) <= _MOST_LEXED:
         return likely
-    best = [path for path in likely if path in context or f"/{mention.name}." in f"/{path}"]
+    if own := [path for path in likely if f"/{mention.name}." in f"/{path}" and not mention.linked]:
+        return own[:_MOST_LEXED]
+    best = [path for path in likely if path in context]
     best += [path for path in likely if mention.linked and mention.linked.text in (code.text(path) or "")]
     return list(dict.fromkeys(best + likely if mention.is_distinct else best))[:_MOST_LEXED]
 
