@@ -3,6 +3,7 @@
 import pytest
 
 from memtend.core import recent
+from memtend.recall import touch
 from memtend.store import files
 from memtend.store.workspace import HookWorkspace
 from tests.hooks.agents import Claude
@@ -104,13 +105,25 @@ def test_an_archive_file_with_a_secret_keeps_no_other_waiting(archive):
 
 
 def test_facts_on_touch_catch_up_too_and_a_typed_command_waits_for_all(archive):
-    def touch(session):
+    def told(session):
         return Claude(archive, session).send("tool", tool_name="Read", tool_input={"file_path": "birds.py"})
 
-    assert touch("one") == ""
-    assert "badger-sett" in (second := touch("two")) and "heron-nest" not in second
+    assert told("one") == ""
+    assert "badger-sett" in (second := told("two")) and "heron-nest" not in second
     assert "heron-nest" in archive.ok("recall", "--for", "birds.py").out
-    assert "heron-nest" in touch("three")
+    assert "heron-nest" in told("three")
+
+
+def test_archived_facts_are_worked_out_a_few_at_a_time_and_only_once(old, monkeypatch):
+    def found():
+        return len(touch.about_paths(str(old.path), ["birds.py"]))
+
+    monkeypatch.setattr("memtend.store.watch.is_settled", lambda status: True)
+    monkeypatch.setattr("memtend.recall.touch_archive.STEP", 2)
+    old.write({"memory/archive/2025-Q1.md": "".join(fact(f"bird-{n}", "See `birds.py`.") for n in range(5))})
+    assert [found() for _ in range(4)] == [2, 4, 5, 5]
+    old.write({CONTINUITY: continuity(fact("bird-new", "Also `birds.py`."))})
+    assert found() == 6
 
 
 def test_the_commit_guard_reads_an_old_log_only_if_the_commit_touches_it(old, monkeypatch):

@@ -97,6 +97,11 @@ class Memory:
         return memory
 
     @property
+    def lacks_archive(self) -> bool:
+        """Whether some of the archive is among the unread files."""
+        return min(self.unread, default="").startswith(layout.ARCHIVE)
+
+    @property
     def stored(self) -> "Memory":
         """The files as they are, with no fragment laid over them."""
         return self._stored or self

@@ -17,14 +17,9 @@ def old_logs(memory: Memory) -> list[str]:
     policy = memory.policy
     windows = (policy.working_window, policy.active_window, policy.archive_window, policy.thread_stale_window)
     needed = max(LOGS, 1 + max(*windows, policy.review_every, policy.verify_invariants_every))
-    logs = sorted(filter(layout.is_log, paths), key=layout.stem)
-    counted = bisect_right(logs, memory.horizon, key=lambda path: layout.log_time(layout.stem(path)))
-    end = max(0, counted - needed)
+    logs = sorted((layout.stem(path), path) for path in filter(layout.is_log, paths))
+    end = max(0, bisect_right(logs, memory.horizon, key=lambda log: layout.log_time(log[0])) - needed)
     if policy.archive_min_days:
-        end = min(end, bisect_left(logs, memory.date_before(policy.archive_min_days), key=layout.stem))
-    return [path for path in logs[:end] if not _waits(memory, layout.stem(path))]
-
-
-def _waits(memory: Memory, name: str) -> bool:
-    """A log from a branch counts as the latest until a review has seen it."""
-    return layout.is_unique_name(name) and name not in memory.folded
+        end = min(end, bisect_left(logs, (memory.date_before(policy.archive_min_days), "")))
+    # A log from a branch counts as the latest until a review has seen it.
+    return [path for name, path in logs[:end] if not layout.is_unique_name(name) or name in memory.folded]

@@ -246,7 +246,7 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int, request: Request
     }
     missing = [count(number, noun) for noun, number in left_out(page).items()]
     missing += [f"{number} {label}" for label, number in past.items() if number]
-    if any(path.startswith(layout.ARCHIVE) for path in memory.unread):
+    if memory.lacks_archive:
         missing.append("older archive files")
     sentences = []
     if missing:

@@ -24,6 +24,7 @@ from memtend.core.facts import Fact
 from memtend.core.text import shorten
 from memtend.recall import entries, headlines, touch_commands
 from memtend.recall.fence import defused
+from memtend.recall.touch_archive import ArchiveNotes
 from memtend.recall.touch_index import (
     CARD,
     CITED,
@@ -60,16 +61,15 @@ _TWO_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 Link = tuple[str, list[Any]]
 
 
-def build(root: str) -> dict[str, Any]:
-    with HookWorkspace(root) as workspace:
-        index = index_of(seen(workspace), root)
-    is_partial = any(path.startswith(layout.ARCHIVE) for path in workspace.memory.unread)
-    return index | {IS_PARTIAL: is_partial, IS_CATCHING_UP: workspace.is_catching_up}
-
-
-def build_whole(root: str) -> dict[str, Any]:
-    with RecentWorkspace(root) as workspace:
-        return index_of(seen(workspace), root) | {IS_PARTIAL: False, IS_CATCHING_UP: False}
+def build(root: str, in_steps: bool = True) -> dict[str, Any]:
+    """With `in_steps`, it takes in no more of the archive than a hook has time for."""
+    with (HookWorkspace if in_steps else RecentWorkspace)(root) as workspace:
+        memory = seen(workspace)
+        archive = ArchiveNotes(root, memory, in_steps)
+        index = _index_of(memory, root, archive)
+    archive.save()
+    is_catching_up = archive.is_catching_up or workspace.is_catching_up
+    return index | {IS_PARTIAL: workspace.memory.lacks_archive, IS_CATCHING_UP: is_catching_up}
 
 
 def unsaved_rules(root: str) -> list[Rule]:
@@ -77,12 +77,19 @@ def unsaved_rules(root: str) -> list[Rule]:
         return list(_rules(SafeFiles(workspace.memory)).values())
 
 
-def index_of(memory: Seen, root: str) -> dict[str, Any]:
+def _index_of(memory: Seen, root: str, archive: ArchiveNotes) -> dict[str, Any]:
     screens = SafeFiles(memory)
-    linked = {}
+
+    def describe(fact: Fact) -> tuple[list[Link], Card | None]:
+        links = list(_links(screens, fact))
+        return links, _card(screens, fact, memory.other_at(fact.path)) if links else None
+
+    linked, cards = {}, {}
     for fact in _standing(memory, root):
-        if links := list(_links(screens, fact)):
-            linked[fact] = links
+        is_own_archive = fact.is_archived and not layout.is_seen(fact.path)
+        links, card = (archive.get(fact, describe) if is_own_archive else describe(fact)) or ([], None)
+        if card:
+            linked[fact], cards[fact] = links, Card(*card)
     # Each sort keeps the order of the one before among equals: a fact about few things says more about each.
     facts = sorted(linked, key=lambda fact: fact.created, reverse=True)
     facts.sort(key=lambda fact: (layout.is_seen(fact.path), fact.tier != "core", len(linked[fact])))
@@ -95,7 +102,7 @@ def index_of(memory: Seen, root: str) -> dict[str, Any]:
         OVERRIDDEN: _overridden_above(memory, root),
     }
     for order, fact in enumerate(facts):
-        card = index[CARD + screens.id(fact)] = _card(screens, fact, order, memory.other_at(fact.path))
+        card = index[CARD + cards[fact].id] = cards[fact]._replace(order=order)
         for key, more in linked[fact]:
             index.setdefault(key, []).append([order, card.id, card.lateness, *more])
     if any(key.startswith(NAMED) for key in index):
@@ -129,7 +136,7 @@ def _holds_secret(screens: SafeFiles, fact: Fact) -> bool:
     return screens[fact.path].redacted(fact.footer) != fact.footer
 
 
-def _card(screens: SafeFiles, fact: Fact, order: int, other: Other | None) -> Card:
+def _card(screens: SafeFiles, fact: Fact, other: Other | None) -> Card:
     screen = screens[fact.path]
     text = screen.wording(fact)
     marks = [fact.created] if footer.looks_like_date(fact.created) else []
@@ -138,7 +145,7 @@ def _card(screens: SafeFiles, fact: Fact, order: int, other: Other | None) -> Ca
     whole = entries.whole(text) if len(text) <= _LONGEST_TEXT else shorten(headlines.plain(text), _LONGEST_TEXT)
     return Card(
         id=screens.id(fact),
-        order=order,
+        order=0,  # until all are sorted
         text=defused(whole),
         headline=defused(entries.headline(text)),
         marks=marks,

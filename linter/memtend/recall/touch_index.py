@@ -73,9 +73,9 @@ def complete(root: str) -> None:
     with suppress(paged.Damaged):
         if not hook_cache.ask(root, _FILE, stamp, lambda index: index[IS_PARTIAL]):
             return
-    from memtend.recall.touch_build import build_whole  # this loads the memory
+    from memtend.recall.touch_build import build  # this loads the memory
 
-    index = build_whole(root)
+    index = build(root, in_steps=False)
     if is_settled:
         hook_cache.save(root, _FILE, stamp, index)
 

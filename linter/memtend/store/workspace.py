@@ -114,6 +114,7 @@ class RecentWorkspace(Workspace):
     """For git's hooks. It leaves out old logs: the same ones from every memory, so that those can be compared."""
 
     reads_old_logs = False
+    is_catching_up = False  # whether the next hook will read more
     _old_logs: list[str] | None = None
 
     def _narrowed(self, memory: Memory, needed: Collection[str]) -> Memory:
@@ -124,8 +125,6 @@ class RecentWorkspace(Workspace):
 
 class HookWorkspace(RecentWorkspace):
     """For agents' hooks. It also leaves out the archive files that no run has read, but for a few more each time."""
-
-    is_catching_up = False  # whether the next hook will read more
 
     def _narrowed(self, memory: Memory, needed: Collection[str]) -> Memory:
         memory = super()._narrowed(memory, needed)
