@@ -59,7 +59,7 @@ def listed(page):
 
 def dead_links(page):
     return page.evaluate(
-        """[...document.querySelectorAll('a[href^="#"]')].map(link => link.hash.slice(1).split("?")[0])
+        """[...document.querySelectorAll('a[href^="#"]')].map(link => link.getAttribute("href").slice(1).split("?")[0])
            .filter(id => !document.getElementById(id))"""
     )
 
@@ -109,7 +109,7 @@ def test_the_keyboard_alone_will_do(repo, visit):
     page = visit(repo.write(shop.FILES))
     page.keyboard.press("/")
     page.keyboard.type("cents")
-    for _ in range(8):  # six choices, Clear, and the first row
+    for _ in range(9):  # six choices, the link to sessions, Clear, and the first row
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#fact-money-in-cents .prose")).to_be_visible()
@@ -150,6 +150,19 @@ def test_memory_text_stays_text(repo, visit):
     assert page.locator("img, [onerror], [style], a:not([href^='#'])").count() == 0
     assert page.locator("script").count() == 1
     assert dead_links(page) == []
+
+
+def test_evidence_commands_and_paths_fit_a_phone_and_stay_text(repo, visit):
+    markup = "<img src=x onerror=alert(1)>"
+    shop.troubled(repo).write({f"src/{markup}/a.py": "", f"{markup}/b.py": ""})
+    repo.ok("add", "Nothing there prints.", "--scope", f"src/{markup}/", "--forbid-text", markup)
+    page = visit(repo, viewport={"width": 360, "height": 740})
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    for view in VIEWS:
+        go(page, view)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+    expect(page.locator("#code")).to_contain_text(f"forbids adding {markup} to src/{markup}/")
+    assert (page.locator("img").count(), dead_links(page)) == (0, [])
 
 
 @pytest.mark.parametrize("name", ["mercury-composable", "agent-memory"])

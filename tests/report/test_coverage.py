@@ -61,5 +61,15 @@ def test_a_wide_glob_is_shown_at_folders_and_covers_only_what_it_matches():
     }
 
 
+def test_a_rule_binds_only_where_it_forbids():
+    found = coverage.places([row(text="See `README.md`.", forbid_edit="src/pay/")], FILES)
+    assert {each.path: each.has_rule for each in found} == {
+        "README.md": False,
+        "docs": False,
+        "src": True,
+        "src/pay": True,
+    }
+
+
 def test_a_name_that_many_files_have_is_tied_to_none():
     assert tied(row(text="`pom.xml`"), [f"{name}/pom.xml" for name in "abcd"]) == {}

@@ -146,7 +146,7 @@ def _contradiction(found: Row) -> Case:
 
 def _raised_contradiction(thread: Row, catalogue: Catalogue) -> Case:
     named = catalogue.named_by(thread)
-    choices = [_run(f"If {each} is wrong", "supersede", each, text="TEXT") for each in named]
+    choices = [_run("The fact is wrong", "supersede", each, text="TEXT") for each in named]
     return _thread(thread, *choices, _close(thread, "Once it is settled"))._replace(facts=[thread["id"], *named])
 
 
@@ -190,7 +190,7 @@ def _confirmations(survey: Survey, open_threads: list[Row]) -> Iterator[Concern]
         _thread(each, read, _close(each, "They hold")) for each in open_threads if INVARIANTS_THREAD in each["id"]
     ]
     due = [each["message"] for each in survey.findings if each["rule"] == "invariants-due"]
-    checks = checks or [Case(title=message, choices=[read, _run("Open a thread for it", "review")]) for message in due]
+    checks = checks or [Case(title=message, choices=[read, _run("Open a thread", "review")]) for message in due]
     advice = "They never decay, so only a person can say that they still hold."
     yield Concern(DECISION, "core", "Reconfirm the core facts and the vision", checks, advice)
 

@@ -24,9 +24,14 @@ class Tie(NamedTuple):
     why: str
     glob: str = ""
 
+    @property
+    def binds(self) -> bool:
+        """A rule that only cites a file forbids nothing there."""
+        return self.why.startswith("forbids")
+
 
 class Place(NamedTuple):
-    """`reasons` says why each fact covers it, its own before those from above. `facts` adds those that are in it."""
+    """`reasons` says why each fact covers it, rules and then the nearest first. `facts` adds those that are in it."""
 
     path: str
     is_folder: bool
@@ -34,6 +39,7 @@ class Place(NamedTuple):
     depth: int
     reasons: dict[str, str]
     facts: list[str]
+    has_rule: bool
 
 
 def places(facts: Iterable[Row], files: Sequence[str]) -> list[Place]:
@@ -43,21 +49,23 @@ def places(facts: Iterable[Row], files: Sequence[str]) -> list[Place]:
     for fact in facts:
         for path, tie in _ties(fact, tree):
             own.setdefault(path, []).append(tie)
-    below: dict[str, list[str]] = {}
+    below: dict[str, list[Tie]] = {}
     for path, ties in own.items():
         for folder in _above(path):
-            below.setdefault(folder, []).extend(tie.fact for tie in ties)
+            below.setdefault(folder, []).extend(ties)
     children = Counter(_parent(path) for path in {*own, *below} if path)
     shown = {*own, *(folder for folder in below if children[folder] > 1), *tree.top_folders}
     found = []
     for path in sorted(shown, key=lambda path: path.split("/")):
         reasons: dict[str, str] = {}
-        for tie in (*own.get(path, ()), *_inherited(path, own)):
+        covering = [*own.get(path, ()), *_inherited(path, own)]
+        for tie in sorted(covering, key=lambda tie: not tie.binds):
             reasons.setdefault(tie.fact, tie.why)
-        ids = list(dict.fromkeys([*reasons, *below.get(path, ())]))
+        ids = list(dict.fromkeys([*reasons, *(tie.fact for tie in below.get(path, ()))]))
+        has_rule = any(tie.binds for tie in (*covering, *below.get(path, ())))
         is_folder = path == ROOT or path in tree.sizes or path in below
         depth = sum(folder in shown for folder in _above(path))
-        found.append(Place(path, is_folder, not tree.has(path), depth, reasons, ids))
+        found.append(Place(path, is_folder, not tree.has(path), depth, reasons, ids, has_rule))
     return found
 
 
@@ -87,9 +95,8 @@ class _Tree:
         if glob not in self._reached:
             matched = self._matching(glob)
             inside = Counter(folder for path in matched for folder in _above(path))
-            whole = {
-                folder for folder in inside if inside[folder] == self.sizes[folder] and globs.matches(glob, folder)
-            }
+            full = [folder for folder in inside if inside[folder] == self.sizes[folder]]
+            whole = {folder for folder in full if inside[folder] > 1 or globs.matches(glob, folder)}
             found = {next((folder for folder in _above(path) if folder in whole), path) for path in matched}
             while len(found) > _MOST_PLACES:
                 deepest = max(path.count("/") for path in found)
