@@ -15,6 +15,8 @@ from memtend.secrets.screening import WITHHELD, SafeFiles
 NAME, HEADLINE, WHOLE = 1, 2, 3
 # With less room than this, a headline cannot fit, and is not worth working out.
 _LEAST_GROWTH = 20
+# Headlines are of much the same length, so when this many in a row have not fitted, the rest are not worked out.
+_MOST_MISSES = 10
 _NAME_LENGTH = 70
 _HEADLINE_LENGTH = 110
 _GONE_NAMED = 2
@@ -50,9 +52,13 @@ class Sheet:
 
     def grow(self, entries: Iterable[Entry], level: int, most: int | None = None) -> None:
         """Raise each entry to a level, if that fits and takes no more than `most` bytes."""
+        misses = 0
         for entry in entries:
             if entry.level < level and self._room >= (len(f"- {entry.id}") if level == NAME else _LEAST_GROWTH):
                 self._try(entry, level, most)
+                misses = 0 if entry.level == level else misses + 1
+                if level == HEADLINE and most is None and misses == _MOST_MISSES:
+                    return
 
     def _try(self, entry: Entry, level: int, most: int | None) -> None:
         text = defused(entry.form(level))
