@@ -1,67 +1,17 @@
 """Whether a command line runs a forbidden command: the same program and subcommand, with at least the same words."""
 
 import posixpath
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import permutations, takewhile
 from typing import NamedTuple
 
+from memtend.checks import command_habits as habits
 from memtend.core.shell_runs import Run, run_of, unversioned
-from memtend.core.shell_syntax import commands
-
-# Their first operand is one of many files or targets, and no subcommand.
-_WITHOUT_SUBCOMMANDS = "rm rmdir mv cp cat chmod chown touch mkdir kill pkill killall make gradle gradlew mvn rake"
-# A second subcommand follows these.
-_GROUPS = (
-    *("gh", "glab", "aws", "az", "gcloud", "docker", "podman", "npm run", "pnpm run", "yarn run", "uv pip"),
-    *("git stash", "git remote", "git worktree", "git submodule", "terraform state", "terraform workspace"),
-)
-# Their long options have one dash, so `-delete` is no bundle of letters.
-_WITHOUT_BUNDLES = ("find", "terraform", "tofu", "go", "java", "gcc", "clang", "ffmpeg", "openssl", "xcodebuild")
-# Their words are text, whatever they look like.
-_PRINTERS = ("echo", "printf", "grep", "egrep", "rg", "man")
-# Options whose value is never a subcommand, an operand or another option.
-_TAKES_VALUE = {
-    "": "--message --grep --title --body --search",
-    "git": "-C -c --git-dir --work-tree --namespace",
-    "git commit": "-m -F -C -c --author",
-    "git merge": "-m",
-    "git tag": "-m",
-    "git stash": "-m",
-    "git log": "-S -G -n",
-    "git push": "-o --push-option",
-    "git clean": "-e",
-    "python": "-c",
-}
-# Options that are known to take no value, so that the word after them is the subcommand.
-_SWITCHES = ("-q", "-g", "-y", "--quiet", "--silent", "--verbose", "--debug", "--global", "--yes")
-# These are taken for a subcommand even after an option that is not known.
-_USUAL_SUBCOMMANDS = ("run", "exec", "help", "get", "show", "list", "view", "describe", "logs")
-_INTERPRETERS = ("python", "sh", "bash", "zsh")
-# Other spellings of an option or a subcommand.
-_SPELLINGS = {
-    "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
-    "chmod": {"-R": "--recursive"},
-    "chown": {"-R": "--recursive"},
-    "curl": {"-k": "--insecure", "-X": "--request"},
-    "npm": {"-g": "--global", "-f": "--force", "-D": "--save-dev", "i": "install", "add": "install"},
-    "pnpm": {"-g": "--global", "i": "install"},
-    "pip": {"-U": "--upgrade"},
-    "kubectl": {"-n": "--namespace", "-A": "--all-namespaces"},
-    "docker": {"-a": "--all"},
-    "docker compose": {"-v": "--volumes"},
-    "git add": {"-A": "--all", "-f": "--force"},
-    "git branch": {"-d": "--delete", "-f": "--force", "-D": "--delete --force"},
-    "git checkout": {"-f": "--force"},
-    "git clean": {"-f": "--force"},
-    "git commit": {"-n": "--no-verify", "-a": "--all"},
-    "git push": {"-f": "--force", "-d": "--delete"},
-    "git rebase": {"-i": "--interactive"},
-    "git tag": {"-d": "--delete", "-f": "--force"},
-}
+from memtend.core.shell_syntax import Command, commands
 
 # Words of a rule that a matching line need not have as they are.
-_OPTIONAL_WORDS = {*_INTERPRETERS, "python3", *(word for table in _SPELLINGS.values() for word in table)}
+_OPTIONAL_WORDS = {*habits.INTERPRETERS, "python3", "workspace", *habits.SPELLINGS["chmod"], *habits.KUBERNETES_KINDS}
 
 
 class Operand(NamedTuple):
@@ -72,12 +22,13 @@ class Operand(NamedTuple):
 
 
 class Call:
-    """A run with its words sorted into options and operands."""
+    """A run with its words sorted into options and operands. `words` is given for a synonym of what was typed."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, words: "_Words | None" = None) -> None:
         self.run = run
-        self.names = {run.program, unversioned(run.program)}
-        self.words = _Words(run)
+        self.words = words or _Words(run)
+        self.names = {words.program} if words else {run.program, self.words.program}
+        self.is_synonym = words is not None
 
     @cached_property
     def shown(self) -> str:
@@ -96,17 +47,31 @@ class _Words:
             if word == "--":
                 self.options.add(word)
                 self.operands += [Operand(_plain(rest)) for rest in words]
-            elif word.startswith("-") and word != "-":
+            elif (word.startswith("-") and word != "-") or (self.subject, word) == ("yarn", "workspace"):
                 option = self._add_option(word, words)
             else:
                 self._add_operand(word, option)
                 option = ""
 
+    def reopened(self, opening: list[str], other: list[str]) -> "_Words | None":
+        """These words with another opening, if they have the first."""
+        rest = _after_subcommands(self.operands, opening[1:])
+        is_own_verb = self.program in ("pnpm", "yarn") and rest and rest[0].word in habits.PACKAGE_VERBS
+        if rest is None or (is_own_verb and "run" in (*opening, *other)):
+            return None
+        words = _Words(Run(other[0], [], [], Command("")))
+        words.options = self.options | {f"{each.option}={each.word}" for each in self.operands}
+        words.operands = [*map(Operand, other[1:]), *rest]
+        return words
+
     def _add_option(self, word: str, following: Iterator[str]) -> str:
         """Returns the option that the next word may be the value of, or ""."""
-        takes_value = f"{_TAKES_VALUE['']} {_TAKES_VALUE.get(self.subject, '')}".split()
+        takes_value = f"{habits.TAKES_VALUE['']} {habits.TAKES_VALUE.get(self.subject, '')}".split()
+        takes_value += habits.TAKES_VALUE_ANYWHERE.get(self.program, "").split()
         name, equals, value = word.partition("=")
-        if self._is_bundle(name, takes_value):
+        if word[:2] in (habits.MAY_JOIN_VALUE.get(self.subject) or habits.MAY_JOIN_VALUE.get(self.program, "")).split():
+            name, value = word[:2], word[2:]
+        elif self._is_bundle(name, takes_value):
             length = len(name)
             for at, letter in enumerate(word[1:], 2):
                 name = f"-{letter}"
@@ -121,32 +86,44 @@ class _Words:
             self.options.update(names)
         if value:
             self.options.add(f"{names[0]}={_plain(value)}")
-        is_switch = self.subject == "git" or names[0] == "--force" or name in _SWITCHES or name.startswith("--no-")
+        is_switch = self.subject == "git" or names[0] in habits.SWITCHES or name.startswith("--no-")
         return "" if value or equals or is_switch else names[0]
 
     def _is_bundle(self, name: str, takes_value: list[str]) -> bool:
-        if name.startswith("--") or self.program in _WITHOUT_BUNDLES or len(name) <= 2:
+        if name[0] != "-" or name.startswith("--") or self.program in habits.WITHOUT_BUNDLES or len(name) <= 2:
             return False
-        if self.subject == "git commit" and name[1] in "uS":  # these may have a value, joined to them
+        if self._spelled(name) != [name]:  # such as -KILL
             return False
         return (len(name) <= 7 and name[1:].isalpha()) or any(f"-{letter}" in takes_value for letter in name[1:4])
 
     def _spelled(self, name: str) -> list[str]:
-        spellings = _SPELLINGS.get(self.subject) or _SPELLINGS.get(self.program, {})
+        spellings = habits.SPELLINGS.get(self.subject) or habits.SPELLINGS.get(self.program, {})
         return spellings[name].split() if name in spellings else [name]
 
     def _add_operand(self, word: str, option: str) -> None:
-        if self.program == "cargo" and word.startswith("+"):  # a toolchain
-            return
         if self.subject == "git push" and word.startswith("+"):
             self.options.add("--force")
-            word = word[1:]
-        if self.subject == "git push" and ":" in word:  # the branch that is pushed to
-            word = word.rpartition(":")[2].removeprefix("refs/heads/")
-        if not self.operands:
-            word = self._spelled(word)[0]
-            self.subject = f"{self.program} {word[:40]}"
-        self.operands.append(Operand(_plain(word), option))
+        for meant in self._meant(word):
+            if not self.operands:
+                self.subject = f"{self.program} {meant[:40]}"
+            self.operands.append(Operand(_plain(meant), option))
+
+    def _meant(self, word: str) -> list[str]:
+        """The operands that a word stands for."""
+        if self.program == "cargo" and word.startswith("+"):  # a toolchain
+            return []
+        if self.subject in ("git checkout", "git switch") and not self.options.isdisjoint(("-b", "-B", "--create")):
+            return []  # only where the new branch starts
+        if self.subject == "git push" and "@" not in word:  # the branch that is pushed to
+            return [word.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")]
+        if self.program in ("gradle", "gradlew"):  # a task, of whichever project
+            return [word.rpartition(":")[2]]
+        kind, _, name = word.partition("/")
+        if self.program == "kubectl" and kind in habits.KUBERNETES_KINDS:
+            return [habits.KUBERNETES_KINDS[kind], *filter(None, [name])]
+        if self.operands:
+            return [word]
+        return [word.lower()] if self.program == "redis-cli" else self._spelled(word)[:1]
 
 
 class Pattern:
@@ -155,16 +132,17 @@ class Pattern:
     def __init__(self, run: Run) -> None:
         if run.program.startswith("-"):
             run = run._replace(program="", arguments=run.command.words[len(run.settings) :])
-        elif unversioned(run.program) in _INTERPRETERS and "".join(run.arguments[:1]).endswith((".py", ".sh")):
+        elif unversioned(run.program) in habits.INTERPRETERS and "".join(run.arguments[:1]).endswith((".py", ".sh")):
             run = run_of([*run.settings, *run.arguments], run.command)  # the script, however it is started
         self.run = run
         self.words = _Words(run)
         operands = self.words.operands
-        is_grouped = self.words.program in _GROUPS or self.words.subject in _GROUPS
-        depth = 0 if run.program in _WITHOUT_SUBCOMMANDS.split() else 1 + is_grouped
+        is_grouped = self.words.program in habits.GROUPS or self.words.subject in habits.GROUPS
+        depth = 0 if run.program in habits.WITHOUT_SUBCOMMANDS.split() else 1 + is_grouped
         self.subcommands: list[str] = []
         for operand in operands[:depth]:
-            if operand.option or not operand.word.replace("-", "").replace(":", "").isalnum():
+            is_name = operand.word.replace("-", "").isalnum()  # `db:drop` is one task of many, and can stand anywhere
+            if operand.option or not (is_name or run.program in habits.SCRIPT_RUNNERS):
                 break
             self.subcommands.append(operand.word)
         self.operands = operands[len(self.subcommands) :]
@@ -175,7 +153,7 @@ class Pattern:
         if not self._names(call) or not all(each in call.run.settings or each in exported for each in run.settings):
             return False
         given = call.words
-        if {"--help", "-help"} & (given.options - self.words.options):
+        if self._asks_for_help(call):
             return False
         rest = _after_subcommands(given.operands, self.subcommands)
         if rest is None:
@@ -186,14 +164,28 @@ class Pattern:
         has_operands = all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
         return has_operands and self.words.options <= options
 
+    def _asks_for_help(self, call: Call) -> bool:
+        """`-h` is a host or a switch to many programs that have no subcommands."""
+        given, arguments = call.words, call.run.arguments
+        asked = {"--help", "-help"} & given.options
+        if self.subcommands and arguments[-1:] == ["-h"]:
+            asked.add("-h")
+        has_topic = self.operands and Operand("help") in given.operands[: len(self.subcommands) + 1]
+        if has_topic or (given.program == "aws" and arguments[-1:] == ["help"]):
+            asked.add("help")
+        return bool(asked.difference(self.run.arguments))
+
     def _names(self, call: Call) -> bool:
         program = self.run.program
         if not program:
-            return not call.run.starts_another and call.run.program not in _PRINTERS
+            return not call.run.starts_another and call.run.program not in habits.PRINTERS
         if self.run.arguments:
             return program in call.names
+        if self.run.command.piped and program in habits.SHELLS:
+            return call.run.program in habits.SHELLS
         # Whoever forbids a bare `pytest` or `python` mostly wants `uv run pytest` or `python3` in its place.
-        return not call.run.is_behind_runner and (call.run.program == program or program in call.names - {"python"})
+        is_named = call.run.program == program or program in call.names - {"python"}
+        return is_named and not (call.run.is_behind_runner or call.is_synonym)
 
 
 def patterns(forbidden: str) -> list[Pattern]:
@@ -201,32 +193,65 @@ def patterns(forbidden: str) -> list[Pattern]:
     return [Pattern(run_of(each.words, each)) for each in commands(forbidden) if each.words]
 
 
+def calls_of(runs: Iterable[Run]) -> Iterator[Call]:
+    """Each as it was typed, and then in every other way of saying it."""
+    for run in runs:
+        yield (call := Call(run))
+        for opening, other in _synonyms().get(call.words.program, ()):
+            if words := call.words.reopened(opening, other):
+                yield Call(run, words)
+
+
 def vocabulary(calls: list[Call]) -> set[str]:
-    """The programs and operands of a line."""
-    return {word for call in calls for word in (*call.names, *(each.word for each in call.words.operands))}
+    """The programs and operands of a line, in lower case."""
+    return {word.lower() for call in calls for word in (*call.names, *(each.word for each in call.words.operands))}
 
 
 def first_match(forbidden: str, calls: list[Call], known: set[str]) -> Call | None:
     """The call that completes the forbidden command. `known` is the `vocabulary` of the calls."""
     opening = takewhile(_is_plain_word, forbidden.split()[:2])
-    if any(word not in known and word not in _OPTIONAL_WORDS for word in opening):  # most rules end here, unparsed
+    if any(
+        word.lower() not in known and word not in _OPTIONAL_WORDS for word in opening
+    ):  # most rules end here, unparsed
         return None
     matched: list[Call] = []
     for position, pattern in enumerate(patterns(forbidden)):
         earlier = {call.run.command for call in matched}
         matched = [call for call in calls if pattern.matches(call)]
         if position and pattern.run.command.piped:
-            matched = [call for call in matched if call.run.command.piped in earlier]
+            fed = _fed_by(earlier, calls)
+            matched = [call for call in matched if call.run.command in fed]
         if not matched:
             return None
     return matched[0] if matched else None
+
+
+def _fed_by(sources: set[Command], calls: list[Call]) -> set[Command]:
+    """The commands later in their pipelines, and those that are given their output, as in `sh <(curl ...)`."""
+    fed: set[Command] = set()
+    for call in calls:
+        command = call.run.command
+        if any(each in sources or each in fed for each in (command.piped, command.substituted)):
+            fed.add(command)
+    return fed
+
+
+@cache
+def _synonyms() -> dict[str, list[tuple[list[str], list[str]]]]:
+    """Each opening with another of its meaning, by its program."""
+    found: dict[str, list[tuple[list[str], list[str]]]] = {}
+    for group in habits.SYNONYMS:
+        for one, other in permutations(map(str.split, group), 2):
+            found.setdefault(one[0], []).append((one, other))
+    return found
 
 
 def _after_subcommands(operands: list[Operand], subcommands: list[str]) -> list[Operand] | None:
     """None unless the subcommands come first. Only what may be an option's value can stand before one."""
     at = 0
     for subcommand in subcommands:
-        while at < len(operands) and operands[at].option and operands[at].word not in (subcommand, *_USUAL_SUBCOMMANDS):
+        stops = (subcommand, *habits.USUAL_SUBCOMMANDS)
+        while at < len(operands) and operands[at].option and operands[at].word not in stops:
             at += 1
         if at == len(operands) or operands[at].word != subcommand:
             return None

@@ -92,7 +92,7 @@ def check_command(
 
     `binds_in` says whether the rules hold in a folder that a command runs in, or for a file that it writes.
     """
-    everywhere = [command_match.Call(run) for run in runs(line, folder)]
+    everywhere = list(command_match.calls_of(runs(line, folder)))
     calls = [call for call in everywhere if binds_in(call.run.command.folder)]
     known = command_match.vocabulary(calls)
     found = []

@@ -69,6 +69,9 @@ def _redirected(run: Run) -> list[Use]:
 
 def _named(run: Run) -> list[Use]:
     program, arguments = run.program, run.arguments
+    if program == "git" and arguments[:1] == ["-C"] and arguments[2:] and arguments[2] != "-C":
+        inside = _named(run._replace(arguments=arguments[2:]))
+        return [use._replace(path=joined(arguments[1][:1024], use.path)) for use in inside]
     if program == "git" and arguments:
         program, arguments = f"git {arguments[0]}", arguments[1:]
     if program == "dd":

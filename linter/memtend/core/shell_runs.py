@@ -7,15 +7,17 @@ from memtend.core.shell_syntax import Command, commands
 
 # How many programs may stand in front of one another. It keeps the work in step with the length of the line.
 _DEEPEST = 12
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # Wrappers that run a program in a project's own environment.
 _PROJECT_RUNNERS = {
     "npx": "-p --package",
     "uvx": "-p --python --from --with",
     "uv run": "-p --python --with --project --directory --package --group --extra --env-file",
-    "conda run": "-n -p --name --prefix",
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n -p --name --prefix"),
+    **dict.fromkeys(("hatch run", "rye run", "pixi run"), "-e --environment"),
+    **dict.fromkeys(("rbenv exec", "pyenv exec", "asdf exec", "composer exec", "bun x", "uv tool run"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "direnv exec"), ""),
-    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), ""),
+    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), "-w"),
 }
 # Programs that run the rest of their words, each with its options that take a value.
 _WRAPPERS = {
@@ -32,14 +34,32 @@ _WRAPPERS = {
     "watch": "-n --interval",
     "exec": "-a",
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "caffeinate", "cross-env"), ""),
+    **dict.fromkeys(("corepack", "chronic", "unbuffer", "xvfb-run", "winpty", "arch", "nvm exec"), ""),
+    "strace": "-e -o -p -s",
+    "parallel": "-j -n -I --jobs",
     "ssh-agent": "-a -t",
     "coverage run": "--source --rcfile",
     **_PROJECT_RUNNERS,
 }
-# Subcommands of pnpm and yarn that share a name with a program.
+# These set up an environment, and run what follows the first of these words.
+_AFTER_MARK = {
+    **dict.fromkeys(("aws-vault", "op", "doppler", "infisical", "chamber", "dotenv", "dotenvx", "mise"), ("--",)),
+    **dict.fromkeys(("fd", "fdfind"), ("-x", "-X", "--exec", "--exec-batch")),
+    "nix": ("-c", "--command"),
+}
+# These run the word after one of these as shell text.
+_SCRIPT_AFTER = {
+    **dict.fromkeys(("su", "flock", "script"), ("-c", "--command")),
+    **dict.fromkeys(("pwsh", "powershell"), ("-c", "-Command")),
+    "nix-shell": ("--run", "--command"),
+}
+# Options that may stand between a runner and its `run` or `exec`, and take a value.
+_RUNNER_OPTIONS = "-C -F --filter --dir --cwd --prefix --directory --project"
+_MANAGERS = ("pnpm", "yarn")
+# Their subcommands that share a name with a program.
 _PACKAGE_VERBS = ("install", "rm", "ln", "unlink", "env", "npm")
-# These have one word of their own before the program: a duration, a lock file, a folder.
-_WITH_OPERAND = ("timeout", "flock", "direnv exec")
+# These have one word of their own before the program: a duration, a lock file, a folder, a version.
+_WITH_OPERAND = ("timeout", "flock", "direnv exec", "nvm exec")
 
 
 class Run(NamedTuple):
@@ -70,7 +90,7 @@ def unversioned(program: str) -> str:
     """`pip3`, `python3.12` and `prettier@3` without their versions."""
     name = program.partition("@")[0]
     bare = name.rstrip("0123456789.")
-    return bare if bare in ("python", "pip") else name
+    return "python" if name == "py" else bare if bare in ("python", "pip") else name
 
 
 def given_text(command: Command) -> str:
@@ -106,41 +126,43 @@ def _started_by(run: Run) -> tuple[str, list[list[str]]]:
     program, arguments = unversioned(run.program), run.arguments
     if program in _SHELLS:
         return _started_by_shell(run)
-    if program == "eval":
-        return " ".join(arguments), []
-    if program == "trap":
-        return "".join(arguments[:1]), []
-    if program == "git" and arguments[:2] == ["submodule", "foreach"]:
-        return " ".join(_after_options(arguments[2:], "")), []
+    if program in ("eval", "trap"):
+        return " ".join(arguments if program == "eval" else arguments[:1]), []
+    if program == "git":
+        return _started_by_git(arguments)
     if program in ("source", "."):
         return "", [arguments]
     if program == "find":
         return "", _started_by_find(arguments)
-    if program == "python" and arguments[:1] not in (["-c"], ["-"]):
-        return "", [_after_options(arguments, "-W -X")]
+    if program == "python":
+        return "", [_started_by_python(arguments)]
+    if script := _after(arguments, _SCRIPT_AFTER.get(program, ())):
+        return script[0], []
+    if program in _AFTER_MARK:
+        return "", [_after(arguments, _AFTER_MARK[program])]
     return _started_by_wrapper(run)
 
 
 def _wrapper(run: Run) -> str:
     """Its key in `_WRAPPERS`, or ""."""
-    return next((name for name in (" ".join([run.program, *run.arguments[:1]]), run.program) if name in _WRAPPERS), "")
+    words = [run.program, *_after_options(run.arguments, _RUNNER_OPTIONS)[:2]]
+    return next((name for length in (3, 2, 1) if (name := " ".join(words[:length])) in _WRAPPERS), "")
 
 
 def _started_by_wrapper(run: Run) -> tuple[str, list[list[str]]]:
     name, first = _wrapper(run), "".join(run.arguments[:1])
     if not name or (name == "command" and first in ("-v", "-V")):
         return "", []
-    if name in ("pnpm", "yarn") and (first in _PACKAGE_VERBS or first.startswith("-")):
+    arguments = _after_options(run.arguments, _RUNNER_OPTIONS) if " " in name or name in _MANAGERS else run.arguments
+    if name in _MANAGERS and "".join(arguments[:1]) in _PACKAGE_VERBS:
         return "", []
-    rest = _after_options(run.arguments[name.count(" ") :], _WRAPPERS[name])[name in _WITH_OPERAND :]
+    rest = _after_options(arguments[name.count(" ") :], _WRAPPERS[name])[name in _WITH_OPERAND :]
     is_text = name == "watch" or (name == "env" and first == "-S")
     return (" ".join(rest), []) if is_text else ("", [rest])
 
 
 def _started_by_shell(run: Run) -> tuple[str, list[list[str]]]:
     arguments = run.arguments
-    if run.program == "su":
-        return "".join(arguments[arguments.index("-c") + 1 :][:1]) if "-c" in arguments else "", []
     rest = _after_options(arguments, "-o +o -O --rcfile")
     letters = "".join(word for word in arguments[: len(arguments) - len(rest)] if word.rfind("-") == 0)
     if "n" in letters:  # only checks the syntax
@@ -148,6 +170,26 @@ def _started_by_shell(run: Run) -> tuple[str, list[list[str]]]:
     if "c" in letters:
         return "".join(rest[:1]), []
     return ("", [rest]) if rest and "s" not in letters else (given_text(run.command), [])
+
+
+def _started_by_git(arguments: list[str]) -> tuple[str, list[list[str]]]:
+    if arguments[:2] == ["submodule", "foreach"]:
+        return " ".join(_after_options(arguments[2:], "")), []
+    if arguments[:1] == ["rebase"]:
+        return "".join(_after(arguments, ("-x", "--exec"))[:1]), []
+    return "", [arguments[2:]] if arguments[:2] == ["bisect", "run"] else []
+
+
+def _started_by_python(arguments: list[str]) -> list[str]:
+    """Its script or module, with their words."""
+    first = "".join(arguments[:1])
+    if first.startswith("-m") and first != "-m":
+        return [first[2:], *arguments[1:]]
+    return [] if first in ("-c", "-") else _after_options(arguments, "-W -X")
+
+
+def _after(words: list[str], marks: tuple[str, ...]) -> list[str]:
+    return next((words[at + 1 :] for at, word in enumerate(words) if word in marks), [])
 
 
 def _started_by_find(arguments: list[str]) -> list[list[str]]:

@@ -35,6 +35,7 @@ class Command:
     def __init__(self, folder: str, piped: "Command | None" = None) -> None:
         self.folder = folder
         self.piped = piped
+        self.substituted: Command | None = None  # the first whose output is a whole word of this one
         self.words: list[str] = []
         self.inputs: list[str] = []
         self.outputs: list[str] = []
@@ -71,7 +72,7 @@ class _Reader:
         while self.at < len(self.text):
             match = _BETWEEN_WORDS().match(self.text, self.at)
             if not match:
-                word = self._word()
+                word = self._word_of(command)
                 in_pattern = word != "esac" if in_pattern else _add_word(command, word)
                 continue
             self.at = match.end()
@@ -154,6 +155,13 @@ class _Reader:
 
     def _inner(self, text: str) -> "_Reader":
         return _Reader(text, self.folder, self.found, self.depth + 1)
+
+    def _word_of(self, command: Command) -> str:
+        known = len(self.found)
+        word = self._word()
+        if word == UNKNOWN and len(self.found) > known and not command.substituted:
+            command.substituted = self.found[-1]
+        return word
 
     def _word(self) -> str:
         pieces = []
