@@ -126,6 +126,21 @@ def test_archived_facts_are_worked_out_a_few_at_a_time_and_only_once(old, monkey
     assert found() == 6
 
 
+def test_a_large_archive_is_sifted_before_it_is_scored(old, monkeypatch):
+    monkeypatch.setattr("memtend.recall.relevant._MOST_ARCHIVED", 2)
+    others = "".join(fact(f"other-{n}") for n in range(9))
+    old.write({"memory/archive/2025-Q1.md": fact("old-one", "Herons nested by the weir.") + others})
+    assert "old-one" in Claude(old).send("prompt", prompt="are herons still by the weir")
+    assert "other-0" in Claude(old).send("prompt", prompt="what about other-0")
+
+
+def test_catching_up_ends_where_nothing_can_be_saved(archive, monkeypatch):
+    monkeypatch.setenv("MEMTEND_CACHE_DIR", str(archive.path / CONTINUITY))
+    with HookWorkspace(str(archive.path)) as workspace:
+        assert workspace.memory.lacks_archive and workspace.is_catching_up
+    assert not workspace.is_catching_up
+
+
 def test_the_commit_guard_reads_an_old_log_only_if_the_commit_touches_it(old, monkeypatch):
     parsed, parse = [], recent.Memory.log
     monkeypatch.setattr(recent.Memory, "log", lambda memory, path: parsed.append(path) or parse(memory, path))

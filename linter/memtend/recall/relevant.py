@@ -42,6 +42,9 @@ _ENOUGH_WITH_MEANING = 2.05
 _NEAR_BEST_WITH_MEANING = 0.8
 # A weaker match is shown only beside one that is not much stronger.
 _NEAR_BEST = 0.6
+# The archived facts that are scored for one prompt. They are chosen by this many letters of each of its words.
+_MOST_ARCHIVED = 500
+_BEGINNING = 5
 
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
 
@@ -66,6 +69,7 @@ def for_prompt(
     named = [fact for fact in facts if fact.id.lower() in names]
     if is_small_talk:
         return named
+    facts = _shortlist(facts, set(wanted) - common, close)
     words = ranking.match_words(asked.attempts[0], {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts})
     close = {fact: close[fact] for fact in facts if fact in close}
     current = set(memory.current)
@@ -83,6 +87,20 @@ def _candidates(memory: Memory, with_closed: bool) -> list[Fact]:
         if fact.id not in memory.successors and fact.path != layout.VISION and (with_closed or not fact.is_closed):
             facts[fact] = None
     return list(facts)
+
+
+def _shortlist(facts: list[Fact], wanted: set[Term], closeness: Mapping[Fact, float]) -> list[Fact]:
+    """All but the least likely of a large archive, by a test that is far quicker than scoring."""
+    archived = [fact for fact in facts if fact.is_archived]
+    if len(archived) <= _MOST_ARCHIVED:
+        return facts
+    beginnings = {term.words[0][:_BEGINNING] for term in wanted}
+
+    def promise(fact: Fact) -> float:
+        return sum(map(fact.block.lower().__contains__, beginnings)) + ranking.MEANING * closeness.get(fact, 0)
+
+    unlikely = set(sorted(archived, key=promise)[:-_MOST_ARCHIVED])
+    return [fact for fact in facts if fact not in unlikely]
 
 
 def _current_first(passed: set[Fact], scores: dict[Fact, float], current: set[Fact]) -> list[Fact]:

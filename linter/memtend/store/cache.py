@@ -30,6 +30,7 @@ class Cache(Memo):
 
     def __init__(self, root: str, with_old_logs: bool = True) -> None:
         super().__init__()
+        self.is_unwritable = False
         self._root = root
         self._with_old_logs = with_old_logs
         self._version = code_version()
@@ -114,8 +115,10 @@ class Cache(Memo):
     def _store(self, folder: str, name: str, body: bytes) -> None:
         from memtend.store import cache_room  # a warm run saves nothing
 
-        with suppress(OSError):
+        try:
             cache_room.save(os.path.join(folder, name), self._header(body) + b"\n" + body)
+        except OSError:
+            self.is_unwritable = True
 
     def _header(self, body: bytes) -> bytes:
         return f"{self._version} {crc32(body):08x}".encode()

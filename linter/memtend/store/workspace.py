@@ -142,6 +142,11 @@ class HookWorkspace(RecentWorkspace):
                 self.is_catching_up |= size <= ARCHIVE_STEP_BYTES and path not in seen_before
         return memory.without(later)
 
+    def _save(self, cache: Cache) -> None:
+        super()._save(cache)
+        if cache.is_unwritable:  # the next hook will get no further
+            self.is_catching_up = False
+
 
 def cited(memory: Memory) -> set[str]:
     """The paths that current facts cite."""
