@@ -125,8 +125,9 @@ def _lexer(language: str, starts_in_code: bool) -> Lexer:
 @cache
 def _role(kind: _TokenType) -> _TokenType | None:
     """Pygments files C's macros and Rust's attributes under comments, and docstrings and symbols under strings."""
-    if kind in Comment.Preproc or kind in Comment.PreprocFile or kind in String.Symbol:
+    family = set(kind.split())  # the kind, and those that it is a case of
+    if family & {Comment.Preproc, Comment.PreprocFile, String.Symbol}:
         return None
-    if kind in Comment or kind in String.Doc:
+    if family & {Comment, String.Doc}:
         return Comment
-    return String if kind in String or kind in Other else None
+    return String if family & {String, Other} else None

@@ -13,7 +13,8 @@ _MOST_COMMITS = 200
 def follow(root: str, paths: Collection[str], exists: Callable[[str], bool], head: str = "") -> dict[str, str]:
     """The present name of each path that has one, through renames of renames. With no `head`, staged ones count."""
     staged = _pairs(git.attempt(root, "diff", "--cached", *_RENAMES)) if paths and not head else {}
-    found, trails = {}, {path: path for path in paths}
+    found: dict[str, str] = {}
+    trails = {path: path for path in paths}
     for _ in range(_MOST_STEPS):
         if not trails:
             break
