@@ -27,7 +27,7 @@ _NOT_AN_ACCOUNT = r"(?m)^#.*|^\*\*(?:Type|Date|Branch):\*\*.*|\*\*User:\*\*|\[\[
 class Trial(NamedTuple):
     memory: Memory
     query: str
-    right: set[str]
+    named: set[str]
 
 
 class Replay(Workspace):
@@ -51,12 +51,12 @@ def sessions(workspace: Workspace, today: Memory) -> Iterator[Trial]:
         if parents and right:
             then = workspace.at(parents.split()[0])
             then = then.without([path for path in then.paths if layout.is_log(path) and path >= log.path])
-            yield Trial(then, opening(today, log, 40), right & then.by_id.keys())
+            yield Trial(then, opening(today, log, 40), right)
 
 
 def known_items(_: Workspace, today: Memory) -> Iterator[Trial]:
     for log in today.logs:
-        yield Trial(today.without([log.path]), opening(today, log, 10), labelled(log, "created") & today.by_id.keys())
+        yield Trial(today.without([log.path]), opening(today, log, 10), labelled(log, "created"))
 
 
 def labelled(log: Log, label: str) -> set[str]:
@@ -81,7 +81,8 @@ def reciprocal_rank(first_ten: list[str], right: set[str]) -> float:
 def row(replay: Replay, trials: Iterator[Trial], measure: Callable[[list[str], set[str]], float]) -> str:
     methods = [*BASELINES.values(), replay.ranking]
     scores = []
-    for memory, query, right in trials:
+    for memory, query, named in trials:
+        right = named & {fact.id for fact in (*memory.live, *memory.archived)}
         if query and right:
             scores.append([measure(rank(memory, query)[:10], right) for rank in methods])
     return " | ".join([str(len(scores)), *(f"{mean(column):.3f}" for column in zip(*scores, strict=True))])
