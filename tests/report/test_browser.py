@@ -189,4 +189,4 @@ def test_a_real_memory(corpus, visit, name):
     for view in VIEWS:
         go(page, view)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
-    expect(page.locator("#growth polyline")).to_have_count(4)
+    expect(page.locator("#growth polyline")).to_have_count(5)
