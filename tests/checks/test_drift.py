@@ -127,6 +127,12 @@ def test_a_version_is_as_exact_as_its_words(repo):
     }
 
 
+def test_a_config_file_that_does_not_parse_raises_no_alarm(repo):
+    repo.write({CONTINUITY: continuity(fact("web-port", checks="app.json sets web.port = 80"))})
+    assert drift(repo.write({"app.json": '{"web": {"port": 80 "host'})) == {}
+    assert list(drift(repo.write({"app.json": '{"web": {"port": 81}}'}))) == ["web-port"]
+
+
 def test_a_shallow_clone_is_enough(shop, tmp_path):
     shop.commit({NET: WITHOUT_FETCH})
     shop.git("clone", "-q", "--depth=1", shop.path.as_uri(), str(tmp_path / "shallow"))

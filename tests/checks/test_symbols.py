@@ -112,6 +112,7 @@ THIRTY = [
     ("Makefile", "LIMIT ?= 30\nB = 2\n"),
     ("pom.xml", "<a><LIMIT>30</LIMIT></a>"),
     ("a.json", '{"a": [{"LIMIT": 30}]}'),
+    ("tsconfig.json", '{"LIMIT": 30,}'),
     ("a.yml", "base: &base\n  LIMIT: '30'\n"),
     ("a.yml", "{{- if .Values.a }}\nLIMIT: 30\n{{- end }}\n"),
     ("a.toml", "a = { LIMIT = 30 }"),

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 # YAML's aliases can make a small file stand for a huge tree.
@@ -37,7 +38,7 @@ def _load(kind: str, text: str) -> object:
 
         return tomllib.loads(text)
     if kind in ("json", "jsonc"):
-        return json.loads(text) if kind == "json" and not re.search(r"//\s|/\*\s", text) else _commented_json(text)
+        return _json(text)
     import yaml
 
     try:
@@ -47,7 +48,10 @@ def _load(kind: str, text: str) -> object:
         raise ValueError("not YAML") from error
 
 
-def _commented_json(text: str) -> object:
+def _json(text: str) -> object:
+    """Files such as tsconfig.json may have comments and closing commas."""
+    with suppress(ValueError):
+        return json.loads(text)
     from memtend.checks.lexing import lex
 
     return json.loads(re.sub(r",(?=\s*+[\]}])", "", lex("file.json", text).code))

@@ -97,13 +97,16 @@ def verdict(check: Check, code: Code) -> str:
 
 
 def _name_verdict(check: Check, code: Code, text: str) -> str:
-    from memtend.checks.symbols import word  # not needed while the answers are cached
+    from memtend.checks import config_files  # not needed while the answers are cached
+    from memtend.checks.symbols import Program, word
 
     symbols = code.symbols(check.path)
     if check.kind == SETS and (found := symbols.values(check.name)):
         return _value_verdict(check, found)
     if check.kind == DEFINES and symbols.defines(check.name):
         return HOLDS
+    if isinstance(symbols, Program) and config_files.format_of(check.path):  # it does not parse, as in mid-edit
+        return HOLDS if symbols.uses(check.name.rpartition(".")[2]) else NO_NAME
     if symbols.uses(check.name):
         return HOLDS if check.kind == USES else ONLY_USED
     return ONLY_COMMENT if word(check.name).search(text) else NO_NAME
