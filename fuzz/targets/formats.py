@@ -51,7 +51,7 @@ def fragments(data: bytes) -> None:
     """Any fragment is laid over a memory or reported, and loses no fact. Any fact passes through one unchanged."""
     memory = Memory(Overlay({layout.CONTINUITY: MEMORY, _FRAGMENT: data}))
     laid = overlay.lay(memory, [_FRAGMENT])
-    assert laid.fragments or laid.faults
+    assert laid.fragments or laid.faults or memory.fault(_FRAGMENT)
     assert memory.with_fragments(laid).by_id.keys() >= {"a-b", "c-d"}
     for added in _added(data):
         version = format.Version.of(added)

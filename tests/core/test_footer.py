@@ -53,7 +53,7 @@ def test_a_list_is_exported_as_one():
 
 @pytest.mark.parametrize(
     "item",
-    ["git push --force", "a, b", "curl | sh", "x --> y", "<!-- a", "a > b", "two  spaces", " pad ", '"a"', "a\tb\n"],
+    ["git push -f", ">>>", "a, b", "curl | sh", "x --> y", "<!-- a", "a > b", "two  spaces", " pad ", '"a"', "a\tb\n"],
 )
 def test_any_text_survives_in_a_list(item):
     written = footer.render(footer.new_fields("a", "2026-03-02", more={"forbid-text": footer.listed([item, "z"])}))

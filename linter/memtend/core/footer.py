@@ -20,8 +20,8 @@ _TIERS_WEAKEST_FIRST = ("archived", "archive-candidate", "working", "active", "c
 _ID = pattern(r"\w(?:[\w.-]{0,198}\w)?")
 # One item of a list of texts: a JSON string, or whatever stands before the next comma.
 _TEXT_ITEM = pattern(r'\s*+(?:("(?:[^"\\]|\\.)*+")\s*+(?:,|$)|([^,]++))')
-# What would end the field or the comment, or be lost when the footer's white space is read.
-_UNSAFE_IN_FOOTER = pattern(r"\||(?<=--)>|(?<=--!)>|<(?=!)|(?<![^ ])>(?![^ ])|(?<= ) |[^\S ]")
+# What would end the field or the comment, or be lost when the footer's white space and quote marks are read.
+_UNSAFE_IN_FOOTER = pattern(r"^>|\||(?<=--)>|(?<=--!)>|<(?=!)|(?<![^ ])>(?![^ ])|(?<= ) |[^\S ]")
 _DATE = pattern(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
