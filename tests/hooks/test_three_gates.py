@@ -29,3 +29,22 @@ def test_a_change_of_code_alone_is_stopped_three_times(tmp_path, option, value):
     assert ("forbidden", "audit-only") in repo.findings("--range", base)
     job = repo.shell("memtend", "ci", env={"GITLAB_CI": "1", "CI_COMMIT_BEFORE_SHA": base})
     assert "audit-only" in job.out and job.code == 1
+
+
+@pytest.mark.parametrize("is_broken_by_the_merge", [True, False])
+def test_a_clean_merge_answers_only_for_what_neither_side_had(tmp_path, is_broken_by_the_merge):
+    repo = Repo.create(tmp_path / "shop")
+    repo.ok("init")
+    repo.ok("add", "Use the logger.", "--id", "no-print", "--forbid-text", "print(", "--scope", "src/**")
+    code = "".join(f"line_{number} = {number}\n" for number in range(20))
+    old = "tools/pay.py" if is_broken_by_the_merge else "src/pay.py"
+    repo.commit({old: code, "src/other.py": ""})
+
+    repo.git("checkout", "-qb", "side")
+    repo.write({old: code + "print(total)\n"}).git("commit", "--no-verify", "-am", "Show the total")
+    repo.git("checkout", "-q", "main")
+    repo.git("mv", old, "src/payments.py")
+    repo.git("commit", "-m", "Move the payments")
+
+    merged = repo.shell("git", "merge", "--no-edit", "side")
+    assert (merged.code, "no-print" in merged.err) == ((1, True) if is_broken_by_the_merge else (0, False))

@@ -33,7 +33,7 @@ def hook(event: str, harness: str | None, plugin: bool, root: str | None) -> int
     \b
     Git events:
       pre-commit        Check what is staged, and block secrets
-      pre-merge-commit  Block secrets that a merge brings in
+      pre-merge-commit  Block secrets that a merge brings in, and rules that it breaks
       post-commit       Write a stub log for work that has none; refresh skill adapters
       post-merge        Say what a merge left wrong in the memory
       post-rewrite      The same, after a rebase

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtend.core import layout
 from memtend.core.memory import Memory
 from memtend.lint import engine, monorepo
-from memtend.lint.rule import WARNING, Change, Finding, Subject
+from memtend.lint.rule import ERROR, WARNING, Change, Finding, Subject
 from memtend.lint.rules import binding, change, code, files, inherited, safety, upkeep
 from memtend.lint.run import staged_subject
 from memtend.store import git, packages
@@ -80,14 +80,16 @@ def guard(root: str) -> Verdict:
 
 
 def guard_merge(root: str) -> Verdict:
-    """Secrets only. Git has not yet recorded the other side, so its errors would look new; post-merge tells of them."""
+    """Secrets, and rules that only the merge itself breaks. Post-merge tells of the other errors."""
     with RecentWorkspace(root) as workspace:
         subject, notices = staged_subject(workspace)
         assert subject.change
         touched = set(subject.change.paths)
         secrets = engine.check(_touched_only(subject, touched), [safety.secret_material])
-        unscanned = _in_paths(engine.check(subject, _UNSCANNED_RULES), touched)
-    return Verdict(secrets, unscanned, [], notices)
+        errors = _in_paths(engine.check(subject, _UNSCANNED_RULES), touched)
+        if subject.change.incoming:  # or all that the other side did would look new
+            errors += [found for found in engine.check(subject, [binding.forbidden]) if found.level == ERROR]
+    return Verdict(secrets, errors, [], notices)
 
 
 def _guard_submodule(location: str) -> Verdict:

@@ -167,7 +167,13 @@ def incoming_commits(root: str, git_dir: str) -> list[Incoming]:
             continue  # git can leave this one behind
         if os.path.exists(os.path.join(git_dir, name)) and (tip := git.commit_id(root, name)):
             found.append(Incoming(_incoming_base(root, name, tip), tip))
-    return found
+    return found or [Incoming(_incoming_base(root, "MERGE_HEAD", tip), tip) for tip in _merging_cleanly(root)]
+
+
+def _merging_cleanly(root: str) -> list[str]:
+    """A clean merge runs its hook before it writes MERGE_HEAD, but names each side in a variable GITHEAD_COMMIT."""
+    named = [name.removeprefix("GITHEAD_") for name in sorted(os.environ) if name.startswith("GITHEAD_")]
+    return [tip for name in named if name.isalnum() and (tip := git.commit_id(root, name))]
 
 
 def _incoming_base(root: str, name: str, tip: str) -> str:
