@@ -143,6 +143,11 @@ CASES = {
     "kill -9": (["kill -KILL 1"], ["kill 9"]),
     "curl -X DELETE": (["curl -XDELETE x", "curl -sX DELETE x"], ["curl -d DELETE -X POST x"]),
     "aws s3 rm": (["aws --profile p s3 rm x"], ["aws s3 rm help"]),
+    "git push --delete": (["git push origin :topic"], ["git push origin HEAD:topic", "git push origin :"]),
+    "yarn install": (["yarn", "yarn --frozen-lockfile"], ["yarn -v", "yarn playwright install"]),
+    "npm run build": (["npx concurrently -n a,b 'npm run lint' 'npm run build'"], ["npm run lint build"]),
+    "python -m venv": (["python3 -m venv x"], ["python3 -m pytest venv"]),
+    "mvn deploy": (["mvn -pl core deploy"], ["mvn -pl deploy test"]),
     "sudo": (["ls | sudo tee x"], ["man sudo"]),
 }
 

@@ -28,6 +28,8 @@ def broken(line, folder=""):
         "cd db && rm -f migrations/1.sql",
         "rm -r db",
         "git mv uv.lock old",
+        "git -C db rm migrations/1.sql",
+        "make 2> uv.lock",
         "cp /tmp/new.lock .",
         "cp -t db/migrations a.sql",
         "bash -c 'touch uv.lock'",
@@ -62,6 +64,7 @@ def test_a_command_that_does_not(line):
 
 def test_text_that_a_command_writes():
     assert broken("echo 'print(1)' >> a.py", "src") == ["no-print"]
+    assert broken("echo 'print(1)' 2>/dev/null >> a.py", "src") == ["no-print"]
     assert broken("cat > src/a.py <<EOF\nprint(1)\nEOF") == ["no-print"]
     assert broken("tee src/a.py <<EOF\nprint(1)  # allow no-print\nEOF") == []
 

@@ -38,9 +38,17 @@ def test_awkward_values_read_back_unchanged(repo):
     assert repo.findings() == []
 
 
+def test_a_star_that_is_meant_as_typed_can_be_forbidden(repo):
+    repo.ok("add", "Name files.", "--id", "no-star", "--forbid-command", "rm -rf *", "--forbid-command", "git add '*'")
+    assert stored(repo, "no-star", "forbid-command") == ["rm -rf *", "git add '*'"]
+
+
 @pytest.mark.parametrize(
     ("option", "value", "reason"),
     [
+        ("--forbid-command", "git push *", "looks like a pattern"),
+        ("--forbid-command", "git push:*", "looks like a pattern"),
+        ("--forbid-command", "git push.*--force", "looks like a pattern"),
         ("--forbid-text", " ", "is empty"),
         ("--forbid-text", "e", "nearly every line"),
         ("--forbid-text", "one\ntwo", "more than one line"),

@@ -6,7 +6,8 @@ WITHOUT_SUBCOMMANDS = "rm rmdir mv cp cat chmod chown touch mkdir kill pkill kil
 GROUPS = (
     *("gh", "glab", "aws", "az", "gcloud", "docker", "podman", "npm run", "pnpm run", "yarn run", "uv pip"),
     *("git stash", "git remote", "git worktree", "git submodule", "terraform state", "terraform workspace"),
-    *("kubectl delete", "kubectl rollout", "kubectl config", "helm repo", "npm cache", "npm config", "go mod"),
+    *("supabase", "prisma migrate", "dotnet ef", "kubectl delete", "kubectl rollout", "kubectl config", "helm repo"),
+    *("npm cache", "npm config", "go mod"),
 )
 # Their long options have one dash, so `-delete` is no bundle of letters.
 WITHOUT_BUNDLES = ("find", "terraform", "tofu", "go", "java", "gcc", "clang", "ffmpeg", "openssl", "xcodebuild")
@@ -29,7 +30,7 @@ TAKES_VALUE = {
     "git clean": "-e",
     "git checkout": "-b -B",
     "git switch": "-c -C --create",
-    "python": "-c",
+    "python": "-c -m",
 }
 # Options that may have a value, but only one that is joined to them.
 MAY_JOIN_VALUE = {"git commit": "-u -S", "sed": "-i", "perl": "-i"}
@@ -37,9 +38,11 @@ MAY_JOIN_VALUE = {"git commit": "-u -S", "sed": "-i", "perl": "-i"}
 TAKES_VALUE_ANYWHERE = {
     "make": "-C -f --directory --file",
     **dict.fromkeys(("gradle", "gradlew"), "-x -p --exclude-task --project-dir --tests"),
-    **dict.fromkeys(("mvn", "mvnw"), "-f -P --file --projects"),
+    **dict.fromkeys(("mvn", "mvnw"), "-f -P -pl --file --projects"),
     "kubectl": "-n -l -o --namespace --context --selector",
     "curl": "-X -H -d -o -u --request --header --data",
+    "just": "-s --show",
+    "grep": "-e",
     "rake": "-T -D -f",
     "npm": "-w --workspace --prefix",
     "pnpm": "-C -F --dir --filter",
@@ -58,6 +61,7 @@ SPELLINGS = {
     "npm": {"-g": "--global", "-f": "--force", "-D": "--save-dev"},
     "pnpm": {"-g": "--global"},
     "sed": {"-i": "--in-place"},
+    "prettier": {"-w": "--write"},
     "jest": {"-u": "--updateSnapshot"},
     **{name: {"-KILL": "-9", "-SIGKILL": "-9"} for name in ("kill", "pkill", "killall")},
     "pip": {"-U": "--upgrade"},
@@ -85,6 +89,7 @@ SYNONYMS = (
     ("pnpm install", "pnpm i"),
     ("pnpm run", "pnpm"),
     ("yarn run", "yarn"),
+    *((f"cargo {verb}", f"cargo {verb[0]}") for verb in ("build", "check", "run", "test")),
     ("docker compose", "docker-compose"),
     *((f"docker {verb}", f"docker container {verb}") for verb in ("run", "exec", "rm", "kill", "stop")),
     ("helm uninstall", "helm delete"),

@@ -92,7 +92,7 @@ class _Words:
     def _is_bundle(self, name: str, takes_value: list[str]) -> bool:
         if name[0] != "-" or name.startswith("--") or self.program in habits.WITHOUT_BUNDLES or len(name) <= 2:
             return False
-        if self._spelled(name) != [name]:  # such as -KILL
+        if self._spelled(name) != [name] or name in takes_value:  # such as -KILL
             return False
         return (len(name) <= 7 and name[1:].isalpha()) or any(f"-{letter}" in takes_value for letter in name[1:4])
 
@@ -103,6 +103,8 @@ class _Words:
     def _add_operand(self, word: str, option: str) -> None:
         if self.subject == "git push" and word.startswith("+"):
             self.options.add("--force")
+        if self.subject == "git push" and word.startswith(":") and word != ":":
+            self.options.add("--delete")
         for meant in self._meant(word):
             if not self.operands:
                 self.subject = f"{self.program} {meant[:40]}"
@@ -197,6 +199,8 @@ def calls_of(runs: Iterable[Run]) -> Iterator[Call]:
     """Each as it was typed, and then in every other way of saying it."""
     for run in runs:
         yield (call := Call(run))
+        if run.program == "yarn" and not call.words.operands and not call.words.options & {"-v", "--version"}:
+            yield Call(run, _Words(run._replace(arguments=["install", *run.arguments])))
         for opening, other in _synonyms().get(call.words.program, ()):
             if words := call.words.reopened(opening, other):
                 yield Call(run, words)

@@ -62,9 +62,9 @@ def _redirected(run: Run) -> list[Use]:
     if len(run.settings) + len(run.arguments) + 1 < len(command.words):  # the program in front of it has them
         return []
     read = [Use("read", path) for path in command.inputs]
-    # Of several redirections the first is taken for the output, as in `> file 2> errors`.
+    # Only the first is given the text, so that many of them do not multiply the work.
     written = [Use("write", path, "" if at else printed_text(command)) for at, path in enumerate(command.outputs)]
-    return read + written
+    return read + written + [Use("write", path) for path in command.error_outputs]
 
 
 def _named(run: Run) -> list[Use]:

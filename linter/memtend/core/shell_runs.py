@@ -15,7 +15,9 @@ _PROJECT_RUNNERS = {
     "uv run": "-p --python --with --project --directory --package --group --extra --env-file",
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n -p --name --prefix"),
     **dict.fromkeys(("hatch run", "rye run", "pixi run"), "-e --environment"),
-    **dict.fromkeys(("rbenv exec", "pyenv exec", "asdf exec", "composer exec", "bun x", "uv tool run"), ""),
+    **dict.fromkeys(
+        ("rbenv exec", "pyenv exec", "asdf exec", "composer exec", "bun x", "bun run", "fvm", "uv tool run"), ""
+    ),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "direnv exec"), ""),
     **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), "-w"),
 }
@@ -136,6 +138,13 @@ def _started_by(run: Run) -> tuple[str, list[list[str]]]:
         return "", _started_by_find(arguments)
     if program == "python":
         return "", [_started_by_python(arguments)]
+    return _started_by_other(run)
+
+
+def _started_by_other(run: Run) -> tuple[str, list[list[str]]]:
+    program, arguments = unversioned(run.program), run.arguments
+    if program == "concurrently":
+        return "\n".join(_after_options(arguments, "-n -c -p --names")), []
     if script := _after(arguments, _SCRIPT_AFTER.get(program, ())):
         return script[0], []
     if program in _AFTER_MARK:

@@ -39,6 +39,7 @@ class Command:
         self.words: list[str] = []
         self.inputs: list[str] = []
         self.outputs: list[str] = []
+        self.error_outputs: list[str] = []
         self.fed: list[str] = []
 
 
@@ -77,7 +78,7 @@ class _Reader:
                 continue
             self.at = match.end()
             if match.lastgroup == "redirection":
-                self._redirect(command, match[0].lstrip("0123456789"))
+                self._redirect(command, match[0])
             elif match.lastgroup == "operator" and in_pattern:
                 in_pattern = match[0] != ")"
             elif match[0] == ")" and is_bracketed:
@@ -104,7 +105,7 @@ class _Reader:
 
     def _finish(self, command: Command) -> None:
         words = command.words
-        if words or command.outputs or command.inputs:
+        if words or command.outputs or command.error_outputs or command.inputs:
             self.found.append(command)
         if words[:1] == ["popd"] or words == ["cd", "-"]:
             self.folder, self.last_folder = self.last_folder, self.folder
@@ -121,7 +122,9 @@ class _Reader:
             self.depth -= 1
             self.folder = folder
 
-    def _redirect(self, command: Command, operator: str) -> None:
+    def _redirect(self, command: Command, written: str) -> None:
+        operator = written.lstrip("0123456789")
+        outputs = command.error_outputs if written.startswith("2") else command.outputs
         while self.text[self.at : self.at + 1] in (" ", "\t"):
             self.at += 1
         start = self.at
@@ -134,7 +137,7 @@ class _Reader:
             indent = "\t" if operator == "<<-" else ""
             self.awaited.append((command, target, indent, target == self.text[start : self.at]))
         elif not (operator.endswith("&") and (target.isdigit() or target == "-")):
-            (command.inputs if "<" in operator else command.outputs).append(target)
+            (command.inputs if "<" in operator else outputs).append(target)
 
     def _read_documents(self) -> None:
         awaited, self.awaited = self.awaited, []

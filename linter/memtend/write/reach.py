@@ -1,9 +1,10 @@
 """How far a fact reaches: the files that it is about, and what it forbids. Checks what a user gives for these."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from memtend.checks import rules
+from memtend.checks import command_habits, rules
 from memtend.core import footer, globs
 from memtend.core.errors import Refusal, UsageError
 from memtend.core.text import printable
@@ -15,6 +16,8 @@ _LONGEST_VALUE = 300
 _MOST_VALUES = 50
 # A glob that matches all of these matches any file.
 _UNRELATED_PATHS = ("a", "Zz.9/y-y/x.q0")
+# What someone writes who expects a wildcard or a regular expression: `git push *`, `git push:*`, `git.*--force`.
+_PATTERN = r"(?:\s|:|\s-[\w-]+)\*(?:\s|$)|\w\.[*+]\S|^\^|\\[sb]"
 
 # The values by footer key. A key that is absent was not given, and an empty list clears the field.
 Reach = Mapping[str, Sequence[str]]
@@ -60,6 +63,9 @@ def _require_fit(key: str, value: str) -> None:
 def _require_program(value: str) -> None:
     if not any(map(str.isalnum, value)):
         raise UsageError(f'"{value}" names no command', "give its words, such as --forbid-command 'git push --force'")
+    if re.search(_PATTERN, value) and value.split()[0] not in command_habits.WITHOUT_SUBCOMMANDS.split():
+        cure = "give only the words that matter, since any others may come with them; quote a * that is meant as typed"
+        raise UsageError(f'"{value}" looks like a pattern, but a command rule is plain words', cure)
 
 
 def _require_telling_text(value: str) -> None:
