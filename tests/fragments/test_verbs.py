@@ -42,6 +42,15 @@ def test_two_branches_import_into_the_same_pages(team, folds_between):
     assert [style.count(rule) for rule in ("Indent with tabs.", *news.values())] == [1, 1, 1]
 
 
+def test_a_record_that_two_branches_import_is_one_fact(team):
+    record = "# 1. Use PostgreSQL\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will store orders in PostgreSQL.\n"
+    team.commit({"docs/adr/0001-use-postgresql.md": record})
+    team.on("a", ["import"])
+    team.on("b", ["import"])
+    team.land("a", "b")
+    assert sum("PostgreSQL" in each["text"] for each in team.facts().values()) == 1 and team.findings() == []
+
+
 def test_the_branch_that_starts_a_memory_imports_in_place(tmp_path):
     team = Team.create(tmp_path, {"CLAUDE.md": RULES.format("")})
     with team.branch("a"):

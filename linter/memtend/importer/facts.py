@@ -94,7 +94,7 @@ def _with_ids(memory: Memory, entries: Iterable[Entry]) -> dict[str, Entry]:
     repeats: Counter[str] = Counter()
     for entry in entries:
         title = re.match(r"\*\*(.{8,}?)\*\*", entry.item.text) if entry.item.record else None
-        fact_id = name = ids.derive(memory, title[1] if title else entry.item.text)
+        fact_id = name = ids.derive(memory, title[1] if title else entry.item.text, entry.item.key)
         while fact_id in named:
             repeats[name] += 1
             fact_id = ids.numbered(memory, f"{name}-{repeats[name] + 1}")

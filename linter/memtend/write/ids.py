@@ -39,12 +39,13 @@ def choose(memory: Memory, text: str, given: str | None = None) -> str:
     raise Refusal(f'the id "{given}" is taken', f"use {instead}, or replace that fact: memtend supersede {given} TEXT")
 
 
-def derive(memory: Memory, text: str) -> str:
-    """A free id made of the text's first telling words."""
+def derive(memory: Memory, text: str, fingerprint: str = "") -> str:
+    """A free id made of the text's first telling words. Branches that give one `fingerprint` get one id."""
     words = _telling_words(text)
     if memory.is_off_default:
         # Another branch may be adding a fact that opens with the same words.
-        return numbered(memory, "-".join([*words[:_ID_WORDS], os.urandom(_RANDOM_BYTES).hex()]))
+        ending = fingerprint[: 2 * _RANDOM_BYTES] or os.urandom(_RANDOM_BYTES).hex()
+        return numbered(memory, "-".join([*words[:_ID_WORDS], ending]))
     # More words tell two facts apart better than a number does.
     for length in range(_ID_WORDS, _ID_WORDS + 3):
         name = "-".join(words[:length])
