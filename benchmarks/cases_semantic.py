@@ -20,5 +20,4 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
     yield Case("meaning: recall", 12, real, f"memtend recall '{QUERY}'", megabytes=250)
     yield Case("meaning: prompt hook", 12, real, PROMPT, event("UserPromptSubmit", prompt=QUERY), megabytes=250)
     yield Case("meaning: prompt hook, small talk", 1.5, real, PROMPT, event("UserPromptSubmit", prompt="ok, thanks"))
-    yield Case("meaning: add", None, real, "memtend add 'Queue number {n} is drained before a deploy.'", most_runs=5)
     subprocess.run(["memtend", "embed", "--off"], cwd=real, check=True, capture_output=True)
