@@ -65,7 +65,8 @@ def manifests(data: bytes) -> None:
     with mock.patch.object(survey, "DiskCode", lambda root: code):
         found = survey.Survey("").facts
     for each in found:
-        assert "\n" not in each.text and "<!--" not in each.text and each.text.count("`") % 2 == 0
+        assert "\n" not in each.text and each.text.count("`") % 2 == 0
+        assert "<!--" not in " ".join(each.text.split("`")[::2])  # outside its code spans
         assert each.checks and all(drift.verdict(check, code) == drift.HOLDS for check in each.checks)
 
 

@@ -100,7 +100,7 @@ CASES = {
     ),
     "deploy --env prod": (["./bin/deploy --env=prod"], ["deploy --env=production"]),
     "terraform apply -auto-approve": (
-        ["terraform -chdir=x apply -auto-approve=true"],
+        ["terraform -chdir=x apply -auto-approve=true", "terraform apply --auto-approve"],
         ["terraform apply -auto-approve=false", "terraform plan"],
     ),
     "find -delete": (["find . -name x -delete"], ["find . -depth -ls"]),
@@ -148,6 +148,8 @@ CASES = {
     "npm run build": (["npx concurrently -n a,b 'npm run lint' 'npm run build'"], ["npm run lint build"]),
     "python -m venv": (["python3 -m venv x"], ["python3 -m pytest venv"]),
     "mvn deploy": (["mvn -pl core deploy"], ["mvn -pl deploy test"]),
+    "flask db upgrade": (["flask --app a db upgrade", "flask db -d x upgrade"], ["flask db migrate -m upgrade"]),
+    "pytest -x": (["pytest -xvs"], ["pytest -rx"]),
     "sudo": (["ls | sudo tee x"], ["man sudo"]),
 }
 

@@ -30,6 +30,7 @@ def broken(line, folder=""):
         "git mv uv.lock old",
         "git -C db rm migrations/1.sql",
         "make 2> uv.lock",
+        "yq -i .a=1 uv.lock",
         "cp /tmp/new.lock .",
         "cp -t db/migrations a.sql",
         "bash -c 'touch uv.lock'",

@@ -11,6 +11,8 @@ GROUPS = (
 )
 # Their long options have one dash, so `-delete` is no bundle of letters.
 WITHOUT_BUNDLES = ("find", "terraform", "tofu", "go", "java", "gcc", "clang", "ffmpeg", "openssl", "xcodebuild")
+# Of those, these read two dashes as one.
+EITHER_DASHES = ("terraform", "tofu", "go")
 # Their words are text, whatever they look like.
 PRINTERS = ("echo", "printf", "grep", "egrep", "rg", "man")
 SHELLS = ("sh", "bash", "zsh", "dash")
@@ -43,6 +45,9 @@ TAKES_VALUE_ANYWHERE = {
     "curl": "-X -H -d -o -u --request --header --data",
     "just": "-s --show",
     "grep": "-e",
+    "aws": "--profile --region",
+    "pytest": "-k -m -p -r",
+    "mysql": "-u -h -e",
     "rake": "-T -D -f",
     "npm": "-w --workspace --prefix",
     "pnpm": "-C -F --dir --filter",
@@ -64,12 +69,14 @@ SPELLINGS = {
     "prettier": {"-w": "--write"},
     "jest": {"-u": "--updateSnapshot"},
     **{name: {"-KILL": "-9", "-SIGKILL": "-9"} for name in ("kill", "pkill", "killall")},
-    "pip": {"-U": "--upgrade"},
+    "pip": {"-U": "--upgrade", "-e": "--editable", "-r": "--requirement"},
+    "gh api": {"-X": "--method"},
+    "vitest": {"-u": "--update"},
     "kubectl": {"-n": "--namespace", "-A": "--all-namespaces"},
     "docker": {"-a": "--all", "-f": "--force"},
     **{name: {"-v": "--volumes"} for name in ("docker compose", "docker-compose")},
     "git add": {"-A": "--all", "-f": "--force"},
-    "git branch": {"-d": "--delete", "-f": "--force", "-D": "--delete --force"},
+    "git branch": {"-d": "--delete", "-f": "--force", "-D": "--delete --force", "-m": "--move"},
     "git checkout": {"-f": "--force"},
     "git clean": {"-f": "--force"},
     "git commit": {"-n": "--no-verify", "-a": "--all"},
@@ -87,6 +94,8 @@ SYNONYMS = (
     ("npm start", "npm run start"),
     ("npm run", "npm run-script"),
     ("pnpm install", "pnpm i"),
+    ("pnpm update", "pnpm up", "pnpm upgrade"),
+    ("bun install", "bun i"),
     ("pnpm run", "pnpm"),
     ("yarn run", "yarn"),
     *((f"cargo {verb}", f"cargo {verb[0]}") for verb in ("build", "check", "run", "test")),

@@ -97,6 +97,8 @@ class _Words:
         return (len(name) <= 7 and name[1:].isalpha()) or any(f"-{letter}" in takes_value for letter in name[1:4])
 
     def _spelled(self, name: str) -> list[str]:
+        if self.program in habits.EITHER_DASHES and name.startswith("--"):
+            return [name[1:]]
         spellings = habits.SPELLINGS.get(self.subject) or habits.SPELLINGS.get(self.program, {})
         return spellings[name].split() if name in spellings else [name]
 
@@ -161,8 +163,9 @@ class Pattern:
         if rest is None:
             return False
         options = given.options | {f"{each.option}={each.word}" for each in given.operands}
-        # Past the rule's own operands, a word after a long option is that option's value.
-        words = {each.word for at, each in enumerate(rest) if at < len(self.operands) or each.option[:2] != "--"}
+        # Past the rule's own operands, a word after an option is its value; but not in `rm a -v b`.
+        dashes = "-" if self.subcommands else "--"
+        words = {word for at, (word, flag) in enumerate(rest) if at < len(self.operands) or not flag.startswith(dashes)}
         has_operands = all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
         return has_operands and self.words.options <= options
 

@@ -19,6 +19,7 @@ _FILTERS = {
     "perl": "-e -E -pe -ne -pie",
     "awk": "-F -v -f",
     "jq": "-f",
+    "yq": "-o -p",
 }
 _SCRIPT_OPTIONS = frozenset(("-e", "-E", "-f", "-pe", "-ne", "-pie", "--expression"))
 _WRITERS = {"tee": "", "touch": "-d -r -t", "truncate": "-s -r"}
@@ -113,6 +114,8 @@ def _copied(program: str, folder: str, operands: list[str]) -> list[Use]:
 
 def _filtered(program: str, options: dict[str, str], operands: list[str]) -> list[Use]:
     has_script = any(options.get(option) for option in _SCRIPT_OPTIONS)
-    in_place = any(option.startswith("--in-place") or option.lstrip("-Enprsuz0l")[:1] == "i" for option in options)
-    kind = "write" if in_place and program in ("sed", "perl") else "read"
+    in_place = any(
+        option.startswith(("--in-place", "--inplace")) or option.lstrip("-Enprsuz0l")[:1] == "i" for option in options
+    )
+    kind = "write" if in_place and program in ("sed", "perl", "yq") else "read"
     return [Use(kind, path) for path in operands[not has_script :]]
