@@ -90,7 +90,8 @@ def _named(run: Run) -> list[Use]:
 
 
 def _split(arguments: list[str], takes_value: list[str]) -> tuple[dict[str, str], list[str]]:
-    options, operands = {}, []
+    options: dict[str, str] = {}
+    operands: list[str] = []
     words = iter(arguments)
     for word in words:
         if word == "--":

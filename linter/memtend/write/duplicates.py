@@ -56,8 +56,8 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
     for fact in _similar(memory, text, is_thread):
         if fact.id not in known and not fact.is_closed and fact not in rivals:
             _warn_of_similar(draft, fact_id, fact, _resemblance(text, fact))
-    if not draft.result["similar"] and (fact := _paraphrased(draft, text, is_thread, known)):
-        _warn_of_similar(draft, fact_id, fact, "is close in meaning to")
+    if not draft.result["similar"] and (close := _paraphrased(draft, text, is_thread, known)):
+        _warn_of_similar(draft, fact_id, close, "is close in meaning to")
     retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
     if twin := _worded_alike(retired, text):
         draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
