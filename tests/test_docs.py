@@ -24,7 +24,7 @@ def each_page(pages):
 
 @each_page([page for page in PAGES if blocks(page, "console") or blocks(page, "python")])
 def test_examples_run_and_print_what_they_show(page, tmp_path):
-    repo = Repo.create(tmp_path / "shop")
+    repo = Repo.create(tmp_path / "shop", {"src/net.py": "MAX_RETRIES = 5\n"})
     steps = re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
     if not any(step.startswith("memtend init") for step in steps):
         repo.ok("init")
@@ -34,7 +34,7 @@ def test_examples_run_and_print_what_they_show(page, tmp_path):
         if command.endswith(HERE_DOCUMENT):
             text, expected = expected[: expected.index("EOF")], expected[expected.index("EOF") + 1 :]
         result = repo.shell(*shlex.split(command.removesuffix(HERE_DOCUMENT), comments=True), stdin="\n".join(text))
-        assert result.code == 0, (command, result)
+        assert result.code == int(command.endswith("# exits 1")), (command, result)
         for line in expected:
             assert line in result.out + result.err, (command, result)
     for code in blocks(page, "python"):
@@ -46,7 +46,7 @@ def test_examples_run_and_print_what_they_show(page, tmp_path):
 def test_commands_and_options_exist(page):
     text = page.read_text("utf-8").replace("`memory-lint ", "`memtend lint ")
     for line in re.findall(r"(?m)(?:`|^\$ |^ {0,6}(?=memtend \S+(?: --|$| \")))memtend ([a-z][^`\n]*)", text):
-        words = re.sub(r"\"[^\"]*\"|#.*", "", line).split()
+        words = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", line).split()
         command = COMMANDS.get(" ".join(words[:2])) or COMMANDS[words[0]]
         options = {name for parameter in command.params for name in parameter.opts} | {"--help"}
         assert set(re.findall(r"--[a-z-]+", " ".join(words))) <= options, line
