@@ -9,7 +9,7 @@ from memtend.core import layout
 ChangeSet = Mapping[str, bytes | None]
 
 # The text of only this many logs stays in memory. Any other is read again when it is needed.
-HELD_LOGS = 1000
+HELD_LOGS = 400
 
 
 class Snapshot(Protocol):

@@ -13,7 +13,6 @@ from memtend.core.memory import Memory
 from memtend.recall.passages import LOGS, Passage, passages, role_of
 from memtend.recall.query import Attempt
 from memtend.recall.volume import IndexedFact, Match, Volume
-from memtend.secrets.screening import SECRETS, Leak, leaks
 from memtend.store import files, forking, progress
 from memtend.store.cache_folder import cache_folder, code_version, shared_folder
 
@@ -66,19 +65,29 @@ class SearchIndex:
         for volume in volumes:
             volume.close()  # a connection must not cross a fork
         jobs = [partial(self._build, volume) for volume in volumes]
-        for scanned in forking.results(jobs, "Indexing volumes"):
-            for path, found in scanned.items():
-                self._memory.memo.add(self._memory.digest(path), SECRETS, found, partial(self._memory.source, path))
+        for learned in forking.results(jobs, "Indexing volumes"):
+            for path, kind, value in learned:
+                self._memory.memo.add(self._memory.digest(path), kind, value, partial(self._memory.source, path))
         for volume in volumes:
             volume.open()
 
-    def _build(self, volume: Volume) -> dict[str, list[Leak]]:
-        """Returns what the secret scanner found, which the parent would otherwise have to find again."""
+    def _build(self, volume: Volume) -> list[tuple[str, str, object]]:
+        """Returns what it learned of each file on the way, so that the parent need not read them all again."""
+        memory = self._memory
+        learned: list[tuple[str, str, object]] = []
+
+        def read(key: str) -> Iterator[Passage]:
+            path = self.paths[key]
+            results = memory.memo.results.setdefault(memory.digest(path), {})
+            known = set(results)
+            yield from self._passages(key)
+            memory.fault(path)
+            learned.extend((path, kind, value) for kind, value in results.items() if kind not in known)
+
         volume.open()
-        paths = [self.paths[key] for key in volume.missing]
-        volume.update(self._passages)
+        volume.update(read)
         volume.close()
-        return {path: leaks(self._memory, path) for path in paths}
+        return learned
 
     def _passages(self, key: str) -> Iterator[Passage]:
         return passages(self._memory, self.paths[key])
