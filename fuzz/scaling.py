@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from targets import TARGETS
 from targets.inputs import Target
@@ -42,9 +43,8 @@ def seconds(check: Callable[[bytes], None], cut: tuple[bytes, bytes, bytes], len
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, LONGEST_RUN)
     try:
-        check(before + piece * (length // len(piece)) + after)
-    except TooSlow:
-        return float("inf")
+        with suppress(TooSlow):
+            check(before + piece * (length // len(piece)) + after)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
     return time.process_time() - started
@@ -56,7 +56,10 @@ def slow_inputs(target: Target) -> Iterator[str]:
         if time.process_time() > deadline:
             return
         long = seconds(target.check, cut, 4 * LENGTH)
-        if long > NOISE and long >= 8 * (short := seconds(target.check, cut, LENGTH)):
+        if long < NOISE:
+            continue
+        short = seconds(target.check, cut, LENGTH)
+        if long >= 8 * short or short >= LONGEST_RUN:
             yield f"{cut[1]!r} repeated after {cut[0][-40:]!r}: {short:.2f} s, then {long:.2f} s"
 
 

@@ -77,7 +77,8 @@ def extends(data: bytes) -> None:
     """Each path stands on a line of the policy, and line endings change nothing."""
     text = text_of(data).replace("\r", "").lstrip("\ufeff")
     found = policy.extensions(Source(text))
-    assert all(each.path and 1 <= each.line <= text.count("\n") + 1 for each in found)
+    lines = text.count("\n") + 1
+    assert all(each.path and 1 <= each.line <= lines for each in found)
     assert policy.extensions(Source.decode(text.replace("\n", "\r\n").encode("utf-8-sig"))) == found
 
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from memtend.checks.rules import Rule, check_command
+from memtend.core.shell_runs import runs
 
 # For each rule: the lines that break it, and their innocent look-alikes.
 CASES = {
@@ -171,6 +172,11 @@ def test_no_innocent_line_is_denied(words):
 @pytest.mark.parametrize("piece", ["(", "$(", '"$(', "eval ", "sudo ", "cat <<a\n$(", "cd a;", "a|", "`\\", "x=("])
 def test_deep_nesting_is_read_to_its_end(piece):
     assert is_denied("git push", "git push\n" + piece * 2000)
+
+
+def test_piped_text_is_read_once_however_many_shells_could_take_it():
+    line = "echo ls | find " + "-exec sh \\; " * 50
+    assert [run.program for run in runs(line)].count("ls") == 1
 
 
 def test_any_soup_of_marks_is_read():

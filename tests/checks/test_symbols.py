@@ -168,3 +168,8 @@ def test_a_member_belongs_to_its_class_or_to_one_that_it_extends():
 )
 def test_spellings_of_a_value(first, second, is_same):
     assert (canonical(first) == canonical(second)) == is_same
+
+
+def test_a_config_file_that_aliases_make_huge_is_read_as_plain_text():
+    levels = "".join(f"a{level}: &a{level} [{f'*a{level - 1}, ' * 9}]\n" for level in range(1, 12))
+    assert symbols.read("app.yml", f"a0: &a0 [x]\n{levels}port: 80\n").uses("port")

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
-# YAML's aliases can make a small file stand for a huge tree.
-_MOST_ENTRIES = 200_000
+# YAML's aliases, or a long key above many others, can make a small file stand for a huge tree.
+_MOST_GROWTH = 20
+_SPARE_CHARACTERS = 500_000
 _LINE_FORMATS = ("properties", "ini", "cfg", "env", "npmrc", "editorconfig")
 _SECTION = re.compile(r"\[([^\]]+)\]")
 _ASSIGNMENT = re.compile(r"(?:export\s+)?([^\s=:#;!][^\s=:]*+)\s*+[=:]?\s*+(.*)")
@@ -23,12 +23,24 @@ def format_of(path: str) -> str:
 def entries(path: str, text: str) -> list[tuple[str, str]] | None:
     """Each dotted key with its value, which is "" for a table. None for any other file, or one that does not parse."""
     kind = format_of(path)
+    room = _MOST_GROWTH * len(text) + _SPARE_CHARACTERS
     if kind in _LINE_FORMATS:
-        return list(_line_entries(text, has_inline_comments=kind != "properties"))
+        return _within(room, _line_entries(text, has_inline_comments=kind != "properties"))
     try:
-        return list(islice(_flattened("", _load(kind, text)), _MOST_ENTRIES)) if kind else None
+        return _within(room, _flattened("", _load(kind, text))) if kind else None
     except (ValueError, RecursionError):
         return None
+
+
+def _within(room: int, found: Iterator[tuple[str, str]]) -> list[tuple[str, str]] | None:
+    """All of them or None, since a key that was left out would look as if it had been removed."""
+    kept = []
+    for key, value in found:
+        room -= len(key) + len(value) + 1
+        if room < 0:
+            return None
+        kept.append((key, value))
+    return kept
 
 
 def _load(kind: str, text: str) -> object:

@@ -110,10 +110,11 @@ def extensions(source: Source) -> list[Extension]:
     for match in _settings(source):
         if match[1].lower() == EXTENDS:
             written = re.split(r"(?:^|\s)#|\|", match[2])[0].strip().removeprefix("[").removesuffix("]")
-            below = re.match(_LIST_BELOW, match.string[match.end() :])
+            below = re.compile(_LIST_BELOW).match(match.string, match.end())
             words = written.split(",") if written or not below else re.findall(r"[-*+] ([^#\n]*)", below[0])
             paths = (word.strip().strip("`\"'").replace("\\_", "_") for word in words)
-            found += [Extension(path, source.line(match.start())) for path in paths if path.lower() not in _NO_PATH]
+            line = source.line(match.start())
+            found += [Extension(path, line) for path in paths if path.lower() not in _NO_PATH]
     return found
 
 

@@ -117,8 +117,9 @@ def _runs(run: Run, depth: int) -> Iterator[Run]:
     if script:
         yield from runs(script, run.command.folder, depth + 1)
     is_behind_runner = run.is_behind_runner or _wrapper(run) in _PROJECT_RUNNERS
-    for words in filter(None, started):
-        inner = run_of(words, run.command)
+    for at, words in enumerate(filter(None, started)):
+        # Standard input can be read once, so only the first of them is given it.
+        inner = run_of(words, Command(run.command.folder) if at else run.command)
         settings = run.settings[-_DEEPEST:] + inner.settings
         yield from _runs(inner._replace(settings=settings, is_behind_runner=is_behind_runner), depth + 1)
 
