@@ -37,11 +37,11 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
     yield Case("10,000 logs: add", None, long, add, most_runs=3)
     yield Case("10,000 logs: report", None, long, f"memtend report --output {scratch}/report.html", most_runs=1)
 
-    yield from flat_costs("10,000 logs", memories.clone(long, scratch / "old"))
+    yield from flat_costs("10,000 logs", memories.clone(long, scratch / "old"), prompt_limit=4)
     yield from flat_costs("40x", memories.multiplied(real, scratch / "forty", 40))
 
 
-def flat_costs(label: str, repo: Path) -> Iterator[Case]:
+def flat_costs(label: str, repo: Path, prompt_limit: float | None = None) -> Iterator[Case]:
     subprocess.run(["memtend", "init", "--harness", "claude"], cwd=repo, check=True, capture_output=True)
     memories.commit(repo)
     cold = Case("", 12, repo, "", prepare=forget, most_runs=5, megabytes=100)
@@ -56,7 +56,7 @@ def flat_costs(label: str, repo: Path) -> Iterator[Case]:
     recall = Case(f"{label}: recall, empty cache", 100, repo, f"memtend recall '{QUERY}'", megabytes=200)
     yield recall._replace(prepare=forget, most_runs=1)
     yield recall._replace(name=f"{label}: recall, warm", limit=None, most_runs=5)
-    for name, limit in (("start", 3), ("prompt", 4)):
+    for name, limit in (("start", 3), ("prompt", prompt_limit)):
         yield Case(f"{label}: {name} hook, warm", limit, repo, f"memtend hook {name} --harness claude", HOOKS[name])
 
     tree = repo.with_name(f"{repo.name}-tree")

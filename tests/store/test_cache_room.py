@@ -13,13 +13,14 @@ from memtend.store.work_tree import WorkTree
 from tests.support import CONTINUITY, continuity, fact, log, logs
 
 
-def test_a_clone_parses_nothing(repo, tmp_path, monkeypatch):
+@pytest.mark.parametrize("making", [("clone", "-q", "."), ("worktree", "add", "-q")])
+def test_a_clone_or_a_work_tree_parses_nothing(repo, tmp_path, monkeypatch, making):
     repo.commit({CONTINUITY: continuity(fact("a-b")), **logs(2)})
-    expected = repo.findings()
-    repo.git("clone", "-q", ".", str(tmp_path / "clone"))
+    expected = repo.ok("recall", "a-b")
+    repo.git(*making, str(tmp_path / "clone"))
     monkeypatch.setattr("memtend.core.markdown.parse", None)
     monkeypatch.setattr("memtend.core.logs.parse", None)
-    assert type(repo)(tmp_path / "clone").findings() == expected
+    assert type(repo)(tmp_path / "clone").ok("recall", "a-b") == expected
 
 
 def test_results_for_content_that_is_gone_take_bounded_room(repo, home, monkeypatch):

@@ -66,7 +66,7 @@ def _siblings(root: str, use_cache: bool) -> Found:
     def find(earlier: Sequence[Other]) -> Found:
         from memtend.sources import siblings
 
-        return siblings.find(root, earlier)
+        return siblings.find(root, earlier, use_cache)
 
     return _kept(root, _SIBLINGS, find) if use_cache else find(())
 

@@ -17,7 +17,7 @@ from memtend.store import files, git, git_config, nesting
 from memtend.store.root import has_memory
 from memtend.store.watch import Watched, holds, watch
 from memtend.store.work_tree import WorkTree
-from memtend.store.workspace import Workspace
+from memtend.store.workspace import BorrowingWorkspace, Workspace
 
 SETTING = "memtend.siblings"
 # Their rules never bind here, and their checks are about their own code.
@@ -32,7 +32,7 @@ class _Tree(NamedTuple):
     branch: str
 
 
-def find(root: str, earlier: Sequence[Other] = ()) -> Found:
+def find(root: str, earlier: Sequence[Other] = (), use_cache: bool = True) -> Found:
     """A work tree that cannot be read is passed over: its own agent is told, and it may be in the middle of a merge."""
     found = Found([], [], {})
     top = nesting.repository_top(root)
@@ -45,7 +45,7 @@ def find(root: str, earlier: Sequence[Other] = ()) -> Found:
     others = [_sibling(tree, own, root) for tree in trees if tree is not own]
     # Git works out all the forks at once.
     forks = [_start_fork(root, each, known.get(each.root)) for each in others]
-    with Workspace(root, cache=False) as workspace:
+    with BorrowingWorkspace(root, use_cache) as workspace:
         at_fork = cache(workspace.at)
         for other, fork in zip(others, forks, strict=True):
             other = _current(workspace, at_fork, other._replace(fork=fork()), known.get(other.root))

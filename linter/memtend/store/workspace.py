@@ -110,6 +110,15 @@ class Workspace:
         cache.save(digests, old)
 
 
+class BorrowingWorkspace(Workspace):
+    """For reading other work trees. It uses the results that they share, and saves nothing in this one's name."""
+
+    reads_old_logs = False
+
+    def _save(self, cache: Cache) -> None:
+        pass
+
+
 class RecentWorkspace(Workspace):
     """For git's hooks. It leaves out old logs: the same ones from every memory, so that those can be compared."""
 
