@@ -18,7 +18,7 @@ from memtend.core.text import Source, pattern
 
 THREADS = "Open Threads"
 _ARCHIVE = "the archive"
-_HEADING = pattern(r"^## +(.*?)[ \t]*$", re.MULTILINE)
+_HEADING = pattern(r"^## ++(.*)", re.MULTILINE)
 _ACTION = pattern(r"(add|was|now)(?: +(?:to|in) +(.+))?", re.IGNORECASE)
 _IN_ARCHIVE = pattern(rf"{_ARCHIVE}(?:, from (.+))?", re.IGNORECASE)
 _QUOTE_MARK = pattern(r"^> ?", re.MULTILINE)
@@ -144,7 +144,7 @@ def _parts(source: Source) -> Iterator[_Part]:
         raise Malformed(source.line(stray.start), "has a fact under no heading", f"put {_HEADINGS} above it")
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         line = source.line(heading.start())
-        if not (action := _ACTION().fullmatch(heading[1])):
+        if not (action := _ACTION().fullmatch(heading[1].rstrip(" \t"))):
             raise Malformed(line, "has a heading that names no change", f"write {_HEADINGS}")
         body = text[heading.end() : following.start() if following else len(text)]
         if body.lstrip().startswith(">"):
