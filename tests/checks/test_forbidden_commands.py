@@ -151,6 +151,11 @@ CASES = {
     "mvn deploy": (["mvn -pl core deploy"], ["mvn -pl deploy test"]),
     "flask db upgrade": (["flask --app a db upgrade", "flask db -d x upgrade"], ["flask db migrate -m upgrade"]),
     "pytest -x": (["pytest -xvs"], ["pytest -rx"]),
+    "gcloud beta": (["gcloud beta run deploy"], ["gcloud run deploy"]),
+    "gcloud run deploy": (["gcloud beta run deploy"], ["gcloud beta run services list"]),
+    "docker buildx": (["docker buildx build ."], ["docker build ."]),
+    "kubectl delete deployment": (["kubectl delete deploy/web"], ["kubectl delete -f deploy/job.yaml"]),
+    "source .env": ([". ./.env"], [". .venv/bin/activate"]),
     "sudo": (["ls | sudo tee x"], ["man sudo"]),
 }
 

@@ -31,6 +31,7 @@ TAKES_VALUE = {
     "git push": "-o --push-option",
     "git clean": "-e",
     "git checkout": "-b -B",
+    **dict.fromkeys(("kubectl apply", "kubectl create", "kubectl delete"), "-f -k --filename"),
     "git switch": "-c -C --create",
     "python": "-c -m",
 }
@@ -80,6 +81,7 @@ SPELLINGS = {
     "git checkout": {"-f": "--force"},
     "git clean": {"-f": "--force"},
     "git commit": {"-n": "--no-verify", "-a": "--all"},
+    "git fetch": {"-p": "--prune"},
     "git push": {"-f": "--force", "-d": "--delete"},
     "git rebase": {"-i": "--interactive"},
     "git switch": {"-c": "--create", "-C": "--create"},
@@ -101,6 +103,7 @@ SYNONYMS = (
     *((f"cargo {verb}", f"cargo {verb[0]}") for verb in ("build", "check", "run", "test")),
     ("docker compose", "docker-compose"),
     *((f"docker {verb}", f"docker container {verb}") for verb in ("run", "exec", "rm", "kill", "stop")),
+    ("source", "."),
     ("helm uninstall", "helm delete"),
     ("gcloud", "gcloud beta", "gcloud alpha"),
     ("docker push", "docker image push"),

@@ -22,13 +22,17 @@ class Operand(NamedTuple):
 
 
 class Call:
-    """A run with its words sorted into options and operands. `words` is given for a synonym of what was typed."""
+    """A run with its words sorted into options and operands.
 
-    def __init__(self, run: Run, words: "_Words | None" = None) -> None:
+    For a synonym of what was typed, `words` is given. Only a rule with `least_operands` is held to it: one against
+    `docker buildx` does not mean `docker build`.
+    """
+
+    def __init__(self, run: Run, words: "_Words | None" = None, least_operands: int = 0) -> None:
         self.run = run
         self.words = words or _Words(run)
         self.names = {words.program} if words else {run.program, self.words.program}
-        self.is_synonym = words is not None
+        self.least_operands = least_operands
 
     @cached_property
     def shown(self) -> str:
@@ -157,7 +161,7 @@ class Pattern:
         if not self._names(call) or not all(each in call.run.settings or each in exported for each in run.settings):
             return False
         given = call.words
-        if self._asks_for_help(call):
+        if len(self.words.operands) < call.least_operands or self._asks_for_help(call):
             return False
         rest = _after_subcommands(given.operands, self.subcommands)
         if rest is None:
@@ -190,7 +194,7 @@ class Pattern:
             return call.run.program in habits.SHELLS
         # Whoever forbids a bare `pytest` or `python` mostly wants `uv run pytest` or `python3` in its place.
         is_named = call.run.program == program or program in call.names - {"python"}
-        return is_named and not (call.run.is_behind_runner or call.is_synonym)
+        return is_named and not call.run.is_behind_runner
 
 
 def patterns(forbidden: str) -> list[Pattern]:
@@ -203,10 +207,11 @@ def calls_of(runs: Iterable[Run]) -> Iterator[Call]:
     for run in runs:
         yield (call := Call(run))
         if run.program == "yarn" and not call.words.operands and not call.words.options & {"-v", "--version"}:
-            yield Call(run, _Words(run._replace(arguments=["install", *run.arguments])))
+            yield Call(run, _Words(run._replace(arguments=["install", *run.arguments])), 1)
         for opening, other in _synonyms().get(call.words.program, ()):
             if words := call.words.reopened(opening, other):
-                yield Call(run, words)
+                only_adds = other[: len(opening)] == opening  # so that it is the next word that counts
+                yield Call(run, words, max(1, len(other) - 1 + only_adds))
 
 
 def vocabulary(calls: list[Call]) -> set[str]:

@@ -19,7 +19,8 @@ _PROJECT_RUNNERS = {
         ("rbenv exec", "pyenv exec", "asdf exec", "composer exec", "bun x", "bun run", "fvm", "uv tool run"), ""
     ),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "direnv exec"), ""),
-    **dict.fromkeys(("bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), "-w"),
+    "npm exec": "-w --workspace --package",
+    **dict.fromkeys(("bunx", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "pnpm", "yarn"), ""),
 }
 # Programs that run the rest of their words, each with its options that take a value.
 _WRAPPERS = {
