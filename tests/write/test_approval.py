@@ -190,11 +190,12 @@ def test_a_proposal_does_no_more_than_it_shows(shop):
 
 
 def test_an_import_cannot_reword_a_pinned_fact(shop):
-    rule = "# Rules\n\n## Decisions\n\n- We bill customers monthly in arrears{}.\n"
-    shop.write({"CLAUDE.md": rule.format("")}).ok("import", "CLAUDE.md")
+    path = "docs/adr/0001-billing.md"
+    record = "# 1. Billing\n\n## Status\n\nAccepted\n\n## Decision\n\nWe bill customers monthly in arrears{}.\n"
+    shop.write({path: record.format("")}).ok("import", path)
     shop.ok("pin", next(each.id for each in shop.memory.live if "arrears" in each.text))
-    before = shop.write({"CLAUDE.md": rule.format("; trials are free")}).files()
-    assert "needs a person's approval" in as_agent(shop, "import", "CLAUDE.md").err
+    before = shop.write({path: record.format("; trials are free")}).files()
+    assert "needs a person's approval" in as_agent(shop, "import", path).err
     assert shop.files() == before
 
 
