@@ -22,7 +22,7 @@ def test_rejected_options_are_no_facts(repo, gap):
     parts = ["**Decision:** use Postgres", "**Alternatives rejected:**", "- Use MongoDB\n- Always use flat files"]
     repo.write({PATTERNS: f"# Patterns\n\n## Storage\n\n{gap.join(parts)}\n"})
     out = repo.ok("import").out
-    assert texts(repo) == ["**Storage.** use Postgres"]
+    assert texts(repo) == ["**Storage:** use Postgres"]
     assert f"{PATTERNS}: 1 fact, " in out and "History is in memory/imported/" in out
     assert "memory/instructions.md" not in repo.files()
     assert_in_history(repo, "MongoDB")
@@ -39,6 +39,9 @@ def test_rejected_options_are_no_facts(repo, gap):
         "## Table of contents\n\n1. [ADR-1: Use Kafka](#adr-1)\n",
         "## Decisions\n\n- Should events go to Kafka?\n- Evaluate Kafka for all events.\n",
         "## Decisions\n\n- Integrated Kafka into the reader stage.\n- Pause the Kafka cleanup for now.\n",
+        "## Decisions\n\n- We might move events to Kafka.\n- Events could go to Kafka.\n- We may try Kafka too.\n",
+        "## Decisions\n\n- We use Kafka for events (superseded by NATS).\n- Use Kafka for mail — **reverted**\n",
+        "## Decisions\n\n- [DEPRECATED] We use Kafka for events.\n- Superseded: we use Kafka for mail.\n",
         "## Decisions\n\n- **Events** — Kafka, a new cluster\n",
         "## Decisions\n\n- .. note:: Use Kafka for all events.\n\n:::{note}\n- Use Kafka for all events.\n:::\n",
         "## Decision\n\n```{include} ../kafka.md\n```\n",
@@ -119,3 +122,27 @@ def test_many_files_of_history_share_one_line_of_the_summary(repo):
 def test_lines_above_a_ruler_are_all_kept(repo):
     imported(repo, {LOG: "# Log\n\n**Details:**\nMoved the quokka import.\n---\n\nLater notes.\n"})
     assert_in_history(repo, "quokka")
+
+
+@pytest.mark.parametrize(
+    "decision",
+    [
+        "We use Kafka because the load might grow.",
+        "We may not call the ledger directly.",
+        "We use Kafka for events (rejected: NATS).",
+        "Obsolete endpoints answer with 410.",
+    ],
+)
+def test_a_word_of_doubt_elsewhere_leaves_a_decision_made(repo, decision):
+    imported(repo, {PATTERNS: f"## Decisions\n\n- {decision}\n"})
+    assert texts(repo) == [decision]
+
+
+@pytest.mark.parametrize("above", ["YYYY-MM-DD HH:MM:SS - Log of updates made", "* A note", "*"])
+def test_each_dated_entry_of_a_log_stands_alone(repo, above):
+    entries = "[2025-03-01 10:00:00] - Chose Kafka because\nit is deployed\n2025-03-02 09:00:00 - Chose Go since\n"
+    imported(repo, {LOG: f"# Log\n\n{above}\n{entries}it is fast\n"})
+    assert {each.text: each.fields["created"] for each in repo.memory.live} == {
+        "Chose Kafka because\nit is deployed": "2025-03-01",
+        "Chose Go since\nit is fast": "2025-03-02",
+    }

@@ -39,6 +39,13 @@ def test_ids_and_states_are_kept(repo, other, is_reviewed):
     assert repo.ok("import", other.path, "--json").json["changed"] == []
 
 
+def test_the_summary_names_the_other_project_once_and_leaves_its_rules_be(repo, other):
+    other.write({layout.INSTRUCTIONS: "- Round every invoice to whole cents.\n"})
+    result = repo.ok("import", other.path)
+    assert "1 rule" in result.out and "trim" not in result.out
+    assert "git does not share memtend:billing, but" in result.err
+
+
 def test_a_taken_id_gets_a_number_and_links_follow(repo, other):
     repo.write({CONTINUITY: continuity(fact("new-port", "The depot is in Lisbon."))})
     assert "is now new-port-2" in repo.ok("import", other.path).err

@@ -109,6 +109,16 @@ def test_many_records_keep_continuity_within_its_limits(repo):
     assert not repo.memory.by_id["shard-table7"].is_archived
 
 
+def test_scoped_rules_make_room_for_decisions_and_still_come_with_their_files(repo):
+    sections = "".join(f"## Part{number}\n\nWrap widget{number} in boundary{number}.\n\n" for number in range(40))
+    repo.write({".claude/rules/web.md": f"---\npaths: web/**\n---\n{sections}"})
+    out = repo.write({"DECISIONS.md": "## Decisions\n\n- We store money as whole cents.\n"}).ok("import").out
+    assert "40 facts with a scope will arrive" in out and "11 facts went to the archive" in out
+    assert any("whole cents" in each.text for each in repo.memory.live)
+    results = repo.ok("recall", "--for", "web/app.tsx", "--limit", "50", "--json").json["results"]
+    assert [each["archived"] for each in results] == [False] * 29 + [True] * 11
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [

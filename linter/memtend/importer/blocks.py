@@ -23,6 +23,8 @@ _SAMPLE = "sample"
 _SAMPLE_TAG = r"(?m)^ {0,3}<(/?)((?:\w+[-_])?examples?|template|rule)(?: [^<>\n]*+)?>[ \t]*+$(?=(\n[ \t]*+\w+:)?)"
 _LINE = re.compile(r".+\n?")
 _DATED = re.compile(r"\W{0,3}\d{4}-\d\d-\d\d")
+# A log's entry, which unlike a date in a wrapped sentence has brackets or a time of day.
+_ENTRY = re.compile(r"(?m)^(?:\[\d{4}-\d\d-\d\d[^\[\]\n]{0,20}\](?!\()|\d{4}-\d\d-\d\d[ T]\d\d?:\d\d[\d:]*+ [-–—] )")
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 _FILLED_LINES = re.compile(r"(?m)(?:^[^\S\n]*+\S.*+\n?)++")
 _KEY_LINE = r"[ \t]*([\w-]+)[ \t]*:(.*)"
@@ -271,7 +273,9 @@ def _marked_up(text: str) -> list[_Extent]:
     # Several lines above a ruler are a heading only to CommonMark.
     headings = [each for each in structure.headings if text[each.start : each.end].strip().count("\n") < 2]
     found = [_Extent(heading.start, heading.end, HEADING, heading.level) for heading in headings]
-    found += [_Extent(item.start, item.end, ITEM) for item in structure.items if item.parent < 0]
+    items = [item for item in structure.items if item.parent < 0]
+    # To CommonMark, an entry right below a bullet goes on with that bullet.
+    found += [_Extent(*next(_cut_at_entries(text, item.start, item.end)), ITEM) for item in items]
     found += [_Extent(start, end, CODE) for start, end in code]
     found += [_Extent(start, end, _SAMPLE) for start, end in _samples(text, code)]
     found += [_Extent(start, end, COMMENT) for start, end in markdown.comments(text) if _LINE_END.match(text, end)]
@@ -293,11 +297,16 @@ def _samples(text: str, code: list[Span]) -> Iterator[Span]:
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[_Extent]:
     """Plain-text files often give one rule or dated entry a line, so a run of those is cut at each line."""
-    for paragraph in _FILLED_LINES.finditer(text, start, end):
-        lines = list(_LINE.finditer(text, *paragraph.span()))
+    filled = _FILLED_LINES.finditer(text, start, end)
+    for paragraph in (span for each in filled for span in _cut_at_entries(text, *each.span())):
+        lines = list(_LINE.finditer(text, *paragraph))
         is_one_a_line = all(
             (line[0].rstrip().endswith(_SENTENCE_END) and not following[0][0].islower()) or _DATED.match(following[0])
             for line, following in pairwise(lines)
         )
-        for piece in lines if is_one_a_line else [paragraph]:
-            yield _Extent(piece.start(), piece.end(), PARAGRAPH)
+        for span in [line.span() for line in lines] if is_one_a_line else [paragraph]:
+            yield _Extent(*span, PARAGRAPH)
+
+
+def _cut_at_entries(text: str, start: int, end: int) -> Iterator[Span]:
+    return pairwise([start, *(entry.start() for entry in _ENTRY.finditer(text, start + 1, end)), end])

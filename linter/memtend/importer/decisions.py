@@ -26,7 +26,13 @@ _SET_ASIDE = (
 _UNDECIDED = (
     r"(?i)\b(?:consider(?:ing|ed|ation)?|suggestion|evaluat(?:e|ing)|exploring|whether|undecided|TBD|maybe|propos\w+"
     r"|pending|(?:needs?|yet|still) to (?:be )?(?:decide|determine|choose)\w*|to be (?:decided|determined))\b"
+    r"|^\W*(?:\w+ ){0,2}(?:might|could|perhaps|possibly|probably|tentatively)\b|^\W*(?:we|I) may\b(?! not| only)"
     r"|(?m:[?？]\W{0,4}$)|^\W*(?:~~|option\b|none\b|n/a\b)|^\[[^\[\]]*\]$"
+)
+# A remark that takes the decision back, as in "We use Webpack (superseded by Vite)".
+_TAKEN_BACK = (
+    r"(?i)(?:^|[(\[]| [—–-] )[*_]{0,2}(?:now |since |later )?(?:super[sc]e+ded\b|replaced by\b"
+    r"|(?:deprecated|obsolete|reverted|reversed|rejected|withdrawn)(?: by\b| [io]n \w*\d|[*_]{0,2}(?:[)\].]|$)))"
 )
 # Logs of decisions are full of steps of work, and reports of them.
 _WORK = (
@@ -95,9 +101,10 @@ def is_choice(text: str) -> bool:
 
 def is_made(text: str) -> bool:
     """Whether words that no status vouches for can stand alone as a decision."""
-    is_doubtful = re.search(_UNDECIDED, text) or re.match(_WORK, text) or blocks.without_directives(text) != text
+    is_doubtful = re.search(_UNDECIDED, text) or re.search(_TAKEN_BACK, text) or re.match(_WORK, text)
+    is_prose = blocks.without_directives(text) == text
     is_long_enough = blocks.word_count(text) >= (2 if is_choice(text) else 4)
-    return is_long_enough and not is_doubtful and len(text) <= LONGEST_FACT and is_finished(text)
+    return is_long_enough and is_prose and not is_doubtful and len(text) <= LONGEST_FACT and is_finished(text)
 
 
 def is_set_aside(titles: Sequence[str]) -> bool:
@@ -123,7 +130,8 @@ def titled(title: str, text: str) -> str:
     if not title:
         return text
     gap = " " if re.match(r"[^\W\d]|\*\*|[`\"\[](?!``)", text) else "\n\n"
-    return f"**{title.rstrip('.:。')}.**{gap}{text}"
+    mark = ":" if text[:1].islower() else "."
+    return f"**{title.rstrip('.:。')}{mark}**{gap}{text}"
 
 
 def date_in(text: str) -> str:

@@ -57,12 +57,12 @@ def add(draft: Draft, entries: Sequence[Entry]) -> dict[str, Entry]:
     excess = _excess(draft.memory, new, [each for each in placed if each.section and each.id not in successors])
     store(draft, placed, successors, excess | (new.keys() & successors.keys()))
     checks.record(draft, [fact_id for fact_id in new if fact_id not in successors])
-    if scoped := sum(bool(entry.item.globs) for fact_id, entry in new.items() if fact_id not in excess):
+    if scoped := sum(bool(entry.item.globs) for entry in new.values()):
         draft.messages.append(f"{count(scoped, 'fact')} with a scope will arrive when the files in it are touched")
     if excess:
         draft.messages.append(
             f"{count(len(excess), 'fact')} went to the archive, to keep {layout.CONTINUITY} within its limits; "
-            "recall finds them, and memtend use ID brings one back"
+            "they still come with their files and in searches, and memtend use ID brings one back"
         )
     return new
 
@@ -185,9 +185,9 @@ def _excess(memory: Memory, new: Mapping[str, Entry], standing: Sequence[Placed]
 
 
 def _priority(item: Item) -> tuple[bool, bool, str, int]:
-    """Records come before rules for certain files, and those before the rest. Then the latest come first."""
+    """Records, then other decisions, each the latest first. Scoped rules lose least: they come from the archive too."""
     number = int(item.record.number or 0) if item.record else 0
-    return bool(item.record) and not item.globs, bool(item.globs), "" if number else item.date, number
+    return bool(item.record) and not item.globs, not item.globs, "" if number else item.date, number
 
 
 def _as_one_entry(entries: Iterable[str]) -> list[str]:

@@ -20,6 +20,8 @@ from memtend.store import files, laying, walk
 from memtend.write import session_log
 from memtend.write.draft import Draft
 
+# What the name of a memory outside this repository starts with.
+OUTSIDE = "memtend:"
 _LINKS = {key for key, field in footer.FIELDS.items() if field.split is footer.linked_ids}
 
 
@@ -27,7 +29,7 @@ class Other:
     """A memory that is being imported. `name` is how the ledger and the footers call it."""
 
     def __init__(self, root: str, folder: str) -> None:
-        self.name = walk.within(root, folder) or f"memtend:{os.path.basename(os.path.dirname(folder))}"
+        self.name = walk.within(root, folder) or f"{OUTSIDE}{os.path.basename(os.path.dirname(folder))}"
         self.outcome = Outcome(self.name)
         self._folder = folder
         self.memory = laying.with_fragments(Memory(Overlay(dict(self._files()))))
@@ -54,7 +56,7 @@ class Other:
                 form = sources.RULES if path == layout.INSTRUCTIONS else sources.ARCHIVE
                 name = f"{self.name}/{path.removeprefix(layout.MEMORY_FOLDER)}"
                 location = self._location(path if self.memory.stored.has(path) else layout.CONTINUITY)
-                yield Document(name, text, form, is_outside=self.name.startswith("memtend:")), location
+                yield Document(name, text, form, is_outside=self.name.startswith(OUTSIDE)), location
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
         for name, is_link in walk.walk(self._folder, lambda _: True):

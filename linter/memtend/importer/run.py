@@ -187,7 +187,7 @@ def _summary_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield f"{summary}; {count(known, 'item')} came in earlier" if known else summary
     if total.added[HISTORY]:
         yield f"Facts are marked decisions and scoped rules. History is in {layout.IMPORTED}, where recall finds it."
-    if total.added[RULE]:
+    if any(each.added[RULE] and not each.source.startswith(memories.OUTSIDE) for each in outcomes):
         yield f"The originals are unchanged. Read {layout.INSTRUCTIONS}, then trim them, or agents get each rule twice."
 
 
@@ -206,7 +206,8 @@ def _sharing_warning(outcomes: Sequence[Outcome], gathered: Gathered) -> Iterato
     }
     exposed = [each.source for each in outcomes if each.source in unshared and each.added.keys() - {PERSONAL}]
     if exposed:
-        names = first_few(exposed)
+        wholes = (name.partition("/")[0] if name.startswith(memories.OUTSIDE) else name for name in exposed)
+        names = first_few(list(dict.fromkeys(wholes)))
         yield f"git does not share {names}, but will share what was imported: read the diff before you commit"
 
 
