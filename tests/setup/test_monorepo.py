@@ -1,5 +1,6 @@
 """Several memories in one repository, with one set of hooks, settings and CI jobs."""
 
+import json
 import time
 
 import pytest
@@ -233,3 +234,33 @@ def test_a_vendored_memory_gets_no_review_and_no_log(mono):
     mono.commit({"tools/new.py": "x = 1\n"}, env={"AGENT_MEMORY_SESSION_WINDOW_MINUTES": "0"})
     assert "tools" not in mono.ok("review", "--all", "--json").json["memories"]
     assert {path: data for path, data in mono.files().items() if path.startswith("tools/memory/")} == before
+
+
+def as_if_older(repo, folder=""):
+    record = f"{folder}.agent/memtend.json"
+    repo.write({record: json.dumps(json.loads(repo.read(record)) | {"version": "0.1.0"})})
+
+
+def test_an_upgrade_renews_harness_settings_that_a_subfolder_has(mono):
+    mono.ok("init", "--harness", "claude")
+    settings = json.loads(mono.read(".claude/settings.json"))
+    del settings["hooks"]["PreToolUse"]
+    tools = within(mono, "tools").write({".claude/settings.json": json.dumps(settings)})
+    assert tools.run("doctor").code == 1
+    tools.ok("init")
+    assert "hook before-tool" in tools.read(".claude/settings.json")
+    tools.ok("doctor")
+
+
+def test_an_upgrade_at_the_top_names_what_it_leaves_old(mono):
+    mono.ok("init", "--forge", "github", "--from", "git+https://example.com/memtend.git@v0.1.0")
+    assert "older memtend" not in mono.ok("init").out
+    as_if_older(mono)
+    as_if_older(mono, "tools/")
+    said = mono.ok("init").out
+    assert "an older memtend set up tools;" in said
+    assert "CI still installs what --from named" in said
+
+
+def test_init_says_which_folder_its_paths_are_in(enabled):
+    assert "Those paths are in app/." in enabled.write({"app/a": ""}).ok("init", "--root", "app").out

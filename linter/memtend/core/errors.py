@@ -22,6 +22,14 @@ class UsageError(MemtendError):
     exit_code = 2
 
 
+class NoMemory(UsageError):
+    """`folder` is where the search started."""
+
+    def __init__(self, message: str, help: str, folder: str) -> None:
+        super().__init__(message, help)
+        self.folder = folder
+
+
 class UnknownFact(UsageError):
     def __init__(self, fact_id: str, help: str) -> None:
         super().__init__(f'no fact has the id "{fact_id}"', help)

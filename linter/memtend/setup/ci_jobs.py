@@ -31,6 +31,10 @@ _SOURCE_FORMS = (
     "give a git URL such as git+https://HOST/OWNER/memtend.git@TAG, or the URL or path of a wheel or checkout"
 )
 
+_STALE_SOURCE = (
+    "CI still installs what --from named, and an older memtend there enforces no rule; "
+    "if that needs to change: memtend init --from SOURCE"
+)
 _MOST_INCLUDES = 150  # GitLab's own limit
 # A GitLab rule that holds in a merge request, such as `$CI_PIPELINE_SOURCE == "merge_request_event"`.
 _FOR_REQUESTS = re.compile(
@@ -133,6 +137,8 @@ def choose_source(managed: Managed, given: str | None, has_job: bool) -> None:
     if given is not None:
         managed.source = _checked_source(given)
         managed.source_given = True
+    elif managed.source_given and managed.is_upgrade and has_job:
+        managed.changes.todo += [] if _STALE_SOURCE in managed.changes.todo else [_STALE_SOURCE]
     elif _may_change_source(managed) and (installed := _installed_source()):
         is_local = installed.startswith("git+file:")
         if has_job or (managed.is_first and not is_local):

@@ -150,6 +150,8 @@ def _wiring(root: str, top: str) -> Iterator[Check]:
     if shared is not own:
         yield _check("files at the top", _managed_files(shared.managed))
     unwired, notices = harness_wiring.wire(top, harness_wiring.detect(top), False)
+    if root != top:
+        unwired |= harness_wiring.wire(root, harness_wiring.already_wired(root), False)[0]
     if unwired or notices:
         yield Check("agent hooks", False, _stale(list(unwired)) or "; ".join(notices))
 

@@ -25,6 +25,10 @@ def detect(root: str) -> list[str]:
     return [name for name, row in WIRED.items() if row.agent == running or any(_shows(root, at) for at in row.signs)]
 
 
+def already_wired(root: str) -> list[str]:
+    return [name for name, row in WIRED.items() if _mentions_us(root, row.settings)]
+
+
 def wire(root: str, names: Iterable[str], mcp: bool) -> tuple[_Contents, list[str]]:
     """The new content of each file that must change, and what to tell the user."""
     harnesses = [_named(name) for name in dict.fromkeys(names)]
@@ -49,7 +53,7 @@ def probe(root: str) -> list[tuple[str, str]]:
     """
     from memtend.setup import harness_probe
 
-    results = harness_probe.check(root, [row for row in WIRED.values() if _mentions_us(root, row.settings)])
+    results = harness_probe.check(root, [WIRED[name] for name in already_wired(root)])
     return results + [(f"hook {event}", _fault(event, fault)) for event, fault in hook_faults.take(root).items()]
 
 

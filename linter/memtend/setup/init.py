@@ -114,7 +114,7 @@ def plan(root: str, options: Options) -> Wiring:
     address = ci_jobs.remote_address(root) if at_top else ""
     hosted = _choose_hosted(managed, options, address) if at_top and options.cloud else []
     options = options._replace(detected=[*options.detected, *(name for name in hosted if cloud.HOSTED[name].file)])
-    wired = _wire_harnesses(changes, options) if at_top else [*options.harnesses]
+    wired = _wire_harnesses(changes, options) if at_top else _renew_harnesses(changes, options)
     teaches = options.has_memory and teaches_agents(managed)
     if teaches:
         pointers.add(managed, install_protocol(managed), wired)
@@ -254,6 +254,14 @@ def _wire_harnesses(changes: Changes, options: Options) -> list[str]:
             _put_each(changes, contents)
             changes.notes += [notice for notice in notices if notice not in changes.notes]
     return [*detected, *named]
+
+
+def _renew_harnesses(changes: Changes, options: Options) -> list[str]:
+    """0.1.0 wired a subfolder's own settings. An agent that starts there reads those, so they need every hook."""
+    contents, notices = harness_wiring.wire(changes.root, harness_wiring.already_wired(changes.root), False)
+    _put_each(changes, contents)
+    changes.notes += notices
+    return [*options.harnesses]
 
 
 def _put_each(changes: Changes, contents: Mapping[str, bytes | None]) -> None:

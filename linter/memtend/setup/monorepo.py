@@ -3,7 +3,10 @@
 import os
 
 from memtend.setup import harness_wiring, init, merge_driver
+from memtend.setup.changes import Changes
 from memtend.setup.init import Options, Setup
+from memtend.setup.managed import Managed
+from memtend.sources import below
 from memtend.store import nesting, packages
 from memtend.store.root import find_project, has_memory
 
@@ -41,11 +44,21 @@ def top_options(root: str, options: Options) -> Options:
 def _init(root: str, options: Options, agent: str | None, dry_run: bool) -> Setup:
     top = nesting.repository_top(root)
     if not top or init.is_top(root):
-        return init.init(root, options, agent, dry_run)
+        setup = init.init(root, options, agent, dry_run)
+        setup.files.todo.extend(_upgrades_due(root))
+        return setup
     shared = top_options(root, options)
     init.plan(top, shared)  # a refusal must come before the package is written
     own = init.init(root, options, agent, dry_run)
+    if own.files.actions and not os.path.samefile(root, "."):
+        own.files.notes.insert(0, f"Those paths are in {nesting.name_of(root)}/.")
     return own.with_top(init.init(top, shared, agent, dry_run))
+
+
+def _upgrades_due(top: str) -> list[str]:
+    """Each package keeps its own record, which only an init there brings up to date."""
+    older = [each for each in below.find(top) if Managed(Changes(packages.root_of(top, each))).is_upgrade]
+    return [f"an older memtend set up {below.named(older)}; for each, run: memtend init --root FOLDER"] if older else []
 
 
 def _looks_like_a_package(folder: str) -> bool:
