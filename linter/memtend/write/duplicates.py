@@ -35,7 +35,7 @@ _ACTIVITY = (
 def refuse_duplicate(memory: Memory, text: str) -> None:
     """Refuse text that a fact already says. What was closed or superseded may come up again."""
     current = (fact for fact in memory.by_id.values() if not fact.is_closed and fact.id not in memory.successors)
-    if fact := _worded_alike(current, text):
+    if fact := worded_alike(current, text):
         where = "in the archive" if fact.is_archived else f"at {fact.path}:{fact.line}"
         purpose = "bring it back" if fact.is_archived else "say that it mattered"
         raise Refusal(f'memory already says this: "{fact.id}", {where}', f"to {purpose}: memtend use {fact.id}")
@@ -59,7 +59,7 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
     if not draft.result["similar"] and (close := _paraphrased(draft, text, is_thread, known)):
         _warn_of_similar(draft, fact_id, close, "is close in meaning to")
     retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
-    if twin := _worded_alike(retired, text):
+    if twin := worded_alike(retired, text):
         draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
     draft.warnings += wording_warnings(text, is_thread)
     if not is_thread:
@@ -75,7 +75,7 @@ def wording_warnings(text: str, is_thread: bool) -> Iterator[str]:
         yield f"suspicious text ({suspicion.reason}): agents will not be shown it until it is reworded"
 
 
-def _worded_alike(facts: Iterable[Fact], text: str) -> Fact | None:
+def worded_alike(facts: Iterable[Fact], text: str) -> Fact | None:
     wanted = statements.essence(escapes.removed(text))
     longest = 4 * len(text) + 100  # indents and markup do not add more, and most facts then need not be read
     for fact in facts:

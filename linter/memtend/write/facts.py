@@ -38,6 +38,7 @@ def add(draft: Draft, text: str, fact_id: str | None = None, kind: str | None = 
     if kind == "invariant":
         draft.messages.append("an invariant is core and never decays, so a person should have agreed to it")
     duplicates.advise(draft, fact_id, text)
+    inherited.advise(draft, fact_id)
 
 
 def create(
@@ -203,6 +204,7 @@ def _create_successor(draft: Draft, old: Fact, text: str, new_id: str | None, gi
     if kept:
         draft.messages.append(f"kept the scope of {old.id}; to drop it: memtend edit {new_id} --clear scope")
     duplicates.advise(draft, new_id, text, old.is_thread, known=[old.id])
+    inherited.advise(draft, new_id)
     return new_id
 
 

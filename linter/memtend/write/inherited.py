@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 
+from memtend.checks.contradictions import contradicted_by
 from memtend.core import footer, logs
 from memtend.core.errors import MemtendError, Refusal, UnknownFact
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
-from memtend.secrets.screening import safe_string
+from memtend.core.text import one_line, shorten
+from memtend.secrets.screening import safe_string, safe_text
 from memtend.sources import saved
 from memtend.sources.other import PERSONAL, SIBLING, Found, Item, Other, mark
 from memtend.sources.seen import Seen, package_with, seen
 from memtend.store import files
 from memtend.store.workspace import Workspace
-from memtend.write import session_log
+from memtend.write import duplicates, session_log
 from memtend.write.draft import Draft
+
+_MOST_NAMED = 3
 
 
 def find(draft: Draft, fact_id: str) -> Fact | None:
@@ -66,6 +70,22 @@ def check_overrides(draft: Draft) -> None:
             draft.messages.append(
                 f"{whose} no longer {'binds' if fact.is_rule else 'applies'} here; it is unchanged there"
             )
+
+
+def advise(draft: Draft, fact_id: str) -> None:
+    """Warn if a new fact repeats or contradicts an inherited one. An agent is shown both, and lint compares neither."""
+    found = saved.inherited(draft.root) if draft.root else None
+    if not (found and found.others):
+        return
+    memory, new = Seen(draft.memory, found), draft.memory.by_id[fact_id]
+    theirs = [fact for fact in memory.foreign if not (fact.is_archived or fact.is_thread)]
+    twin = duplicates.worded_alike(theirs, new.text)
+    rivals = [fact for fact in contradicted_by(memory, new) if fact in theirs]
+    for fact in [twin] if twin else rivals[:_MOST_NAMED]:
+        relation, command = "repeats" if twin else "may conflict with", f"memtend supersede {fact.id} --id {fact_id}"
+        said = f'"{fact.id}", {memory.marks(fact)[0]}: {shorten(one_line(safe_text(memory, fact)), 120)}'
+        draft.warnings.append(f"this {relation} {said}\n  if it replaces that here: {command}")
+        draft.result.setdefault("similar", []).append({"id": fact.id, "relation": relation, "command": command})
 
 
 def links(fact_ids: Sequence[str], fact: Fact | None = None) -> dict[str, str]:
