@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memtend import __version__
-from memtend.core.errors import MemtendError
+from memtend.core.errors import MemtendError, NoMemory
 from memtend.core.text import printable
 from memtend.harnesses.harness import known
 from memtend.learn import pending
@@ -23,6 +23,7 @@ from memtend.recall.show import show as show_fact
 from memtend.report.status import status as memory_status
 from memtend.secrets.scanner import redact
 from memtend.secrets.screening import safe_string
+from memtend.sources import below
 from memtend.store.root import find_root
 from memtend.store.workspace import Workspace
 
@@ -77,6 +78,8 @@ def create(root: str | None, how_to_record: str = "The tools only read; the memt
         with _opened(root) as workspace:
             results = serving.recall(workspace, query, kinds or (), limit, path or None)
             warnings = [f"Warning: {warning}" for warning in serving.unsearched(workspace)]
+            if not (results or path):
+                warnings += serving.where_else(workspace)
         return "\n".join([as_text(results) if results else "Nothing in memory matches.", *warnings])
 
     @tool
@@ -105,7 +108,10 @@ def create(root: str | None, how_to_record: str = "The tools only read; the memt
 def locate(root: str | None) -> str:
     """A harness may start the server elsewhere, and name the project in a variable."""
     named = (os.environ.get(harness.project_variable) for harness in known())
-    return find_root(root, next(filter(None, named), "."))
+    try:
+        return find_root(root, next(filter(None, named), "."))
+    except NoMemory as error:
+        raise below.explained(error) from None
 
 
 @contextmanager

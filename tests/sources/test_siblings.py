@@ -149,3 +149,8 @@ def test_a_tree_that_was_deleted_by_hand_or_is_broken_is_passed_over(main):
     gone.path.rename(gone.path.with_name("elsewhere"))
     broken.write({CONTINUITY: b"\xff\xfe\0\0"})
     assert found(main, "jitter cents") == [("whole-cents", None)]
+
+
+def test_a_work_tree_with_nothing_new_is_not_called_unmerged(main):
+    main.git("worktree", "add", "-q", "-b", "idle", str(main.path.parent / "idle"))
+    assert "- Nothing new recorded: idle\n" in main.ok("brief").out

@@ -91,13 +91,14 @@ def recall(
             path = as_typed(workspace.root, path)
         results = serve.recall(workspace, query, kinds, limit, path)
         warnings = serve.unsearched(workspace)
+        hints = [] if results or path or as_json else serve.where_else(workspace)
     warn(warnings)
     if as_json:
         say_json({"results": results, "warnings": warnings})
     elif results:
         say(serve.results_as_text(results))
     else:
-        say("nothing in memory matches", err=True)
+        say("\n".join(["nothing in memory matches", *hints]), err=True)
 
 
 @click.command("show", epilog=example("memtend show retry-backoff"))

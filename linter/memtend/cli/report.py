@@ -20,14 +20,15 @@ from memtend.cli.common import (
 from memtend.core.errors import UsageError
 from memtend.core.text import count, printable, shorten
 from memtend.recall import show
-from memtend.report import diff_text
-from memtend.report.diff import diff
+from memtend.report import diff_packages
 from memtend.report.export import export
 from memtend.report.output import destination, save
 from memtend.report.status import status
 from memtend.report.streaming import json_pieces
 from memtend.report.survey import survey
+from memtend.sources import below
 from memtend.store import progress
+from memtend.store.packages import find_for_change
 from memtend.store.root import find_root
 
 
@@ -96,17 +97,17 @@ def diff_command(base: str, head: str | None, form: str | None, as_json: bool, r
     """Show a change in terms of facts.
 
     It runs from where HEAD left BASE. Without HEAD it runs up to the work tree.
+    In a monorepo it goes on to each package whose memory changed.
     """
     if as_json and form not in (None, "json"):
         raise UsageError(f"--json and --format {form} disagree", "give one of them")
-    with open_workspace(root) as workspace:
-        change = diff(workspace, base, head or "")
+    with diff_packages.opened(find_for_change(root), base, head or "") as change:
         if as_json or form == "json":
             _print(json_pieces(change))
         else:
-            lines = diff_text.as_markdown(change) if form == "markdown" else diff_text.as_text(change)
+            lines = diff_packages.as_lines(change, is_markdown=form == "markdown")
             _print((f"{printable(line)}\n" for line in lines), end="")
-    warn(change["warnings"])
+    warn(diff_packages.warnings(change))
 
 
 @click.command("export", epilog=example("memtend export > memory.json"))
@@ -141,6 +142,8 @@ def _status_rows(health: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "waiting", f"{count(len(waiting), 'proposal')}: {changes}; run: memtend approve"
     tallies = ", ".join(count(summary[f"{level}s"], level) for level in ("error", "warning", "note"))
     yield "lint", f"{tallies}; run: memtend lint" if summary["errors"] or summary["warnings"] else tallies
+    if found := health["packages"]:
+        yield "packages", f"{below.named(found)}: not counted above; for one, add: --root FOLDER"
     if (served := health["served"])["injections"]:
         cost = f"{served['bytes']:,} bytes in {count(served['injections'], 'message')}"
         use = f"{count(served['facts_shown'], 'fact')} shown, {served['facts_named']} then named by a log"

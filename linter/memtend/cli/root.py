@@ -7,7 +7,7 @@ from itertools import chain
 import click
 
 from memtend import __version__
-from memtend.core.errors import UsageError, did_you_mean
+from memtend.core.errors import NoMemory, UsageError, did_you_mean
 from memtend.core.text import printable
 
 # Each command's module in this package, under the heading that `--help` lists it by.
@@ -103,6 +103,10 @@ def invoke(arguments: list[str], program: str) -> int:
         hint = "\nPut -- before a TEXT that starts with a hyphen." if _is_text(error, arguments) else ""
         click.echo(printable(redact(shown.getvalue().rstrip(), personal=False)[0]) + hint, err=True)
         return error.exit_code
+    except NoMemory as error:
+        from memtend.sources import below  # only an error needs it
+
+        raise below.explained(error) from None
     except click.Abort:
         return 130
 

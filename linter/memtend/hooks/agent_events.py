@@ -1,6 +1,7 @@
 """An event of an agent's session, from the payload that comes in to the reply that goes out."""
 
 import json
+import os
 import sys
 from contextlib import suppress
 
@@ -9,13 +10,14 @@ from memtend.harnesses import tool_calls
 from memtend.harnesses.events import (
     BEFORE_TOOL,
     KINDS,
+    START,
     Event,
     Json,
 )
 from memtend.harnesses.harness import Harness, caller, with_settings
 from memtend.hooks import agent_tools, surroundings
 from memtend.hooks.agent_handler import Complain, Handler
-from memtend.store import nesting
+from memtend.store import nesting, packages
 from memtend.store.root import find_root
 
 INPUT_BYTES = 32 * 2**20
@@ -38,7 +40,10 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
     if not root and event.request and (root := agent_tools.package_touched(event.request)):
         home = nesting.repository_top(root)
     if not root:
-        return  # settings of the user's own fire in every project, with or without a memory
+        # Settings of the user's own fire in every project, with or without a memory.
+        if kind == START and (text := _packages_only(harness, event)):
+            print(json.dumps(harness.answer(kind, text)), flush=True)
+        return
     try:
         # A plugin is one more set of settings, which may fire beside the repository's own.
         settings = f"{registered} plugin" if is_plugin else registered
@@ -50,6 +55,18 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
         raise
     if answer:
         print(json.dumps(answer), flush=True)
+
+
+def _packages_only(harness: Harness, event: Event) -> str:
+    """In place of the brief, at the top of a monorepo where only packages have a memory."""
+    top = nesting.repository_top(event.cwd) if os.path.isdir(event.cwd) else ""
+    if not (top and packages.is_set_up(top)):
+        return ""
+    from memtend.sources import below
+
+    if not (found := below.find(event.cwd)):
+        return ""
+    return f"{below.advice(found, 'brief')} Read it before you work there.{surroundings.path_notice(harness)}"
 
 
 def _denial(home: str, harness: Harness, event: Event) -> object:

@@ -74,6 +74,7 @@ class _Parts(NamedTuple):
     inherited: Sequence[Entry]
     threads: list[Entry]
     work_trees: Sequence[Entry]
+    packages: Sequence[Entry]
     rules: list[Entry]
     last: list[Entry]
     preferences: list[Entry]
@@ -143,6 +144,7 @@ def _parts(screens: SafeFiles, decay: Decay, request: Request, blocks: list[Entr
         inherited=request.elsewhere.invariants,
         threads=under(_THREADS),
         work_trees=request.elsewhere.work_trees,
+        packages=request.elsewhere.packages,
         rules=_instructions(screens),
         last=_last_session(screens, request.agent),
         preferences=[*map(_personal, request.personal), *under(_PREFERENCES)],
@@ -165,9 +167,9 @@ def _fill(sheet: Sheet, parts: _Parts, mine: list[Entry], steered: list[Entry], 
     sheet.grow(parts.threads, NAME)
     # Other memories get room only once each of this one's invariants has its headline.
     if any(entry.level < HEADLINE for entry in parts.invariants):
-        parts = parts._replace(inherited=[], work_trees=[], related_elsewhere=[], above=[])
+        parts = parts._replace(inherited=[], work_trees=[], packages=[], related_elsewhere=[], above=[])
     sheet.grow([*parts.inherited[:_FIRST_INHERITED], *parts.related_elsewhere, *parts.work_trees], HEADLINE)
-    sheet.grow(parts.work_trees, NAME)
+    sheet.grow([*parts.work_trees, *parts.packages], NAME)
     sheet.grow([*parts.project, *parts.threads, *parts.related], HEADLINE)
     sheet.grow([*steered[:1], *parts.invariants, *steered[1:2], *parts.preferences], WHOLE, share)
     sheet.grow([*parts.last, *parts.rules], HEADLINE)

@@ -1,4 +1,4 @@
-"""What the brief says of other memories: inherited invariants, a parent's other facts, and the other work trees."""
+"""What the brief says of other memories: inherited invariants, a parent's facts, packages and other work trees."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,11 +10,12 @@ from memtend.recall import drift_marks, entries, headlines
 from memtend.recall.elsewhere import drift_above
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Entry
 from memtend.secrets.screening import SafeFiles
+from memtend.sources import below
 from memtend.sources.other import PARENT, PERSONAL, SIBLING, Other
 from memtend.sources.seen import Seen
 
 _INVARIANTS, _RELATED, _ABOVE = "Inherited invariants", "Related, from other memories", "Facts from above"
-_WORK_TREES = "Other work trees"
+_WORK_TREES, _PACKAGES = "Other work trees", "Packages"
 # At each level, the most characters for the whole line and for what one work tree is doing.
 _LINE = {NAME: (160, 0), HEADLINE: (400, 60), WHOLE: (1200, 90)}
 _WARNINGS = 3
@@ -25,11 +26,12 @@ class Elsewhere(NamedTuple):
     work_trees: Sequence[Entry] = ()
     related: Sequence[Entry] = ()
     above: Sequence[Entry] = ()
+    packages: Sequence[Entry] = ()
     warnings: Sequence[str] = ()
 
 
-def gather(memory: Seen, steered: Sequence[Fact]) -> Elsewhere:
-    """`steered` are the other memories' facts that bear on the task."""
+def gather(memory: Seen, steered: Sequence[Fact], packages: Sequence[str]) -> Elsewhere:
+    """`steered` are the other memories' facts that bear on the task, and `packages` the folders below with a memory."""
     screens = SafeFiles(memory)
     blocks = [block for file in memory.inherited_files for block in (*file.facts, *file.bullets)]
     invariants = [block for block in blocks if block.is_under(INVARIANTS)]
@@ -56,6 +58,7 @@ def gather(memory: Seen, steered: Sequence[Fact]) -> Elsewhere:
         work_trees=_work_trees(memory, screens),
         related=[entry(fact, _RELATED, "fact") for fact in related],
         above=[entry(block, _ABOVE, "inherited fact") for block in above],
+        packages=[Entry(_PACKAGES, lambda _: f"- {below.advice(packages, 'brief')}")] if packages else [],
         warnings=[f"Warning: {each.message}; {each.help}." for each in memory.problems[:_WARNINGS]],
     )
 
@@ -82,7 +85,10 @@ def _work_trees(memory: Seen, screens: SafeFiles) -> list[Entry]:
                 break
             parts.append(part)
         rest = [f"and {count(len(names) - len(parts), 'more work tree')}"] if len(parts) < len(names) else []
-        return f"- Not merged here: {'; '.join(parts + rest)}"
+        busy = sum(map(bool, doing.values()))
+        listed = [*parts, *rest]
+        groups = {"Not merged here": listed[:busy], "Nothing new recorded": listed[busy:]}
+        return f"- {' | '.join(f'{label}: ' + '; '.join(group) for label, group in groups.items() if group)}"
 
     return [Entry(_WORK_TREES, form)] if names else []
 

@@ -24,7 +24,17 @@ from memtend.sources.seen import seen
 from memtend.store import personal
 from memtend.store.workspace import Workspace
 
-__all__ = ["BUDGET", "Brief", "brief", "recall", "relevant", "results_as_text", "subagent_brief", "unsearched"]
+__all__ = [
+    "BUDGET",
+    "Brief",
+    "brief",
+    "recall",
+    "relevant",
+    "results_as_text",
+    "subagent_brief",
+    "unsearched",
+    "where_else",
+]
 
 BUDGET = 8000
 SUBAGENT_BUDGET = 2500
@@ -50,7 +60,9 @@ def subagent_brief(workspace: Workspace, budget: int = SUBAGENT_BUDGET, task: st
 def _brief(
     workspace: Workspace, budget: int, task: str, agent: str = "", proposals: int = 0, is_subagent: bool = False
 ) -> Brief:
-    collect = changed_paths(workspace.root)
+    from memtend.sources import below
+
+    collect, collect_packages = changed_paths(workspace.root), below.start_finding(workspace.root)
     try:
         from memtend.core.decay import Decay
         from memtend.recall import brief_elsewhere
@@ -60,7 +72,7 @@ def _brief(
         memory, whole = workspace.memory, seen(workspace)
         screens, decay = SafeFiles(memory), Decay(memory)
     finally:
-        changed = collect()
+        changed, packages = collect(), collect_packages()
     drift = drift_of(workspace)
     steered: list[Fact] = []
     foreign: list[Fact] = []
@@ -78,7 +90,7 @@ def _brief(
     steered.sort(key=lambda fact: fact.id in drift)
     preferences, gone = _preferences(workspace), _gone(workspace, screens)
     request = Request(budget, agent, steered, preferences, gone, proposals, is_subagent, drift)
-    request = request._replace(elsewhere=brief_elsewhere.gather(whole, foreign))
+    request = request._replace(elsewhere=brief_elsewhere.gather(whole, foreign, packages))
     return compose(screens, decay, request._replace(harvest=harvest_request(workspace.root, memory)))
 
 
@@ -125,6 +137,14 @@ def unsearched(workspace: Workspace) -> list[str]:
     faults = [fault for fault in workspace.memory.faults if role_of(fault.path)]
     warnings = [f"{screens[each.path].name}:{each.line} {each.message}; {each.help}" for each in faults]
     return [*warnings, *(f"{each.message}; {each.help}" for each in seen(workspace).problems)][:_WARNINGS]
+
+
+def where_else(workspace: Workspace) -> list[str]:
+    """What to add when a search finds nothing, since it does not reach into packages."""
+    from memtend.sources import below
+
+    found = below.find(workspace.root)
+    return [below.advice(found, "recall WORDS")] if found else []
 
 
 def relevant(

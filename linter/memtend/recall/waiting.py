@@ -27,7 +27,8 @@ def as_text(rows: list[Json]) -> str:
 
 
 def lines(row: Json) -> Iterator[str]:
-    yield f"{row['id']}: {row['change']} (by {row['agent']}, {row['date'] or 'undated'})"
+    where = f", with --root {row['root']}" if row.get("root") else ""
+    yield f"{row['id']}: {row['change']} (by {row['agent']}, {row['date'] or 'undated'}{where})"
     for sign, facts in (("-", row["in_force"]), ("+", row["proposed"])):
         for fact in facts:
             # Every line carries the sign, so that none can pass for one of ours.

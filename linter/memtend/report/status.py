@@ -11,6 +11,7 @@ from memtend.recall.show import log_agent
 from memtend.recall.waiting import waiting
 from memtend.report.served import served
 from memtend.secrets.screening import WITHHELD, redacted_excerpt, suspects
+from memtend.sources import below
 from memtend.store.workspace import Workspace
 
 
@@ -40,6 +41,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "archivable": len(decay.archivable),
         },
         "waiting": waiting(memory),
+        "packages": below.find(workspace.root),
         "served": served(workspace.root, memory),
     }
 

@@ -40,6 +40,8 @@ def json_pieces(data: Mapping[str, Any]) -> Iterator[str]:
             for position, row in enumerate(value):
                 yield f"{',' if position else '['}\n    {_indented(row, '    ')}"
             yield "\n  ]" if value else "[]"
+        elif isinstance(value, Mapping):
+            yield from (piece.replace("\n", "\n  ") for piece in json_pieces(value))
         else:
             yield _indented(value, "  ")
     yield "\n}" if data else "{}"

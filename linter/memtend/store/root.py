@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from memtend.core import layout
-from memtend.core.errors import UsageError
+from memtend.core.errors import NoMemory, UsageError
 
 _ENABLE = "run it in a repository that has one, or create one with: memtend init"
 _NAME_THE_ROOT = f"name the folder that holds {layout.MEMORY}/"
@@ -21,7 +21,9 @@ def find_root(given: str | None = None, start: str = ".") -> str:
     for folder in upwards(start):
         if has_memory(folder):
             return folder
-    raise UsageError(f"no memory here: {layout.CONTINUITY} is not in this folder or above it", _ENABLE)
+    raise NoMemory(
+        f"no memory here: {layout.CONTINUITY} is not in this folder or above it", _ENABLE, os.path.abspath(start)
+    )
 
 
 def find_project(given: str | None = None, start: str = ".") -> str:
