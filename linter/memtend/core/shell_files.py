@@ -1,6 +1,7 @@
 """The files that a command line plainly reads or writes. What a program does out of sight is not known here."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from memtend.core.shell_syntax import joined
 _READERS = {
     **dict.fromkeys(("cat", "bat", "less", "more", "nl", "tac", "wc", "diff", "git diff", "git blame"), ""),
     **dict.fromkeys(("head", "tail"), "-n -c"),
+    **dict.fromkeys(("Get-Content", "get-content", "gc", "type"), "-TotalCount -Head -Tail -Encoding"),
 }
 # Their first operand is a pattern or a script, unless an option gave that.
 _FILTERS = {
@@ -51,7 +53,7 @@ def files(line: str, folder: str = "", root: str = "") -> Files:
 
 def uses(run: Run, root: str = "") -> Iterator[Use]:
     for use in (*_redirected(run), *_named(run)):
-        path = joined(run.command.folder, use.path)
+        path = joined(run.command.folder, re.sub(r"^\$(?:PWD|\{PWD\})/+", "", use.path))
         if root and not path.startswith(("~", "$")):
             path = joined(root, path).removeprefix(f"{root.rstrip('/')}/")
         if use.path not in ("", "-", "{}") and path not in (".", "..") and not path.startswith(("/", "~", "$", "../")):
@@ -77,6 +79,9 @@ def _named(run: Run) -> list[Use]:
         program, arguments = f"git {arguments[0]}", arguments[1:]
     if program == "dd":
         return [Use("write", word[3:]) for word in arguments if word.startswith("of=")]
+    if program == "git show":  # in REVISION:PATH, the path starts at the root unless it starts with a dot
+        paths = (word.partition(":")[2] for word in arguments if not word.startswith("-"))
+        return [Use("read", path) for path in paths if path.startswith("./") or run.command.folder in ("", ".")]
     if program not in _OPTIONS:
         return []
     options, operands = _split(arguments, _OPTIONS[program].split())

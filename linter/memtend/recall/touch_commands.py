@@ -1,6 +1,7 @@
 """What a shell command touches: the files that it reads or edits, and whether a lesson is about it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -22,8 +23,11 @@ class Invocation(NamedTuple):
 
 def files_of(root: str, command: str, cwd: str = "") -> list[str]:
     """The files that a line run in `cwd` writes or reads with plain tools, as paths from the root."""
-    found = shell_files.files(command[:_LONGEST_COMMAND], _folder(root, cwd), root.replace(os.sep, "/"))
-    read = [path for word in found.read[:MOST_FILES] for path in _existing(root, word)]
+    # Within a word, a backslash is PowerShell's separator far more often than an escape.
+    line = re.sub(r"(?<=[\w.])\\(?=[\w.])", "/", command[:_LONGEST_COMMAND])
+    found = shell_files.files(line, _folder(root, cwd), root.replace(os.sep, "/"))
+    words = [each for word in found.read[:MOST_FILES] for each in _spelt_out(word)]
+    read = [path for word in words[:MOST_FILES] for path in _existing(root, word)]
     return from_root(root, [*found.written, *read][:MOST_FILES])
 
 
@@ -83,6 +87,15 @@ def _relative(root: str, location: str) -> str | None:
         if os.path.join(full, "").startswith(top):
             return full[len(top) :].replace(os.sep, "/")
     return None
+
+
+def _spelt_out(word: str) -> list[str]:
+    """`src/{a,b}.py` is two paths."""
+    if "{" not in word:
+        return [word]
+    from memtend.core import globs  # few commands need it
+
+    return sorted(globs.alternatives(word))
 
 
 def _existing(root: str, path: str) -> list[str]:
