@@ -43,6 +43,9 @@ _CORRECTING = pattern(
     r"|\b(?:that's|that is|this is) not how we\b"
     rf"|{_LEAD}(?:you keep (?!\w*thing)\w+ing\b|we (?:don't|do not|never) use\b|we [^,]++, not\b)"
     r"|^(?:no|nope|wrong)[,:] (?:we (?!can|could|need|have|should|are|were|will)\w+ |use [^,]++, not\b)"
+    r"|^(?:(?:no|nope),? )?(?:that's|that is) (?:wrong|incorrect|not right)\b"
+    r"|^(?:no|nope|wrong)[,:] (?:(?:don't|do not) use\b|use .*\binstead\b)"
+    rf"|{_LEAD}(?:(?:don't|do not) do (?:that|this) again\b|stop doing (?:that|this)\b)"
 )
 _ONLY_NOW = pattern(r"\b(?:for now|this time|right now|(?:in|for) this (?:session|chat|conversation|task|pr))\b")
 
