@@ -26,4 +26,4 @@ def read(folder: Folder) -> Found:
     yield from claims.dependencies(file, direct)
     if linter := folder.file(".golangci.yml", ".golangci.yaml", ".golangci.toml"):
         yield Task(LINT, "golangci-lint run", linter.exists())
-    yield from claims.built_in("Go", file, test="go test ./...", build="go build ./...")
+    yield from claims.built_in("Go", file, test="go test ./...", lint="go vet ./...", build="go build ./...")

@@ -35,7 +35,9 @@ def read(folder: Folder) -> Found:
     # A hash may follow the version.
     if manager := text_at(document, "packageManager").partition("+")[0]:
         yield Claim(MANAGER, f"`{file.path}` names the package manager `{manager}`.", [file.uses(manager)])
-    yield from claims.locked(folder, _LOCKS)
+    # Beside a manager that is named, another's lock file is a leftover.
+    named = {lock: name for lock, name in _LOCKS.items() if name.lower() == manager.partition("@")[0]}
+    yield from claims.locked(folder, named or _LOCKS)
     key = "workspaces.packages" if isinstance(at(document, "workspaces"), dict) else "workspaces"
     yield from claims.members(file, names_at(document, key))
     for table, say in (("dependencies", claims.dependencies), ("devDependencies", claims.dev_dependencies)):
