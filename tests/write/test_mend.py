@@ -111,6 +111,13 @@ def test_list_filters(shop):
     assert memtend.open_memory(shop.path).list() == shop.ok("list", "--json").json
 
 
+def test_list_for_a_file_says_that_the_archive_has_more(repo):
+    repo.write({CONTINUITY: continuity(fact("old-style", "Pages are reST.", scope="docs/**"))})
+    assert "--archived" not in repo.ok("list", "--for", "docs/a.rst").out
+    repo.ok("archive", "old-style")
+    assert "--archived lists 1 more fact" in repo.ok("list", "--for", "docs/a.rst").out
+
+
 def test_list_shows_no_secret(repo):
     repo.write({CONTINUITY: continuity(fact("a-b", f"Use {fake_token()}.", forbid_text=fake_token(2)))})
     assert "ghp_" not in repo.ok("list").out + repo.ok("list", "--json").out

@@ -4,6 +4,7 @@ import click
 
 from memtend.cli.common import example, json_option, open_workspace, root_option, say, say_json, warn
 from memtend.core import footer
+from memtend.core.text import count
 from memtend.report import listing
 from memtend.secrets.screening import unreadable
 
@@ -22,7 +23,12 @@ def list_command(
     with open_workspace(root) as workspace:
         found = listing.list_facts(workspace, kind, tier, archived, path)
         warn(unreadable(workspace.memory))
+        # The hooks deliver these too, so a list without them would mislead.
+        hides_archive = path is not None and not (archived or tier or as_json)
+        faded = listing.list_facts(workspace, kind, None, True, path)["facts"] if hides_archive else []
     if as_json:
         say_json(found)
     else:
         say(listing.as_text(found["facts"]))
+    if faded:
+        say(f"\n--archived lists {count(len(faded), 'more fact')} about it")
