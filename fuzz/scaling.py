@@ -17,6 +17,8 @@ from targets import TARGETS
 from targets.inputs import Target
 
 LENGTH = 8_000
+# Targets choose a file or a command by the input's length, and this many repeats keep the choice.
+CYCLE = 360
 SECONDS_PER_TARGET = 15
 LONGEST_RUN = 3
 # A shorter time than this says more about the machine than about the code.
@@ -38,13 +40,14 @@ def pieces(target: Target) -> Iterator[tuple[bytes, bytes, bytes]]:
         yield seed[:start], seed[start:end], seed[end:]
 
 
-def seconds(check: Callable[[bytes], None], cut: tuple[bytes, bytes, bytes], length: int) -> float:
+def seconds(check: Callable[[bytes], None], cut: tuple[bytes, bytes, bytes], times: int) -> float:
     before, piece, after = cut
+    repeats = max(1, LENGTH // len(piece) // CYCLE) * CYCLE * times
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, LONGEST_RUN)
     try:
         with suppress(TooSlow):
-            check(before + piece * (length // len(piece)) + after)
+            check(before + piece * repeats + after)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
     return time.process_time() - started
@@ -55,10 +58,10 @@ def slow_inputs(target: Target) -> Iterator[str]:
     for cut in pieces(target):
         if time.process_time() > deadline:
             return
-        long = seconds(target.check, cut, 4 * LENGTH)
+        long = seconds(target.check, cut, 4)
         if long < NOISE:
             continue
-        short = seconds(target.check, cut, LENGTH)
+        short = seconds(target.check, cut, 1)
         if long >= 8 * short or short >= LONGEST_RUN:
             yield f"{cut[1]!r} repeated after {cut[0][-40:]!r}: {short:.2f} s, then {long:.2f} s"
 
