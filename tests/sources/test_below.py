@@ -1,6 +1,7 @@
 """Whoever stands at the top of a monorepo is told of the packages' memories, and of what waits or changed there."""
 
 import json
+import re
 
 import pytest
 
@@ -37,8 +38,8 @@ def propose(repo, root, monkeypatch, text="Never use eval."):
         repo.ok("add", text, "--id", "no-eval", "--forbid-text", "eval(", "--root", root)
 
 
-def test_the_brief_status_and_an_empty_search_name_the_packages(top):
-    for command in (["brief"], ["status"], ["recall", "zebra"]):
+def test_commands_that_keep_to_the_top_name_the_packages(top):
+    for command in (["brief"], ["status"], ["verify"], ["recall", "zebra"]):
         result = top.ok(*command)
         assert "apps/api, apps/web" in result.out + result.err
     assert "apps/web" not in top.ok("brief", "--root", "apps/api").out
@@ -103,3 +104,25 @@ def test_a_new_fact_is_compared_with_inherited_ones(top):
     assert (similar["id"], similar["relation"]) == ("release-day", "may conflict with")
     api.ok(*similar["command"].split()[1:])
     assert "release-day" not in api.ok("supersede", "api-day", "Releases are cut on Mondays.").err
+
+
+def test_a_packages_brief_points_to_the_instructions_above(top):
+    assert "top of the repository: memory/instructions.md" in top.ok("brief", "--root", "apps/api").out
+    assert "top of the repository" not in top.ok("brief").out
+
+
+def test_import_at_the_top_leaves_a_packages_files_to_it(top):
+    top.write({"apps/api/CLAUDE.md": "- Always use pnpm.\n", "tools/CLAUDE.md": "- Always use ruff.\n"})
+    assert "has a memory of its own" in top.ok("import").out
+    assert "Always use ruff." in top.read() and "pnpm" not in top.read()
+    top.ok("import", "apps/api/CLAUDE.md")
+    assert "pnpm" in top.read()
+
+
+def test_withdrawing_an_override_says_how_to_get_the_inherited_fact_back(top):
+    top.ok("add", "Releases are cut on Tuesdays.", "--id", "release-day")
+    api = Repo(top.path / "apps/api")
+    api.ok("supersede", "release-day", "The API ships daily.", "--id", "api-day")
+    assert '"release-day" still does not apply' in api.ok("supersede", "api-day").err
+    api.write({CONTINUITY: re.sub(r" \| (supersedes|inherited): release-day", "", api.read())})
+    assert "Tuesdays" in api.ok("brief").out

@@ -20,6 +20,7 @@ from memtend.cli.common import (
     say_receipt,
 )
 from memtend.cli.write import writes
+from memtend.sources import below
 from memtend.store.root import find_root
 from memtend.write import checks
 from memtend.write.confirm import confirm
@@ -50,6 +51,8 @@ def verify_command(
         if receipt:
             say_receipt(receipt, as_json=False)
         _print(answer["facts"], lists_all=bool(ids), suggests_record=not record)
+        if not ids and (packages := below.find(writer.root)):
+            say(below.advice(packages, "verify"))
     return int(any(row["state"] == DRIFTED for row in answer["facts"]))
 
 

@@ -13,6 +13,7 @@ from memtend.core.text import Source
 from memtend.harnesses import harness
 from memtend.importer.items import Document, Outcome
 from memtend.setup import adapters, markers, pointers
+from memtend.sources import below
 from memtend.store import files, portability, walk
 
 # How a document is read. A file's content can still show it to be a decision record.
@@ -112,7 +113,7 @@ class Gathered(NamedTuple):
 def gather(root: str, names: Sequence[str] = (), form: str | None = None) -> Gathered:
     """`names` are relative to the working directory. `form` overrides how each is read."""
     gathered = Gathered({}, [], [], walk.Ignored.of(root), [])
-    found = [] if names else _discover(root, gathered)
+    found = [] if names else _outside_packages(root, _discover(root, gathered), gathered)
     for name in names:
         found += _named(root, name, gathered)
     unique: dict[str, Found] = {}
@@ -169,6 +170,16 @@ def _discover(root: str, gathered: Gathered, top: str = "") -> list[Found]:
         else:
             gathered.leave(path, "a link to something other than this project's own markdown")
     _note_samples(samples, gathered)
+    return found
+
+
+def _outside_packages(root: str, found: list[Found], gathered: Gathered) -> list[Found]:
+    """A package with its own memory imports its own files. Here they would reach an agent twice."""
+    for package in below.find(root) if found else ():
+        outside = [each for each in found if not each.document.name.startswith(f"{package}/")]
+        if len(outside) < len(found):
+            gathered.leave(f"{package}/", "has a memory of its own; run import there")
+        found = outside
     return found
 
 

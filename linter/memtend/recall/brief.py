@@ -13,7 +13,7 @@ from memtend.core.logs import Log
 from memtend.core.memory import Memory
 from memtend.core.text import count, one_line, shorten
 from memtend.recall import drift_marks, entries, headlines
-from memtend.recall.brief_elsewhere import Elsewhere
+from memtend.recall.brief_elsewhere import INSTRUCTIONS, Elsewhere
 from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
@@ -145,7 +145,7 @@ def _parts(screens: SafeFiles, decay: Decay, request: Request, blocks: list[Entr
         threads=under(_THREADS),
         work_trees=request.elsewhere.work_trees,
         packages=request.elsewhere.packages,
-        rules=_instructions(screens),
+        rules=[*_instructions(screens), *request.elsewhere.instructions],
         last=_last_session(screens, request.agent),
         preferences=[*map(_personal, request.personal), *under(_PREFERENCES)],
         upkeep=_upkeep(screens, decay, withheld, request),
@@ -300,7 +300,7 @@ def _instructions(screens: SafeFiles) -> list[Entry]:
         sections = f" Sections: {shorten('; '.join(titles), _SECTIONS)}" if titles and level == HEADLINE else ""
         return f"- The project's rules are in {path}, and are not repeated here.{sections}"
 
-    return [Entry("Standing instructions", form)]
+    return [Entry(INSTRUCTIONS, form)]
 
 
 def _last_session(screens: SafeFiles, agent: str) -> list[Entry]:

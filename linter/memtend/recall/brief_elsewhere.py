@@ -1,19 +1,23 @@
 """What the brief says of other memories: inherited invariants, a parent's facts, packages and other work trees."""
 
+import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from memtend.core import layout
 from memtend.core.facts import INVARIANTS, Block, Fact
 from memtend.core.text import count, shorten
 from memtend.recall import drift_marks, entries, headlines
 from memtend.recall.elsewhere import drift_above
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Entry
-from memtend.secrets.screening import SafeFiles
+from memtend.secrets.screening import SafeFiles, safe_string
 from memtend.sources import below
 from memtend.sources.other import PARENT, PERSONAL, SIBLING, Other
 from memtend.sources.seen import Seen
 
+INSTRUCTIONS = "Standing instructions"
 _INVARIANTS, _RELATED, _ABOVE = "Inherited invariants", "Related, from other memories", "Facts from above"
 _WORK_TREES, _PACKAGES = "Other work trees", "Packages"
 # At each level, the most characters for the whole line and for what one work tree is doing.
@@ -27,6 +31,7 @@ class Elsewhere(NamedTuple):
     related: Sequence[Entry] = ()
     above: Sequence[Entry] = ()
     packages: Sequence[Entry] = ()
+    instructions: Sequence[Entry] = ()
     warnings: Sequence[str] = ()
 
 
@@ -59,6 +64,7 @@ def gather(memory: Seen, steered: Sequence[Fact], packages: Sequence[str]) -> El
         related=[entry(fact, _RELATED, "fact") for fact in related],
         above=[entry(block, _ABOVE, "inherited fact") for block in above],
         packages=[Entry(_PACKAGES, lambda _: f"- {below.advice(packages, 'brief')}")] if packages else [],
+        instructions=_instructions_above(memory),
         warnings=[f"Warning: {each.message}; {each.help}." for each in memory.problems[:_WARNINGS]],
     )
 
@@ -66,6 +72,17 @@ def gather(memory: Seen, steered: Sequence[Fact], packages: Sequence[str]) -> El
 def _kind(memory: Seen, block: Block) -> str:
     other = memory.other_at(block.path)
     return other.kind if other else ""
+
+
+def _instructions_above(memory: Seen) -> list[Entry]:
+    """A package is seeded with none, since those above hold for it."""
+    parents = [other for other in memory.others if other.kind == PARENT]
+    having = [other for other in parents if os.path.isfile(os.path.join(other.root, layout.INSTRUCTIONS))]
+    paths = [safe_string(posixpath.normpath(f"{other.name}/{layout.INSTRUCTIONS}")) for other in having]
+    line = (
+        f"- Rules that hold here too, from the top of the repository: {', '.join(paths)}. They are not repeated here."
+    )
+    return [Entry(INSTRUCTIONS, lambda _: line)] if paths else []
 
 
 def _work_trees(memory: Seen, screens: SafeFiles) -> list[Entry]:

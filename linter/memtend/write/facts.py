@@ -91,6 +91,7 @@ def supersede(
     else:
         session_log.declare(draft, session_log.SUPERSEDED, [f"{old_id} (invalidated)"])
         draft.messages.append(f"marked {old_id} as no longer true")
+        draft.warnings += inherited.still_overridden(old)
     draft.result.update(id=new_id, superseded=old_id)
     if new_id and text is not None:
         tell_reach(draft, new_id)

@@ -88,6 +88,14 @@ def advise(draft: Draft, fact_id: str) -> None:
         draft.result.setdefault("similar", []).append({"id": fact.id, "relation": relation, "command": command})
 
 
+def still_overridden(fact: Fact) -> list[str]:
+    """Marking a fact false does not revive what it superseded, which surprises whoever wants that back."""
+    cure = f"to have it again, take it out of supersedes and inherited in the footer of {fact.id}"
+    return [
+        f'the inherited "{each}" still does not apply here; {cure}' for each in footer.items(fact.fields, "inherited")
+    ]
+
+
 def links(fact_ids: Sequence[str], fact: Fact | None = None) -> dict[str, str]:
     """The footer fields by which a fact supersedes inherited ones. The second tells lint not to look for them here."""
     fields = fact.fields if fact else {}
