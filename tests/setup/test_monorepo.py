@@ -264,3 +264,12 @@ def test_an_upgrade_at_the_top_names_what_it_leaves_old(mono):
 
 def test_init_says_which_folder_its_paths_are_in(enabled):
     assert "Those paths are in app/." in enabled.write({"app/a": ""}).ok("init", "--root", "app").out
+
+
+def test_a_package_with_fragments_gets_the_scheduled_review_under_a_top_without(enabled):
+    policy, job = "memory/decay-policy.md", ".github/workflows/agent-memory.yml"
+    enabled.write({policy: enabled.read(policy).replace("fragments: true", "fragments: false"), "app/a": ""})
+    enabled.ok("init", "--forge", "github")
+    assert "review --all" not in enabled.read(job)
+    enabled.ok("init", "--root", "app")
+    assert "review --all" in enabled.read(job)

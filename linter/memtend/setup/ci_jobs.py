@@ -15,6 +15,7 @@ from memtend.core.text import Source
 from memtend.setup import markers, shipped
 from memtend.setup.changes import Changes
 from memtend.setup.managed import RECORD, Managed
+from memtend.sources import below
 from memtend.store import history
 
 GITLAB_ROOT = ".gitlab-ci.yml"
@@ -215,10 +216,11 @@ def _job_text(changes: Changes, name: str, source: str) -> str:
 
 
 def _has_fragments(changes: Changes) -> bool:
-    """A memory that is about to be seeded will have them."""
+    """In this memory or in a package's. A memory that is about to be seeded will have them."""
     if not (changes.exists(layout.POLICY) or changes.exists(layout.CONTINUITY)):
         return policy.SEEDED.fragments
-    return bool(policy.parse(Source(changes.peek(layout.POLICY))).values.get("fragments"))
+    paths = [layout.POLICY, *(f"{package}/{layout.POLICY}" for package in below.find(changes.root))]
+    return any(policy.parse(Source(changes.peek(path))).values.get("fragments") for path in paths)
 
 
 def _has_request_template(changes: Changes, forge: Forge) -> bool:
