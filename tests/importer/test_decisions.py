@@ -146,3 +146,13 @@ def test_each_dated_entry_of_a_log_stands_alone(repo, above):
         "Chose Kafka because\nit is deployed": "2025-03-01",
         "Chose Go since\nit is fast": "2025-03-02",
     }
+
+
+@pytest.mark.parametrize(("said", "expected"), [("Option 2 - Use Kafka", ["**Events.** Use Kafka"]), ("Option 2", [])])
+@pytest.mark.parametrize(("path", "title"), [(PATTERNS, "Events"), (LOG, "Decision 001: Events")])
+def test_a_chosen_option_is_a_fact_if_it_is_spelt_out(repo, path, title, said, expected):
+    options = "- **Options Considered**:\n  1. Use NATS\n  2. Use Kafka\n"
+    imported(
+        repo, {path: f"# Notes\n\n## {title}\n{options}- **Decision**: {said}\n- **Rationale**: It is deployed.\n"}
+    )
+    assert texts(repo) == [text + (f". See `{LOG}`." if path == LOG else "") for text in expected]

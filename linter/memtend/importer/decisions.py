@@ -34,6 +34,8 @@ _TAKEN_BACK = (
     r"(?i)(?:^|[(\[]| [—–-] )[*_]{0,2}(?:now |since |later )?(?:super[sc]e+ded\b|replaced by\b"
     r"|(?:deprecated|obsolete|reverted|reversed|rejected|withdrawn)(?: by\b| [io]n \w*\d|[*_]{0,2}(?:[)\].]|$)))"
 )
+# In "Decision: Option 3 - Use dataclasses", the number points into a list that the fact does not hold.
+_OPTION_NUMBER = r"(?i)\Aoption \w{1,2}(?::| [—–-]) +"
 # Logs of decisions are full of steps of work, and reports of them.
 _WORK = (
     r"(?i)\W*(?:(?!decided|agreed|opted|selected|adopted|switched|settled)\w+[^\We]ed|successfully|fix|implement|create"
@@ -92,7 +94,8 @@ def after_labels(text: str, names: Sequence[str]) -> Iterator[str]:
         rest = text[label.end() : label.end() + 4 * LONGEST_FACT]
         if bullet := re.match(r"( *)[-*+] ", label[0]):  # it ends with its item
             rest = re.split(rf"\n {{0,{len(bullet[1])}}}(?=\S)", rest, maxsplit=1)[0]
-        yield wording.of_block("- " + re.split(_NEXT_LABEL, rest, maxsplit=1)[0].strip("\n")).strip()
+        said = wording.of_block("- " + re.split(_NEXT_LABEL, rest, maxsplit=1)[0].strip("\n")).strip()
+        yield re.sub(_OPTION_NUMBER, "", said)
 
 
 def is_choice(text: str) -> bool:

@@ -38,6 +38,8 @@ class Entry(NamedTuple):
         text = re.sub(r"\bserves:", r"serves\\:", quoting.item_text(self.item.text))
         text = re.sub(r"(?i)\A([*_ ]*)(?=\((?:blueprint|handoff))", r"\1\\", text)
         gap = " " if "\n" not in text or re.search(r"\(ADR-\d+\)$", text) else "\n\n"
+        if gap == " " and re.match(r"[A-Za-z0-9`]", text[-1:]):
+            gap = ". "
         return f"{text}{gap}See `{self.path}`." if self.path else text
 
 
