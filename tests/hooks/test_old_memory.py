@@ -71,7 +71,7 @@ def test_a_hook_leaves_what_is_known_of_old_logs_in_the_cache(old, monkeypatch):
 
 @pytest.fixture
 def archive(old, monkeypatch):
-    """A hook has room for one of the small files, and never for the large one."""
+    """A hook has room for one of the small files, and takes the large one alone."""
     monkeypatch.setattr("memtend.store.workspace.ARCHIVE_STEP_BYTES", 200)
     monkeypatch.setattr("memtend.store.watch.is_settled", lambda status: True)
     return old.write(
@@ -90,10 +90,29 @@ def test_the_prompt_hook_answers_from_current_facts_and_catches_up_with_the_arch
     first = prompt("do otters eat crayfish, do badgers dig setts")
     assert "otter-diet" in first and "badger-sett" not in first
     assert "badger-sett" in prompt("do badgers dig setts")
-    assert prompt("do herons nest") == ""
+    assert "heron-nest" in prompt("where do herons nest")
+    assert "older archive files" not in Claude(archive).send("start", source="startup")
+
+
+def archive_of_next_hook(repo):
+    with HookWorkspace(str(repo.path)) as workspace:
+        return [fact.id for fact in workspace.memory.by_id.values() if fact.is_archived]
+
+
+def test_large_archive_files_are_taken_one_a_call_once_the_current_facts_are_cached(archive, monkeypatch):
+    monkeypatch.setattr("memtend.store.workspace.ARCHIVE_STEP_BYTES", 10)
+    assert [len(archive_of_next_hook(archive)) for _ in range(4)] == [0, 1, 2, 3]
+
+
+def test_a_large_archive_file_with_a_secret_is_not_parsed_by_every_hook(archive):
+    archive.write({"memory/archive/2025-Q1.md": fact("heron-nest", f"{fake_token()} " + "Truly. " * 40)})
+    assert ["heron-nest" in archive_of_next_hook(archive) for _ in range(4)] == [False, False, True, False]
+
+
+def test_the_brief_says_when_archive_files_wait_and_a_typed_command_catches_up(archive):
     assert "older archive files" in Claude(archive).send("start", source="startup")
     archive.ok("status")
-    assert "heron-nest" in prompt("where do herons nest")
+    assert len(archive_of_next_hook(archive)) == 3
 
 
 def test_an_archive_file_with_a_secret_keeps_no_other_waiting(archive):

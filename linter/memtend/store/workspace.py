@@ -1,13 +1,14 @@
 """Opening a repository's memory: as it is on disk, as it is staged, or as of a commit."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from memtend.core import layout, recent
 from memtend.core.memory import Memo, Memory
 from memtend.core.snapshot import Snapshot
+from memtend.secrets.screening import SECRETS
 from memtend.store import git, laying
 from memtend.store.cache import Cache, fingerprint
 from memtend.store.work_tree import WorkTree
@@ -140,21 +141,35 @@ class HookWorkspace(RecentWorkspace):
         newest_first = [file for file in reversed(memory.paths) if layout.is_page(file, layout.ARCHIVE)]
         waiting = [path for path in newest_first if memory.digest(path) and not memory.is_parsed(path)]
         # A file that holds a secret is parsed on every run, and must not keep the others waiting.
-        seen_before = {path for path in waiting if memory.digest(path) in memory.memo.results}
-        room, later = ARCHIVE_STEP_BYTES, []
-        for path in sorted(waiting, key=seen_before.__contains__):
-            size = len(memory.snapshot.read(path))
-            if size <= room:
-                room -= size
-            else:
-                later.append(path)
-                self.is_catching_up |= size <= ARCHIVE_STEP_BYTES and path not in seen_before
+        new = [path for path in waiting if not _known_of(memory, path).get(SECRETS)]
+        sizes = {path: len(memory.snapshot.read(path)) for path in dict.fromkeys([*new, *waiting])}
+        later = _past_one_step(sizes)
+        # A file larger than a step is taken alone, by a hook that has nothing else to parse.
+        is_warm = _known_of(memory, layout.CONTINUITY) or not memory.has(layout.CONTINUITY)
+        if new and is_warm and set(new) <= set(later):
+            later.remove(new[0])
+        self.is_catching_up |= not set(new).isdisjoint(later)
         return memory.without(later)
 
     def _save(self, cache: Cache) -> None:
         super()._save(cache)
         if cache.is_unwritable:  # the next hook will get no further
             self.is_catching_up = False
+
+
+def _known_of(memory: Memory, path: str) -> Mapping[str, object]:
+    return memory.memo.results.get(memory.digest(path), {})
+
+
+def _past_one_step(sizes: dict[str, int]) -> list[str]:
+    """The paths for which one step has no room, when they are taken in order."""
+    room, later = ARCHIVE_STEP_BYTES, []
+    for path, size in sizes.items():
+        if size <= room:
+            room -= size
+        else:
+            later.append(path)
+    return later
 
 
 def cited(memory: Memory) -> set[str]:
