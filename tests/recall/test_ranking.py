@@ -3,6 +3,7 @@
 from memtend.core.decay import Decay
 from memtend.recall import query
 from memtend.recall.relevant import for_prompt
+from memtend.recall.index import SearchIndex
 from memtend.recall.search import search
 from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of
@@ -24,7 +25,8 @@ def memory(facts, files=None):
 
 def ranked(words, facts, files=None, kinds=("facts",)):
     held = memory(facts, files)
-    hits = search(SafeFiles(held), Decay(held), None, query.parse(words), kinds, 10)
+    with SearchIndex(None, held) as index:
+        hits = search(SafeFiles(held), Decay(held), index, query.parse(words), kinds, 10)
     return [hit.fact.id if hit.fact else hit.kind for hit in hits]
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from memtend.core.decay import Decay
 from memtend.recall import query
+from memtend.recall.index import SearchIndex
 from memtend.recall.passages import KINDS
 from memtend.recall.search import search
 from memtend.secrets.screening import SafeFiles
@@ -83,7 +84,8 @@ def test_no_match_gives_no_results(repo, words):
 @given(st.text() | st.text("\"'*^:()-+{}, ²\0aAND用\u0e31"))
 def test_no_query_is_an_error(text):
     memory = memory_of(WORDY)
-    assert len(search(SafeFiles(memory), Decay(memory), None, query.parse(text), KINDS, 3)) <= 3
+    with SearchIndex(None, memory) as index:
+        assert len(search(SafeFiles(memory), Decay(memory), index, query.parse(text), KINDS, 3)) <= 3
 
 
 @pytest.mark.parametrize(

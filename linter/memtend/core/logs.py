@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.core import layout, markdown
@@ -133,6 +134,7 @@ def is_compound(word: str) -> bool:
     return "-" in word or "." in word or "_" in word
 
 
+@lru_cache(maxsize=1)  # a log is parsed, and then indexed
 def visible(text: str) -> str:
     """The text with fenced examples blanked."""
     return markdown.blanked(text, markdown.fences(text))

@@ -15,6 +15,8 @@ _TABLE_RULE = pattern(r"^[ \t]*+\|[-|: ]++$", re.MULTILINE)
 # Code, in which a star is a star; then emphasis.
 _EMPHASIS = pattern(r"(`[^`]*+`)|(?<![\w*/.])\*(?=[\w(`\"])([^*]{1,1000}+)(?<![\s/])\*(?![\w*])")
 _ANY_ENTRY = pattern(r"(?<=\S)(\s++)(Update|Blocked|Closed|Dropped)\s++(\d{4}-\d\d-\d\d):\s++")
+# Far quicker to look for than a whole entry.
+_ENTRY_DATE = pattern(r"-\d\d:\s")
 # What follows a fact's own words: its goals, or a dated entry.
 _APPENDIX = pattern(r"(?<=.)(?:→\s+serves:|\n[ \t]*+[A-Z]\w+ \d{4}-\d\d-\d\d: )")
 _LINK = pattern(r"\[([^\[\]]+)\]\([^()\s]*\)")
@@ -60,7 +62,7 @@ def with_entries_apart(text: str, created: str) -> str:
     Inside a line, words count as an entry only if wrapping could have put one there: before any entry that opens a
     paragraph, and with a date on which the thread existed.
     """
-    if not _ANY_ENTRY().search(text):
+    if not (_ENTRY_DATE().search(text) and _ANY_ENTRY().search(text)):
         return text
     blocks, inline = escapes.code_spans(text)
     code = sorted(blocks + inline)

@@ -8,7 +8,9 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Self
 
+from memtend.core import layout
 from memtend.core.memory import Memory
 from memtend.recall.passages import LOGS, Passage, passages, role_of
 from memtend.recall.query import Attempt
@@ -22,7 +24,7 @@ _LATEST_LOGS = 500
 
 
 class SearchIndex:
-    """`paths` gives the path of each key in a match. Without a `root`, nothing is kept on disk. Close it after use."""
+    """`paths` gives the path of each key in a match. Without a `root`, nothing is kept on disk. Use it in `with`."""
 
     def __init__(self, root: str | None, memory: Memory) -> None:
         self._memory = memory
@@ -30,7 +32,10 @@ class SearchIndex:
         self._volumes = _volumes(root, memory, self.paths)
         self._catch_up(may_fork=root is not None)
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         for volume in self._volumes:
             volume.close()
 
@@ -81,7 +86,6 @@ class SearchIndex:
             results = memory.memo.results.setdefault(memory.digest(path), {})
             known = set(results)
             yield from self._passages(key)
-            memory.fault(path)
             learned.extend((path, kind, value) for kind, value in results.items() if kind not in known)
 
         volume.open()
@@ -90,7 +94,12 @@ class SearchIndex:
         return learned
 
     def _passages(self, key: str) -> Iterator[Passage]:
-        return passages(self._memory, self.paths[key])
+        """While a file is in hand it is parsed for the rest of the search too, which spares reading it again."""
+        path = self.paths[key]
+        self._memory.fault(path)
+        if layout.is_log(path):
+            self._memory.log(path)
+        return passages(self._memory, path)
 
 
 def _paths_by_key(memory: Memory) -> dict[str, str]:

@@ -15,7 +15,8 @@ WORD = re.compile(r"[^\W_]+")
 # Thai, Lao, Myanmar and Khmer have no spaces either.
 _UNSPACED = f"{UNSPACED}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-_HUMPED = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+# As in "parseHeader" and "HTTPHeader". It opens with the capital, since `re` skips quickly to that.
+_HUMPED = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|[A-Z][a-z]{2})")
 # Letters with a stroke, and ligatures, which Unicode does not take apart.
 _FOLDED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _MARKED = f"[\u0300-\u036f{''.join(_FOLDED)}]"

@@ -1,7 +1,6 @@
 """One ranked list over facts, threads, the archive, logs, skills and notes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing
 from heapq import merge, nlargest
 from types import MappingProxyType
 from typing import NamedTuple
@@ -61,7 +60,7 @@ class _Prose(NamedTuple):
 def search(
     screens: SafeFiles,
     decay: Decay,
-    cache_root: str | None,
+    index: SearchIndex,
     query: Query,
     kinds: Collection[str],
     limit: int,
@@ -71,24 +70,21 @@ def search(
     memory, (closeness, drifted) = screens.memory, signals or Signals()
     left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
     kinds = kinds or KINDS
-    with closing(SearchIndex(cache_root, memory)) as index:
-        texts = _fact_texts(memory, index) if FACTS in kinds else {}
-        words = ranking.match_words(Attempt([]), {})
-        prose: list[_Prose] = []
-        for attempt in query.attempts:
-            prose = _matching_prose(index, attempt, left_out)
-            words = ranking.match_words(attempt, texts)
-            if words.facts or any(each.match.kind in kinds for each in prose):
-                break
-        logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
-        holding = {fact for fact in memory.current if fact.id not in drifted}
-        facts = ranking.rank(words, closeness, holding, ranking.History(decay, logs, len(query.words)))
-        facts = nearer_first(memory, facts, limit)
-        fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
-        prose_hits = _prose_hits(
-            screens, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts)
-        )
-        hits = _distinct(merge(fact_hits, prose_hits, key=lambda hit: -hit.score), max(limit, _LEAST_SORTED))
+    texts = _fact_texts(memory, index) if FACTS in kinds else {}
+    words = ranking.match_words(Attempt([]), {})
+    prose: list[_Prose] = []
+    for attempt in query.attempts:
+        prose = _matching_prose(index, attempt, left_out)
+        words = ranking.match_words(attempt, texts)
+        if words.facts or any(each.match.kind in kinds for each in prose):
+            break
+    logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
+    holding = {fact for fact in memory.current if fact.id not in drifted}
+    facts = ranking.rank(words, closeness, holding, ranking.History(decay, logs, len(query.words)))
+    facts = nearer_first(memory, facts, limit)
+    fact_hits = _fact_hits(screens, facts, _named(memory, query, kinds))
+    prose_hits = _prose_hits(screens, _behind_facts([each for each in prose if each.match.kind in kinds], words, facts))
+    hits = _distinct(merge(fact_hits, prose_hits, key=lambda hit: -hit.score), max(limit, _LEAST_SORTED))
     return _drifted_last(hits, drifted)[:limit]
 
 

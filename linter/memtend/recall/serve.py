@@ -78,10 +78,11 @@ def _brief(
     foreign: list[Fact] = []
     if task.strip():
         from memtend.recall import search
+        from memtend.recall.index import SearchIndex
 
-        hits = search.search(
-            SafeFiles(whole), Decay(whole), _cache_root(workspace), parse(task), ["facts"], _CANDIDATES
-        )
+        asked = parse(task)
+        with SearchIndex(_cache_root(workspace), whole) as index:
+            hits = search.search(SafeFiles(whole), Decay(whole), index, asked, ["facts"], _CANDIDATES)
         good = search.for_task(whole, hits)
         steered += [fact for fact in good if not whole.other_at(fact.path)][:_STEERED]
         foreign = [fact for fact in good[:_STEERED] if whole.other_at(fact.path)]
@@ -103,6 +104,7 @@ def recall(
     """
     from memtend.core.decay import Decay
     from memtend.recall import results, search
+    from memtend.recall.index import SearchIndex
     from memtend.recall.passages import FACTS, KINDS
 
     if not query.strip() and path is None:
@@ -114,11 +116,13 @@ def recall(
     if path is not None:
         return _about(workspace, path, query, kinds, limit)
     memory = seen(workspace)
-    asked, screens, decay = parse(query), SafeFiles(memory), Decay(memory)
-    cache_root, drift = _cache_root(workspace), drift_of(workspace)
-    by_meaning = FACTS in (kinds or KINDS) and not asked.is_literal
-    closeness = semantic.closeness(cache_root, screens, query, semantic.IN_A_SEARCH) if by_meaning else {}
-    hits = search.search(screens, decay, cache_root, asked, kinds, limit, search.Signals(closeness, drift))
+    asked, screens, cache_root = parse(query), SafeFiles(memory), _cache_root(workspace)
+    # The index comes first: a new one parses every file, on several cores, and the rest then finds that done.
+    with SearchIndex(cache_root, memory) as index:
+        decay, drift = Decay(memory), drift_of(workspace)
+        by_meaning = FACTS in (kinds or KINDS) and not asked.is_literal
+        closeness = semantic.closeness(cache_root, screens, query, semantic.IN_A_SEARCH) if by_meaning else {}
+        hits = search.search(screens, decay, index, asked, kinds, limit, search.Signals(closeness, drift))
     return results.describe(workspace.root, screens, decay, hits, asked.words, _gone(workspace, screens), drift)
 
 

@@ -133,10 +133,10 @@ class Volume:
         if not (self._locations and hasattr(self._db, "serialize")):  # SQLite has it from 3.36
             return
         image = self._db.serialize()
-        image += crc32(image, self._seed).to_bytes(_CHECKSUM_BYTES)
+        checksum = crc32(image, self._seed).to_bytes(_CHECKSUM_BYTES)
         for location in self._locations:
             with suppress(OSError):
-                cache_room.save(location, image)
+                cache_room.save(location, [image, checksum])
         if saved := self._load(self._locations[0]):
             db, keys = saved
             if keys == self._keys:  # else another run has just replaced it

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class _Folder(NamedTuple):
     files: list[str]
 
 
-def save(location: str, data: bytes) -> None:
+def save(location: str, data: bytes | Iterable[bytes]) -> None:
     """Replace a file in one of the cache's folders. Raises `OSError`."""
     folder, is_new = os.path.dirname(location), not os.path.exists(location)
     os.makedirs(folder, mode=0o700, exist_ok=True)
