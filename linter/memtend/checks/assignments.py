@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from memtend.checks.definitions import ASSIGNED, CONTEXT
+from memtend.checks.definitions import ASSIGNED, CONTEXT, ENUM
 
 if TYPE_CHECKING:
     from memtend.checks.lexing import Lexed
@@ -14,7 +14,9 @@ _GO_ASSIGNED = re.compile(r"[ \t]++[\w.*\[\]]++[ \t]*+=(?!=)")
 _KEYED = re.compile(r"[ \t]*+(?::(?!:)|=>)")
 _AFTER_QUOTED_KEY = re.compile(r"[\"']\s*+(?:\]\s*+=(?!=)|:|=>)")
 # A call whose second argument is the value of its first: `define("PORT", 80)` or `getenv("PORT", 80)`.
-_WITH_DEFAULT = re.compile(r"(?i)(?:define|env|get|fetch|property|default)\w*+\(\s*+[\"']$")
+_WITH_DEFAULT = re.compile(r"(?i)(?:define|env|get|fetch|property|default|flags?(?:\(\))?\.)\w*+\(\s*+[\"']$")
+# The rest of `add_argument("--port", type=int, default=80)`.
+_TO_DEFAULT = re.compile(r"""["'](?:[^()]|\([^()]*+\))*?\bdefault\s*+[=:]""")
 _CONTINUED = re.compile(r"\s*+(?:[.+?|]|&&|\* )")
 _ENDS = {"bash": r"[\s;)}]", "docker": r"\s", "xml": r"[<>\s]"}
 # Languages in which only a backslash or a bracket continues a line.
@@ -35,11 +37,18 @@ def _link(source: "Lexed", start: int, end: int) -> re.Match[str] | None:
     if _WITH_DEFAULT.search(before):
         return re.match(r"[\"']\s*,", tail)
     if source.in_string(start):
-        return _AFTER_QUOTED_KEY.match(tail) if before.endswith(('"', "'")) else None
+        after = _TO_DEFAULT if source.code.startswith("--", start) else _AFTER_QUOTED_KEY
+        return after.match(tail) if before.endswith(('"', "'")) else None
     if re.fullmatch(r"\s*(?:#\s*define|ENV)\s+", source.head(start)):
         return re.match(r"[ \t]+|=", tail)
     if source.language == "xml":
         return None if before.endswith("/") else re.match(r"[>=]", tail)
+    if (
+        tail.startswith("(")
+        and ENUM.search(source.opening(start))
+        and source.head(start).rpartition(",")[2].strip() == ""
+    ):
+        return re.match("", tail)  # the arguments of `FREE(3)`
     return ASSIGNED.match(source.tail(end)) or _own_link(source.language, source.head(start), tail)
 
 
@@ -50,7 +59,11 @@ def _own_link(language: str, head: str, tail: str) -> re.Match[str] | None:
     if language == "cpp" and "const" in head and tail.startswith("{"):
         return re.match(r"\{", tail)
     opens_entry = not re.split(r"[,(\[]", head)[-1].strip(" \t:")
-    return _KEYED.match(tail) if opens_entry or language == "csharp" else None
+    return (
+        _KEYED.match(tail)
+        if opens_entry or language == "csharp" or (language == "ruby" and tail.startswith((": ", " =>")))
+        else None
+    )
 
 
 def _expression(source: "Lexed", start: int) -> str:

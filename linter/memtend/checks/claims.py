@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks import versions
@@ -14,20 +15,31 @@ _REACH = 14
 
 _NAME = r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::|#|->|\\)\$?[^\W\d][\w-]*)*"
 _KEYWORDS = r"(?:(?:export|const|let|var|val|static|final|pub|async|def|class|fn|func|function|new|\#define) )*"
-_CODE_NAME = re.compile(rf"{_KEYWORDS}[@$:.#\\]?({_NAME})[?!]?(?:<.*>)?(\(.*\))?")
+_CODE_NAME = re.compile(rf"{_KEYWORDS}(?:[@$:.#\\]|<(?=[A-Z])|\$\{{)?({_NAME})[?!]?(?:<.*>| ?/?>|\}})?(\(.*\))?;?")
 _CODE_ASSIGNMENT = re.compile(
     rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?"
     r"(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
 )
 _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
 _ELEMENT = re.compile(r"<([\w.-]+)>([^<>]+)</\1>")
-_TASK = re.compile(r"(make|npm run|pnpm run|yarn run) ([a-z][\w:-]*)(?: .*)?")
+_TASK = re.compile(r"(make|npm run|(?:pnpm|yarn|bun)(?: run)?|npm(?= test| start)) ([a-z][\w:-]*)(?: .*)?")
 _PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
 # `retry_count`, `retryCount`, `RetryCount`, `HTTPServer` or `--retry`: no word of prose looks like that.
 _SHAPED = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
 _LINKS = {"is", "are", "=", ":", "of", "to", "at", "equals", "be", "stays", "remains", "defaults", "default", "set"}
 _FILLERS = {"now", "currently", "still", "always", "exactly", "must", "should", "capped", "pinned", "fixed", "limited"}
 _BEFORE_VERSION = _LINKS | _FILLERS | {"version", "on", "(", ">", "least", "locked", "held"}
+# After one of these, `name=value` is something to type, and need not be what the code has.
+_INSTRUCTIONS = {"pass", "passing", "set", "setting", "use", "with", "export", "add", "run"}
+# After one of these, a name is a value or a place, and the sentence is still about the name before it.
+_NOT_A_SUBJECT = {"=", "is", "to", "at", "of", "in", "for", "on"}
+_RELIES_ON = {"use", "uses", "using", "with", "by", "on", "via", "through"}
+_UNIT_ENDINGS = {
+    "ms": ["ms"],
+    "seconds": ["seconds", "secs", "ms"],
+    "s": ["seconds", "secs", "ms"],
+    "mb": ["mb", "bytes"],
+}
 _HISTORY = {"in", "since", "before", "after", "until"}
 _REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:[@: ]|[=>~]=)(.+)")
 _BOUND = re.compile(
@@ -37,13 +49,17 @@ _BOUND = re.compile(
 
 
 class Mention(NamedTuple):
-    """A name. `near` is the pieces that may state its value, and `linked` the one that plainly does."""
+    """A name. `near` is the pieces that may state its value, and `linked` the one that plainly does.
+
+    `possessor` is "Stripe" in "Stripe's `PAGE_SIZE`".
+    """
 
     name: str
     is_marked: bool
     is_call: bool = False
     near: tuple[Piece, ...] = ()
     linked: Piece | None = None
+    possessor: str = ""
 
     @property
     def is_shaped(self) -> bool:
@@ -86,7 +102,8 @@ def dependencies(statement: Statement) -> Iterator[tuple[str, str]]:
     """Names with a version: "React 18", "Okio is at 2.4.3" or `click>=8.1`. "Fixed in Go 1.12" is history."""
     pieces = statement.pieces
     for position, piece in enumerate(pieces):
-        if position and pieces[position - 1].word in _HISTORY:
+        before = [each.word for each in pieces[max(0, position - 2) : position] if each.word != "the"]
+        if _HISTORY.intersection(before[-1:]) and before[-2:] != ["lives", "in"] and before[-2:] != ["written", "in"]:
             continue
         if joined := _REQUIREMENT.fullmatch(piece.text):
             name, text = joined.groups()
@@ -95,16 +112,25 @@ def dependencies(statement: Statement) -> Iterator[tuple[str, str]]:
             name, text = piece.text, next((each.text for each in following if each.word not in _BEFORE_VERSION), "")
         version = versions.stated(text)
         # A lone number after a plain word is seldom a version.
-        is_likely = "." in version or piece.kind == CODE or not name.islower()
+        is_likely = text != version or "." in version or piece.kind == CODE or not name.islower() or "use" in before
         is_name = re.fullmatch(r"@?[A-Za-z][\w./-]+", name) and name.lower() not in _BEFORE_VERSION | STOP_WORDS
         if version and is_likely and is_name:
             yield re.sub(r"(?i)(?<=^node)\.?js$", "", name), version
 
 
+def libraries(statement: Statement) -> Iterator[str]:
+    """What may be a dependency with no version given: "forms are validated with Zod"."""
+    for previous, piece in pairwise(statement.pieces):
+        is_name = piece.kind == CODE or (piece.kind == WORD and not piece.text.islower())
+        if is_name and previous.word in _RELIES_ON and re.fullmatch(r"@?[A-Za-z][\w./-]{2,}", piece.text):
+            yield piece.text
+
+
 def _paths(pieces: list[Piece]) -> list[str]:
     found = []
-    for piece in pieces:
-        match = _PATH.fullmatch(piece.text)
+    # A span of code may be a command that names files.
+    for text in (text for piece in pieces for text in (piece.text, *piece.text.split())):
+        match = _PATH.fullmatch(text)
         if match and re.search(r"[/.]|file$", match[1]):
             found.append(match[1])
     return list(dict.fromkeys(found))
@@ -123,14 +149,27 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
     named = {position: mention for position, piece in enumerate(sentence) if (mention := _mention(piece))}
     # A backticked word may be a value as well as a name, so only a name that is shaped like one ends another's reach.
     stops = {position for position, mention in named.items() if mention.is_shaped or mention.linked}
-    stops -= {position for position in stops if position and sentence[position - 1].word in ("=", "is", "to", "at")}
+    stops -= {position for position in stops if position and sentence[position - 1].word in _NOT_A_SUBJECT}
     for position, mention in named.items():
-        if not sentence[position].is_asserted:
-            continue
-        if mention.linked:
-            yield mention
-        elif sentence[position].kind != QUOTED or _linked(sentence, position):
-            yield mention._replace(near=_near(sentence, position, stops), linked=_linked(sentence, position))
+        if sentence[position].is_asserted:
+            yield from _in_place(mention._replace(possessor=_possessor(sentence, position)), sentence, position, stops)
+    for piece in sentence:
+        if piece.is_asserted and piece.kind == CODE and re.match(r"(?:\w+ )?[\w./-]*[./]\w+ ", piece.text):
+            yield from (Mention(flag, True) for flag in re.findall(r"(?<= )--\w[\w-]+", piece.text))
+
+
+def _in_place(mention: Mention, sentence: list[Piece], position: int, stops: set[int]) -> Iterator[Mention]:
+    is_instruction = position > 0 and sentence[position - 1].word in _INSTRUCTIONS
+    if mention.linked:
+        yield mention._replace(linked=None) if is_instruction and mention.is_shaped else mention
+    elif (linked := _linked(sentence, position)) or sentence[position].kind != QUOTED:
+        is_binding = not (is_instruction and mention.is_shaped)
+        yield mention._replace(near=_near(sentence, position, stops), linked=linked if is_binding else None)
+
+
+def _possessor(sentence: list[Piece], position: int) -> str:
+    owners = [piece.text for piece in sentence[max(0, position - 2) : position] if piece.is_possessive]
+    return owners[-1] if owners and owners[-1][0].isupper() and owners[-1].lower() not in STOP_WORDS else ""
 
 
 def _mention(piece: Piece) -> Mention | None:
@@ -191,7 +230,17 @@ def _phrases(sentence: list[Piece]) -> Iterator[Mention]:
                 break
             words = earlier.word.replace("maximum", "max").replace("minimum", "min").split("-") + words
             near = tuple(sentence[position + 1 : position + 7])
-            yield from (Mention(name, False, near=near, linked=value) for name in _spellings(words))
+            owner = _possessor(sentence, position - len(words) + 1)
+            names = [*_spellings(words), *_with_unspoken(words, near)]
+            yield from (Mention(name, False, near=near, linked=value, possessor=owner) for name in names)
+
+
+def _with_unspoken(words: list[str], near: tuple[Piece, ...]) -> list[str]:
+    """ "The poll interval is 5 s" may be DEFAULT_POLL_INTERVAL or POLL_INTERVAL_MS."""
+    units = [piece.word.lstrip("0123456789") for piece in near]
+    endings = [ending for unit in units for ending in _UNIT_ENDINGS.get(unit, [unit] * (unit in ("days", "minutes")))]
+    names = [["default", *words], *([*words, ending] for ending in endings)]
+    return ["_".join(name).upper() for name in names] if len(words) > 1 else []
 
 
 def _spellings(words: list[str]) -> list[str]:

@@ -81,6 +81,9 @@ def _flattened(key: str, node: object) -> Iterator[tuple[str, str]]:
             yield from _flattened(key, child)
     else:
         yield key, f"[{', '.join(map(spelled, node))}]"
+        # Compose files list variables as `- NAME=value`.
+        variables = (re.fullmatch(r"([A-Z][A-Z\d_]*)=(.*)", str(child)) for child in node)
+        yield from ((f"{key}.{each[1]}", spelled(each[2])) for each in variables if each)
 
 
 def spelled(value: object) -> str:

@@ -31,7 +31,7 @@ _STATEMENT = re.compile(
     r"|implements|instanceof|assert|using)\b|\s[<>?:&]+\s"
 )
 _MODIFIERS = re.compile(r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|static|readonly|abstract)\s+)*[$#]?")
-_ENUM = re.compile(r"\benum\b[^;(){}]*\{$")
+ENUM = re.compile(r"\benum\b[^;(){}]*\{$")
 _GO_LIST = re.compile(r"\b(?:struct|interface|const|var|type)\s*[({]$")
 _CLASS = re.compile(r"\b(?:class|interface|type)\s[^;(){}]*\{$")
 _ANNOTATION = re.compile(r"(?<!else)(?<!try)(?<=[\w?]): *[&*]?$")
@@ -103,7 +103,7 @@ def _is_member(language: str, head: str, tail: str, opening: str) -> bool:
     entry = head.rpartition(",")[2] if opening.endswith("{") else head
     if not (_MODIFIERS.fullmatch(entry) or entry.strip() == "case"):
         return False
-    if _ENUM.search(opening) or (language == "go" and _GO_LIST.search(opening)):
+    if ENUM.search(opening) or (language == "go" and _GO_LIST.search(opening)):
         return True
     if language in _SCRIPTS and _CLASS.search(opening) and re.match(r"\??[(<;]", tail):
         return True

@@ -102,7 +102,8 @@ def _name_verdict(check: Check, code: Code, text: str) -> str:
 
     symbols = code.symbols(check.path)
     if check.kind == SETS and (found := symbols.values(check.name)):
-        return _value_verdict(check, found)
+        is_unknown = isinstance(symbols, Program) and symbols.is_set_elsewhere(check.name, check.value)
+        return HOLDS if is_unknown else _value_verdict(check, found)
     if check.kind == DEFINES and symbols.defines(check.name):
         return HOLDS
     if isinstance(symbols, Program) and config_files.format_of(check.path):  # it does not parse, as in mid-edit
@@ -135,7 +136,7 @@ def _has_only_moved(fact: Fact, failure: Failure, code: Code) -> bool:
 def _value_verdict(check: Check, found: list[str]) -> str:
     from memtend.checks import secrecy, values  # not needed while the answers are cached
 
-    if values.canonical(check.value) in map(values.canonical, found):
+    if any(values.same(check.value, value) for value in found):
         return HOLDS
     return OTHER_VALUE + secrecy.shown(check.name, found[0])
 

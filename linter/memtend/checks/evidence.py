@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memtend.checks import claims, items, secrecy, values
+from memtend.checks import claims, config_files, items, secrecy, values
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code
 from memtend.checks.items import DEFINES, SETS, USES, Check
-from memtend.checks.sentences import WORD
+from memtend.checks.sentences import WORD, Piece
 from memtend.checks.stated_values import states
 from memtend.checks.symbols import Config, Program
 from memtend.core.statements import terms
@@ -32,6 +32,9 @@ def is_storable(check: Check) -> bool:
 def borne_out(code: Code, mention: Mention, path: str, statement: Statement, is_cited: bool = False) -> Check | None:
     """The most that one file bears out."""
     symbols, name = code.symbols(path), mention.name
+    # "Stripe's PAGE_SIZE" is not ours, unless the file has to do with Stripe.
+    if not is_cited and mention.possessor and mention.possessor.lower() not in f"{path} {code.text(path)}".lower():
+        return None
     for value in symbols.values(name) if mention.near else []:
         if states(mention.near, value) and _is_constant(value, mention, symbols):
             check = Check(path, SETS, _key(symbols, name, value, statement), value)
@@ -60,7 +63,7 @@ def described(code: Code, statement: Statement, path: str) -> Iterator[Check]:
     if not any(map(claims.is_literal, pieces)):
         return
     symbols = code.symbols(path)
-    spoken = terms(re.sub(r"\b(max|min)imum\b", r"\1", " ".join(piece.text for piece in pieces)))
+    spoken = _spoken(pieces)
     # "Since version 2.1" is history, where "the version is 2.1" is not.
     spoken -= set() if any(phrase.name == "version" for phrase in statement.phrases) else terms("version")
     for name in symbols.names():
@@ -68,6 +71,35 @@ def described(code: Code, statement: Statement, path: str) -> Iterator[Check]:
         if len(name) > 2 and wanted and wanted <= spoken:
             stated = [value for value in symbols.values(name) if _has_digit(value) and states(pieces, value)]
             yield from (Check(path, SETS, _key(symbols, name, value, statement), value) for value in stated[:1])
+
+
+def members(code: Code, statement: Statement, owner: Check) -> Iterator[Check]:
+    """Values that a sentence gives in plain words to the parts of a name: "`retryPolicy` makes 3 attempts"."""
+    symbols, spoken = code.symbols(owner.path), _spoken(statement.pieces)
+    for name in symbols.names():
+        wanted = name_terms(name) - _UNSPOKEN
+        if len(name) > 2 and wanted and wanted <= spoken and not wanted <= name_terms(owner.name):
+            member = f"{owner.name}.{name}"
+            stated = [value for value in symbols.values(member) if _is_spelled_out(statement, value)]
+            yield from (owner._replace(kind=SETS, name=member, value=value) for value in stated[:1])
+
+
+def keys_of_values(code: Code, statement: Statement, path: str) -> Iterator[Check]:
+    """A value that a sentence quotes from a config file without its key: "CI runs on `ubuntu-22.04`"."""
+    symbols = code.symbols(path)
+    quoted = [piece.text for piece in statement.pieces if piece.kind != WORD and _has_digit(piece.text)]
+    for text in quoted if isinstance(symbols, Config) else []:
+        keys = [key for key in symbols.names() if config_files.spelled(text) in symbols.values(key)]
+        if len(keys) == 1 and not text.isdigit():
+            yield Check(path, SETS, keys[0], config_files.spelled(text))
+
+
+def _is_spelled_out(statement: Statement, value: str) -> bool:
+    return bool(values.literals(value)) and states(statement.pieces, value)
+
+
+def _spoken(pieces: list[Piece]) -> set[str]:
+    return terms(re.sub(r"\b(max|min)imum\b", r"\1", " ".join(piece.text for piece in pieces)))
 
 
 def name_terms(name: str) -> set[str]:
@@ -81,8 +113,11 @@ def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> boo
 
 
 def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:
-    """A key that a config file has several times is given in full, so that one does not stand in for another."""
-    if not isinstance(symbols, Config) or len(matching := symbols.matching(name)) < 2:
+    """A name that a file sets several times is given with its owner, so that one does not stand in for another."""
+    if isinstance(symbols, Program):
+        others = [each.name for each in statement.mentions if each.name != name] if symbols.times_set(name) > 1 else []
+        return next((key for other in others if value in symbols.values(key := f"{other}.{name}")), name)
+    if len(matching := symbols.matching(name)) < 2:
         return name
     spoken = terms(" ".join(piece.text for piece in statement.pieces))
     keys = [key for key, own in matching if values.canonical(own) == values.canonical(value)]

@@ -8,7 +8,7 @@ from memtend.checks import claims, uncited, versions
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code, is_secondary, is_source
 from memtend.checks.drift import HOLDS, verdict
-from memtend.checks.evidence import borne_out, described, is_denied, is_storable, name_terms
+from memtend.checks.evidence import borne_out, described, is_denied, is_storable, keys_of_values, members, name_terms
 from memtend.checks.items import DEFINES, EXISTS, PINS, SETS, USES, Check
 from memtend.core import layout
 from memtend.store import git
@@ -34,6 +34,7 @@ class _Fact:
         self.checks: list[Check] = []
         # Each with its version, and the files that its sentence cites.
         self.dependencies: list[tuple[str, str, list[str]]] = []
+        self.libraries: list[str] = []
         self.unplaced: list[tuple[Mention, Statement]] = []
 
 
@@ -52,6 +53,7 @@ class _Recorder:
             self._place(fact, statement, files)
             fact.checks += [check for name, task in statement.tasks for check in self._task(name, task)]
             fact.dependencies += [(name, version, paths) for name, version in claims.dependencies(statement)]
+            fact.libraries += claims.libraries(statement)
         return fact
 
     def completed(self, fact: _Fact) -> list[Check]:
@@ -59,9 +61,13 @@ class _Recorder:
         for mention, statement in sorted(fact.unplaced, key=lambda each: not each[0].is_shaped):
             if not any(check.name == mention.name for check in fact.checks):
                 context = [check.path for check in fact.checks]
-                fact.checks += uncited.find(self._code, mention, statement, context, fact.paths)
+                found = uncited.find(self._code, mention, statement, context, fact.paths)
+                fact.checks += found + self._of_members(found, statement)
         for name, version, cited in fact.dependencies:
             fact.checks = _with_pin(fact.checks, self._pin(name, version, cited))
+        for name in fact.libraries:
+            if not any(name.lower() in check.name.lower() for check in fact.checks):
+                fact.checks += self._library(name)
         covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
         # The check of a member covers its class.
         owners = {(check.path, check.name.rpartition(".")[0]) for check in fact.checks}
@@ -81,10 +87,18 @@ class _Recorder:
                 found.append(min(checks, key=lambda check: (SETS, DEFINES, USES).index(check.kind)))
             elif _could_be_anywhere(mention) and not is_denied(self._code, mention, files):
                 fact.unplaced.append((mention, statement))
+        found += self._of_members(found, statement)
         if not any(check.kind == SETS for check in found):
+            found += [check for path in files for check in keys_of_values(self._code, statement, path)]
             found += [check for path in files for check in described(self._code, statement, path)]
             fact.unplaced += [] if files else [(phrase, statement) for phrase in statement.phrases]
         fact.checks += found
+
+    def _of_members(self, found: list[Check], statement: Statement) -> list[Check]:
+        """Only for the parts that the sentence does not name outright."""
+        named = {mention.name for mention in statement.mentions if mention.is_marked or mention.is_distinct}
+        parts = [part for owner in found if owner.kind == DEFINES for part in members(self._code, statement, owner)]
+        return [part for part in parts if part.name.rpartition(".")[2] not in named]
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
@@ -108,6 +122,12 @@ class _Recorder:
 
     def _task(self, path: str, name: str) -> list[Check]:
         return [Check(path, DEFINES, name)] if self._is_code(path) and self._code.symbols(path).defines(name) else []
+
+    def _library(self, name: str) -> list[Check]:
+        for path in self._code.manifests:
+            if not is_secondary(path) and (given := versions.given(self._code.text(path) or "", name)):
+                return [Check(path, USES, given[0][0], may_move=True)]
+        return []
 
     def _pin(self, name: str, version: str, cited: list[str]) -> Check | None:
         for path in list(filter(versions.is_manifest, cited)) or self._code.manifests:

@@ -20,6 +20,7 @@ _WORDS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
     "hundred": "100",
 }
 _SWITCHES = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
+_BEFORE_SWITCH = re.compile(r"|is|are|be|to|stays?|remains?|turned|switched|left|kept|always|now|[(:=]")
 # What code may have multiplied an amount by: times go to minutes, seconds or milliseconds, and sizes to bytes.
 _UNITS = {
     r"ms|millis\w*": (0.001,),
@@ -63,7 +64,7 @@ def _readings(pieces: Sequence[Piece]) -> Iterator[str]:
         previous, following = words[position], words[position + 2]
         if piece.kind == MARK:
             continue
-        if piece.word in _SWITCHES and previous in ("is", "are", "stays", "turned", "be", "", "to"):
+        if piece.word in _SWITCHES and (len(piece.word) > 3 or _BEFORE_SWITCH.fullmatch(previous)):
             yield _SWITCHES[piece.word]
         if piece.kind != WORD or piece.word not in STOP_WORDS:
             yield from (piece.text, values.canonical(piece.text))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from memtend.checks import assignments, config_files, definitions
+from memtend.checks import assignments, config_files, definitions, values
 
 if TYPE_CHECKING:
     from memtend.checks.lexing import Lexed
@@ -87,14 +87,23 @@ class Program:
         """What the name is given, as the code spells it. A constant of this file also counts as its own value."""
         found = self._own_values(name)
         constants = [value for value in found if value != name and re.fullmatch(r"[^\W\d]\w+", value)]
-        return found + [value for constant in constants[:_MOST_CONSTANTS] for value in self._own_values(constant)]
+        found += [value for constant in constants[:_MOST_CONSTANTS] for value in self._own_values(constant)]
+        return [*filter(None, map(values.fallback, found)), *found]
+
+    def is_set_elsewhere(self, name: str, old: str) -> bool:
+        """Whether a literal has given way to a constant of another file, which may well have the same value."""
+        found = self.values(name)
+        return bool(values.literals(old)) and all(re.fullmatch(r"(?:\w+(?:\.|::))*[A-Z][A-Z\d_]{2,}", v) for v in found)
+
+    def times_set(self, name: str) -> int:
+        return sum(bool(assignments.value_at(self._source, *found.span())) for found in self._members(name))
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(re.findall(r"[^\W\d]\w*", self._text)))
 
     def _own_values(self, name: str) -> list[str]:
-        values = (assignments.value_at(self._source, *found.span()) for found in self._members(name))
-        return list(dict.fromkeys(value for value in values if value))
+        given = (assignments.value_at(self._source, *found.span()) for found in self._members(name))
+        return list(dict.fromkeys(filter(None, given)))
 
     def _occurrences(self, name: str) -> Iterator[re.Match[str]]:
         return word(name).finditer(self._source.code if name in self._text else "")

@@ -1,5 +1,6 @@
 """Finding the file that is meant, for a name that a fact gives with no path."""
 
+import re
 from itertools import islice
 
 from memtend.checks import config_files
@@ -13,11 +14,19 @@ from memtend.core.statements import terms
 # A name that more files than this define is not one thing.
 _MOST_HOMES = 3
 _MOST_LEXED = 8
+# Prose spells these like a class.
+_PRODUCTS = re.compile(
+    r"Git[HL]\w+|\w+(?:SQL|DB|MQ|QL|OS|AI|API|JS)|(?:Java|Type)Script|WebSockets?|OAuth\d?|PayPal|YouTube|LinkedIn"
+    r"|PowerShell|SQLite|SendGrid|Cloud(?:Front|Watch)|BigQuery|OpenTelemetry"
+)
 
 
 def find(code: Code, mention: Mention, statement: Statement, context: list[str], cited: list[str]) -> list[Check]:
     """At most one check. `context` is the files of the fact's other checks, and `cited` the paths in its text."""
     found = _anywhere(code, mention, statement, context, cited)
+    if not found and mention.name.startswith("--") and (mention.linked or "-" in mention.name[2:]):
+        # Go's `flag` and others are given an option without its dashes.
+        found = _anywhere(code, mention._replace(name=mention.name[2:], is_call=True), statement, context, cited)
     # In `client.sendAll()` the first part may be any variable.
     receiver, _, name = mention.name.rpartition(".")
     method = Mention(name, mention.is_marked)
@@ -83,6 +92,8 @@ def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool)
         return True
     if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
         return True
+    if mention.is_shaped and not is_secondary(check.path):
+        return not _PRODUCTS.fullmatch(mention.name)
     # In prose, a word in capitals is an acronym.
     is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
     is_rare = mention.is_marked and len(code.holders(mention.name)) == 1

@@ -7,12 +7,21 @@ _NUMBER = r"(0[xX][\da-fA-F_]++|0[bB][01_]++|0o[0-7_]++|\d[\d_]*+(?:\.\d[\d_]*+)
 _SUFFIX = r"(?:[uUlL]{1,3}|[fFdD]|[iuf](?:8|16|32|64|128|size))?"
 _TOKEN = re.compile(
     rf"""(?:\b[rbuRL]|@)?(?P<quote>\"\"\"|'''|["'`])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)"""
-    rf"|(?P<number>{_NUMBER}){_SUFFIX}(?![\w.])|\w[\w.]*+|[^\s\\]"
+    rf"|(?P<number>{_NUMBER}){_SUFFIX}(?!\w|\.(?![a-z]{{3}}))|\w[\w.]*+|[^\s\\]"
 )
 _SYNONYMS = {"none": "null", "nil": "null", "nullptr": "null", "null": "null", "true": "true", "false": "false"}
 # Words that only say that a value is constant.
 _DECORATION = re.compile(r"\s+as\s+const$|\.freeze$")
 _LONGEST_NUMBER = 40
+# What only holds or converts a value: `frozenset(`, `List.of(`, `vec![`, `[]string{`, `.to_string()` or `new Set<>(`.
+_WRAPPER = re.compile(r"(?:new\s+)?\.?[^\W\d][\w.:]*+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
+_UNIT = re.compile(r"(?i)nano|micro|milli|sec|minute|hour|day|week|month|year|[kmg]i?b(?:yte)?s?\b|not\b|^m(?:in|ax)")
+_LITERAL = r"""(-?\d[\w.]*+|"[^"]*+"|'[^']*+'|(?i:true|false)\b)"""
+# `Field(default=5, ge=1)`, `getenv("PORT", 80)`, `env.PORT ?? 80` or `.unwrap_or(80)`.
+_FALLBACK = re.compile(
+    rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]*+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|unwrap_or\()"""
+    rf"\s*+{_LITERAL}\s*+(?:[,)]|$)"
+)
 
 
 def canonical(value: str) -> str:
@@ -24,6 +33,24 @@ def canonical(value: str) -> str:
         joined = joined[1:-1]
     # A number or a version means the same with or without quotes.
     return _product(joined) or joined
+
+
+def same(first: str, second: str) -> bool:
+    """Whether two spellings give one value, perhaps in another container: `("a", "b")` and `frozenset({"a", "b"})`."""
+    return canonical(first) == canonical(second) or (bool(literals(first)) and _contents(first) == _contents(second))
+
+
+def _contents(value: str) -> str:
+    bare = _WRAPPER.sub(lambda call: " ".join(_UNIT.findall(call[0].lower())) + " ", _DECORATION.sub("", value))
+    tokens = (_plain(token) for token in _TOKEN.finditer(bare) if token[0] not in "()[]{},&")
+    # A string that looks like a call is still a string.
+    return "\0".join([*tokens, *literals(value)])
+
+
+def fallback(value: str) -> str:
+    """The default in an expression that reads a setting, or ""."""
+    found = _FALLBACK.search(value)
+    return found[1] if found else ""
 
 
 def literals(value: str) -> list[str]:

@@ -1,0 +1,132 @@
+"""Which words of a sentence speak of the code as it is, and not of a plan, the past or something to avoid.
+
+A sentence comes as its words in lower case, with `_` for each piece of code and each quotation.
+"""
+
+import re
+from collections.abc import Iterator
+
+
+def _phrases(listing: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{listing})(?!\w)")
+
+
+# A clause ends before one of these.
+_JOINTS = {";", "—", "–", "but", "because", "so", "since", "although", "though", "whereas", "however", "until", "which"}
+# "and" ends one too if one of these follows.
+_AFTER_AND = {"we", "it", "is", "are", "now", "will", "should", "must", "use", "call"}
+_REMOVE = r"(?:remov|delet|renam|replac|drop|retir|rewrit|inlin|deprecat)"
+_CHANGE = rf"(?:{_REMOVE}|mov|migrat|rais|lower|bump|chang|switch|split|merg|fold|upgrad|increas|reduc)"
+_MODAL = r"(?:will|shall|should|would|might|may|could|must|(?:need|want|hope|have|has|due|about|is|are)s? to)"
+_PLAN = (
+    r"plan(?:s|ning)? (?:to|on|is)|planned|(?:plan|idea|later|next|wish|option \w+) :|going to|intend\w* to|propos\w+"
+    r"|todo|fixme|someday|eventually|maybe|perhaps|consider(?:ing)?|thinking (?:of|about)|(?:slated|scheduled) for"
+    r"|in (?:the )?future|next (?:release|sprint|quarter|version|week|month|year)|for removal"
+    rf"|(?:(?:we|i|someone) {_MODAL}|we'll|let's)(?: (?!not|never)\w+)? {_CHANGE}e?"
+    rf"|will (?:\w+ )?(?:move|become|disappear|go)|{_MODAL}(?: (?!not|never)\w+)? be {_CHANGE}\w*"
+)
+_PAST = r"used to \w+|previously|formerly|originally|(?:was|were|been|being) (?:removed|deleted|dropped)"
+_UNWANTED = (
+    r"(?:is|are) (?:(?!not)\w+ ){0,2}(?:deprecated|obsolete|legacy|banned|forbidden|discouraged|dead|unused|gone"
+    r"|temporary|leftover|stopgap|being \w+)|go(?:es|ing)? away|(?:can|should|must|ever) go(?:es)?(?! \w)|can go once"
+    rf"|on (?:its|the|their) way out|(?:can|safe to)(?: be)? {_REMOVE}e?d?(?= once| after| when| now|$)"
+    r"|(?:not|never|\w+n't) be (?:used|called|imported)(?! (?!in new|any|directly)\w)"
+)
+_ELSEWHERE = (
+    r"(?:other|another|separate|sister) (?:repo|project|service|team|system|codebase)\w*|(?:its|their) own \w*_\w*"
+)
+# A clause with one of these is not about the code as it is meant to stay.
+_UNSETTLED = _phrases(f"{_PLAN}|{_PAST}|{_UNWANTED}|{_ELSEWHERE}")
+# "`fetch` is slow, so avoid it" turns away from the whole sentence.
+_DISOWNS = _phrases(
+    rf"(?<!not )(?<!n't )(?<!never )(?:{_REMOVE}e?|avoid) (?:it|them)|(?:not|never|\w+n't) (?:use|call) (?:it|them)(?! \w)"
+    rf"|(?:it|which) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
+)
+# A clause that has the first of these and not the second tells a story. "Was raised to 5" leaves a result.
+_PAST_TENSE = _phrases(
+    r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|happened|crashed|caused|ago|back in"
+)
+_STILL_SO = _phrases(r"is|are|isn't|has|have|does|must|should|still|use|see|=|(?:was|were) (?:\w+ed|set|\w+en)")
+# These turn away from the names that follow them.
+_TURNS_AWAY = _phrases(
+    r"not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
+    r"|(?:replac|supersed)e[sd](?! by| with)|was(?= \d)|over(?= _)|had(?= an?\b)|stop(?:s|ped)? \w+ing"
+    r"|(?:renam|migrat|mov|switch)(?:ed|ing) (?:from|off)"
+)
+# So do these, unless they are passive: "idle connections are dropped" says what the code does.
+_DISCARDED = {"removed", "deleted", "dropped", "rejected"}
+# These turn away from one noun phrase, which ends at a word of the second set.
+_ADJECTIVES = {"deprecated", "legacy", "old", "former", "their", "upstream"}
+_AFTER_NOUN = {"are", "get", "by", "via", "through", "after", "with"}
+# These turn away from the names before them.
+_LEAVES_BEHIND = _phrases(r"(?:replaced|superseded) (?:by|with)|renamed to")
+# A negation ends at one of these. "Never bypass `check`" asks that it stays, and "never more than 5" gives a limit.
+_RESUMES = _phrases(
+    r"(?:remov|delet|renam|chang|bypass|skip|forget|edit|touch|modif|mov|rais|lower|duplicat|cop|reimplement|overrid"
+    r"|increas|decreas|reduc|alter|exceed)\w{0,4}|without|unless|except|outside|than|beyond|past|above|below|we"
+    r"|if|when|before"
+)
+_PASSIVE = {"is", "are", "be", "get", "gets"}
+
+
+def asserted(words: list[str]) -> list[bool]:
+    """For each word, whether it may claim something."""
+    if _DISOWNS.search(" ".join(words)):
+        return [False] * len(words)
+    found: list[bool] = []
+    for clause in _clauses(words):
+        skipped = _skipped(clause, is_about_now="now" in words)
+        found += [False] * skipped + list(_with_negations(clause[skipped:]))
+    return found
+
+
+def _clauses(words: list[str]) -> list[list[str]]:
+    clauses: list[list[str]] = [[]]
+    for position, word in enumerate(words):
+        following = words[position + 1 : position + 3]
+        # An aside such as "(`strict` is false)" is a clause of its own.
+        is_aside = word == "(" and following == ["_", "is"]
+        if word in _JOINTS or is_aside or (word == "and" and _AFTER_AND.intersection(following[:1])):
+            clauses.append([])
+        clauses[-1].append(word)
+    return clauses
+
+
+def _skipped(clause: list[str], is_about_now: bool) -> int:
+    """How many of a clause's first words claim nothing."""
+    text = " ".join(clause)
+    is_story = not is_about_now and _PAST_TENSE.search(text) and not _STILL_SO.search(text)
+    if is_story or _UNSETTLED.search(text):
+        return len(clause)
+    left = _LEAVES_BEHIND.search(text)
+    return text.count(" ", 0, left.end()) if left else 0
+
+
+def _with_negations(clause: list[str]) -> Iterator[bool]:
+    """A negation lasts to the next comma, colon or bracket, or past a comma that only goes on with a list."""
+    negation = ""
+    for position, word in enumerate(clause):
+        if not negation:
+            negation = word if _negates(clause, position) else ""
+        elif _ends(negation, word, "".join(clause[position + 1 : position + 2])):
+            negation = ""
+        yield not negation
+
+
+def _negates(clause: list[str], position: int) -> bool:
+    word, ahead = clause[position], " ".join(clause[position : position + 2])
+    if word in _DISCARDED:
+        return _PASSIVE.isdisjoint(clause[max(0, position - 2) : position])
+    if word == "to" and clause[0] == "prefer":
+        return position > 1
+    return word in _ADJECTIVES or (bool(_TURNS_AWAY.match(ahead)) and "-" not in word and ahead != "not only")
+
+
+def _ends(negation: str, word: str, following: str) -> bool:
+    if word in (",", ":", ")"):
+        return not (word == "," and (following in ("or", "nor") or "_" in following))
+    if negation in _ADJECTIVES:
+        return word in _AFTER_NOUN or (negation == "their" and word == "in")
+    if negation in ("rather", "instead"):
+        return False
+    return (word == "to" and negation.endswith(("ed", "ing"))) or bool(_RESUMES.fullmatch(word))
