@@ -39,14 +39,20 @@ _SEVERAL = vocabulary(
     """also too another either or support accept include contain expose offer provide handle ignore cover can may
     compatible available work depend fix see"""
 ) | {"tested", "opens"}
+# These can take several objects, but only one amount: "rejects version 1", and "allows 5 tries".
+_FILTERS = vocabulary("reject block skip allow forbid deny ban exclude drop close")
 _BEFORE_LABELS = vocabulary("on for in issue ticket pr step phase release adr rfc")
 _USE = vocabulary("use")
+_DEFAULT = vocabulary("default")
 _LIMITS = vocabulary("exceed more longer larger than over above below under")
 # After one of these, a name is the only answer: "is written in Go", "defaults to `main`".
 _SINGLE = vocabulary(
     """default defaults written stored stores kept live lives hosted deployed owned licensed named called pinned
-    formatted encoded hashed signed built managed serialized serializes listens targets set"""
+    formatted encoded hashed signed built managed serialized serializes listens targets set
+    encrypted compressed bundled"""
 )
+# After one of these and "with" or "under", so is a plain word: "is hashed with bcrypt".
+_TOOLED = frozenset(("hashed", "encrypted", "compressed", "licensed", "formatted", "bundled", "managed"))
 # What is said to be one of these is a value even as a plain word: "the log level is debug".
 _ATTRIBUTES = vocabulary(
     """default format language manager branch level mode engine framework database runner formatter linter
@@ -77,11 +83,15 @@ _OPPOSITES = {
         "unsafe": "safe",
         "immutable": "mutable",
         "asynchronous": "synchronous",
+        "asynchronously": "synchronously",
+        "caseinsensitive": "casesensitive",
+        "stateless": "stateful",
+        "manually": "automatically",
         "private": "public",
     }.items()
     for stem in vocabulary(negatives)
 }
-_SPELLED_OTHERWISE = vocabulary(" ".join([*IRREGULAR.values(), *_OPPOSITES.values()]))
+_SPELLED_OTHERWISE = vocabulary(" ".join([*IRREGULAR.values(), *_OPPOSITES.values(), "require daily"]))
 _SETTINGS = vocabulary(
     """production prod staging dev development local locally ci sandbox preview qa windows linux macos android ios
     legacy old new"""
@@ -105,6 +115,7 @@ class Assertion(NamedTuple):
     asides: frozenset[str] = frozenset()
     actor: frozenset[str] = frozenset()
     action: tuple[str, ...] = ()
+    is_change: bool = False
 
     @property
     def keywords(self) -> set[str]:
@@ -124,8 +135,9 @@ def assertions(text: str) -> tuple[Assertion, ...]:
         settings |= _SETTINGS & {*(word.text for word in clause.words), *clause.asides}
         is_title = len(parts) > 1 and len(clause.words) < 3
         if _is_about_now(clause) and not is_title:
-            for each in (*_values(clause), *_truth(clause), *_permission(clause), *_use(clause)):
-                found.append(each._replace(quote=clause.quote, topic=topic, settings=settings, asides=clause.asides))
+            for each in (*_values(clause), *_truth(clause), *_permission(clause), *_use(clause), *_owner(clause)):
+                placed = each._replace(topic=topic, settings=settings, asides=clause.asides)
+                found.append(placed._replace(quote=clause.quote, is_change=clause.is_change))
         topic = topic or frozenset((stems(clause.words[: clause.verb]) or stems(clause.words))[:4])
     return tuple(found)
 
@@ -155,11 +167,35 @@ def _values(clause: Clause) -> Iterator[Assertion]:
         return
     for position in range(len(words)):
         if end := _value_end(clause, position):
-            subject = sorted(set(stems(words[:position] + words[end:])) - _USE)
+            subject = _subject(words[:position], words[end:])
             word = words[position]
             kind = NUMBER + word.stem.partition(" ")[2] if word.kind == NUMBER else _ALTERNATIVES.get(word.stem, NAME)
             if subject or word.stem in _ALTERNATIVES:
+                kind += _relation(words[:position]) if kind == NAME else ""
                 yield Assertion(VALUE, " ".join([kind, *subject]), " ".join(stems(words[position:end])))
+
+
+def _subject(before: list[Word], after: list[Word]) -> list[str]:
+    """A setting that "defaults to 5" is 5."""
+    is_setting = [word.kind for word in before[:1]] == [NAME] and "_" in before[0].text
+    return sorted(set(stems(before + after)) - _USE - (_DEFAULT if is_setting else frozenset()))
+
+
+def _relation(before: list[Word]) -> str:
+    """What is "deployed with" one thing may be "deployed to" another. Places are all alike."""
+    if [word.text for word in before[-2:]] == ["written", "to"]:
+        return "to"
+    return before[-1].text if before and before[-1].text in ("with", "by", "from") else ""
+
+
+def _owner(clause: Clause) -> Iterator[Assertion]:
+    texts = [word.text for word in clause.words]
+    if "owns" in texts and not NEGATIONS.intersection(texts):
+        owner, owned = (
+            stems(part) for part in (clause.words[: texts.index("owns")], clause.words[texts.index("owns") :])
+        )
+        if owner and len(owned) > 1:
+            yield Assertion(VALUE, " ".join(["owner", *sorted(owned)]), " ".join(owner))
 
 
 def _value_end(clause: Clause, position: int) -> int:
@@ -171,16 +207,26 @@ def _value_end(clause: Clause, position: int) -> int:
     if word.kind == NUMBER:
         return 0 if _is_label(clause, position) else position + 1
     if word.stem in _ALTERNATIVES:
-        return position + 1 if position >= clause.verb or clause.verb == len(words) else 0
+        is_stated = position >= clause.verb or clause.verb == len(words)
+        return position + 1 if is_stated and _FILTERS.isdisjoint(stems(words[:position])) else 0
     end = next((n for n in range(position, len(words)) if words[n].kind in (FILLER, NUMBER)), len(words))
     if before[-1:] == ["as"] and end == len(words) and _SINGLE.intersection(before):
         return end
     if (word.kind == NAME or not position) and _expects_name(words, position):
         return position + 1
-    is_attribute = position > 1 and before[-1] in COPULAS and words[position - 2].stem in _ATTRIBUTES
-    # "The database is slow" gives no value, so the attribute must be narrowed: "the default branch".
-    is_narrowed = len(stems(words[:position])) > 1 or before[-1:] == [":"]
-    return end if is_attribute and is_narrowed and position + 1 == len(words) and not _is_quality(word) else 0
+    return end if position + 1 == len(words) and _expects_word(words[:position]) and not _is_quality(word) else 0
+
+
+def _expects_word(before: list[Word]) -> bool:
+    """Whether a plain word after these is a value."""
+    texts = [word.text for word in before]
+    if texts[-2:] == ["set", "to"] or (len(texts) > 1 and texts[-2] in _TOOLED and texts[-1] in ("with", "under")):
+        return True
+    if len(texts) < 2 or texts[-1] not in COPULAS:
+        return False
+    # "The database is slow" gives no value, so the attribute must be narrowed: "the default branch" or `LOG_LEVEL`.
+    qualifier, _, attribute = before[-2].stem.rpartition("_")
+    return attribute in _ATTRIBUTES and (bool(qualifier) or len(stems(before)) > 1 or texts[-1] == ":")
 
 
 def _is_quality(word: Word) -> bool:
@@ -195,7 +241,13 @@ def _is_label(clause: Clause, position: int) -> bool:
     if not position or words[position - 1].text in _BEFORE_LABELS:
         return True
     if position > 1 and words[position - 1].kind == NAME and words[position - 2].text in ("on", "against", "with"):
-        return True  # what runs on Node 18 may run on Node 20 too
+        return words[0].text != "we"  # what runs on Node 18 may run on Node 20 too
+    if re.fullmatch(
+        r"[1-5]\d\d (?:response|error|status)\w*", " ".join(w.text for w in words[position : position + 2])
+    ):
+        return True
+    if position > 1 and words[position - 2].stem in _FILTERS and words[position - 1].text not in _LIMITS | {"most"}:
+        return position + 1 == len(words)
     follows_noun = words[position - 1].kind != FILLER and words[position - 1].text not in QUALIFIERS
     return follows_noun and position < clause.verb < len(words)
 
@@ -221,9 +273,10 @@ def _truth(clause: Clause) -> Iterator[Assertion]:
     denials = sum(word.text in NEGATIONS for word in words)
     active = _active(words)
     said = [stem for stem in stems(active) if stem not in _USE]
-    # Only a predicate turns the sense: "is private", but not "private functions".
-    if active is not words and active[0].stem in _OPPOSITES:
-        said[0] = _OPPOSITES[active[0].stem]
+    # Only a predicate or an adverb turns the sense: "is private", but not "private functions".
+    turning = -1 if words[-1].text.endswith("ly") else 0
+    if (turning or active is not words) and said and said[turning] in _OPPOSITES:
+        said[turning] = _OPPOSITES[said[turning]]
         denials += 1
     if said and len(stems(words)) > 1 and denials < 2:
         yield Assertion(TRUTH, " ".join(said), NO if denials else YES)

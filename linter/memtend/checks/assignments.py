@@ -56,6 +56,8 @@ def _own_link(language: str, head: str, tail: str) -> re.Match[str] | None:
     """A key's colon, Go's type, or the brace of C++."""
     if language == "go" and (typed := _GO_ASSIGNED.match(tail)):
         return typed
+    if language == "ruby" and not head.strip() and (setting := re.match(r" (?=\d)", tail)):
+        return setting
     if language == "cpp" and "const" in head and tail.startswith("{"):
         return re.match(r"\{", tail)
     opens_entry = not re.split(r"[,(\[]", head)[-1].strip(" \t:")

@@ -174,6 +174,8 @@ def _possessor(sentence: list[Piece], position: int) -> str:
 
 def _mention(piece: Piece) -> Mention | None:
     text, is_marked = _GO_RECEIVER.sub(r"\1", piece.text), piece.kind != WORD
+    if re.fullmatch(r"[A-Z]\w+(?::[A-Z]\w+)+", text):  # a key as .NET spells it
+        text = text.replace(":", ".")
     if (place := _PATH.fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):
         return Mention(_dotted(place[2]), is_marked=True)
     if name := _CODE_NAME.fullmatch(text):

@@ -34,7 +34,7 @@ _FILLERS = (STOP_WORDS - QUALIFIERS) | COPULAS | NEGATIONS
 _FILLERS |= vocabulary("always now currently still every per via exactly please set equal get through constant value")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())}
-_MEASURES = {
+_MEASURES: dict[str, dict[str, float]] = {
     "s": {"ms msec millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600, "d day": 86400},
     "B": {"byte": 1, "kb kib": 1 << 10, "mb mib": 1 << 20, "gb gib": 1 << 30, "tb tib": 1 << 40},
     "%": {"% percent": 1},
@@ -52,6 +52,13 @@ _RESPELLINGS = (
     (r"\bcan(?:not|['’]t)\b", "can not"),
     (r"\bwon['’]t\b", "will not"),
     (r"n['’]t\b", " not"),
+    (r"['’]re\b", " are"),
+    (r"\b(max|min)imum\b", r"\1"),
+    (r"\bneed(s?)\b(?! to)", r"require\1"),
+    (r"\bnightly(?= at |$)", "daily"),
+    (r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    (r"\b(expires?|times? out) after\b", r"\1 in"),
+    (r"\bcase[- ](?=(?:in)?sensitive)", "case"),
     (r"\b(?:no longer|avoid)\b", "not"),
     (r"\bused to be\b", "was"),
     (r"\b(every|for an?|after an?) (?=(?:second|minute|hour|day|week|month|year)\b)", r"\1 1 "),
@@ -60,6 +67,12 @@ _RESPELLINGS = (
     (r"\b(is|are) (?:turned |switched )?on(?= by | in | for |$)", r"\1 enabled"),
     (r"\b(is|are) (?:turned |switched )?off(?= by | in | for |$)", r"\1 disabled"),
 )
+# "We raised the limit from 3 to 5" and "the limit was raised to 5" say that the limit is 5.
+_CHANGED = r"(?:raised|lowered|increased|decreased|reduced|bumped|changed|switched|upgraded|cut)"
+_CHANGE = pattern(
+    rf"(?i)(?:we (?:have )?)?{_CHANGED} (.{{1,80}}?)(?: from \S+(?: \w+)?)? to "
+    rf"|(.{{1,80}}?) (?:was|has been) {_CHANGED}(?: from \S+(?: \w+)?)? to "
+)
 _CODE = pattern(r"(`[^`]*`)")
 _ASSIGNMENT = pattern(r"([A-Za-z_-][\w.-]*) ?(?:=|: ) ?([\w./'\"-]+)")
 _TOKEN = pattern(r"`[^`]+`|\([^()]*\)|[<>]=?|[~/]*\w+(?:[-./:@]\w+)*[/%+]?|[.!?](?= |$)|[,;:=—–]")
@@ -67,7 +80,7 @@ _QUANTITY = pattern(r"v?(\d{1,12}(?:\.\d{1,12})*|\d\d?:\d\d)(?:\.x)?-?([a-z%]*)"
 # A reason, or what is ruled out as in "tabs, not spaces", is not what the clause asserts.
 _TAILS = {
     tuple(tail.split()) for tail in ("instead of", "rather than", ", not", ", never", ", which", ", to", "so that")
-}
+} | {("per", "the"), ("due", "to"), ("according", "to"), (",", "as"), (",", "see")}
 _PATH = pattern(r"`?(?:[\w.-]*/[\w./-]*|[\w-]+\.[a-z]{1,10})`?")
 
 
@@ -85,6 +98,7 @@ class Clause(NamedTuple):
     words: list[Word]
     asides: frozenset[str]
     quote: str
+    is_change: bool
 
     @property
     def verb(self) -> int:
@@ -132,7 +146,8 @@ def _ends_clause(token: str, following: str, before: list[re.Match[str]]) -> boo
 
 
 def _clause(quote: str) -> Clause:
-    parts = enumerate(_CODE().split(quote))
+    change = _CHANGE().match(quote)
+    parts = enumerate(_CODE().split(f"{change[1] or change[2]} is {quote[change.end() :]}" if change else quote))
     tokens = _TOKEN().findall("".join(part if position % 2 else _respelled(part) for position, part in parts))
     # An aside with a date says who decided and when, which narrows nothing.
     remarks = [token[1:-1] for token in tokens if token[0] == "(" and not re.search(r"\d{4}-\d\d", token)]
@@ -152,7 +167,7 @@ def _clause(quote: str) -> Clause:
             words.pop()
         elif token != ",":
             words += _words(token, is_first=not words)
-    return Clause(words, frozenset(stems(asides)), quote)
+    return Clause(words, frozenset(stems(asides)), quote, bool(change))
 
 
 def _words(token: str, is_first: bool) -> list[Word]:

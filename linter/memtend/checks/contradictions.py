@@ -135,7 +135,8 @@ def _checksum(text: str) -> int:
 
 def _same_circumstances(one: Assertion, other: Assertion) -> bool:
     """Whether nothing around two clauses suggests that they speak of different things."""
-    if one.settings != other.settings:
+    # Two changes of one value came one after the other.
+    if one.settings != other.settings or (one.is_change and other.is_change):
         return False
     if one.asides and other.asides and not _mostly_shared(one.asides, other.asides):
         return False

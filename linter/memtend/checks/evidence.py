@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from memtend.checks import claims, config_files, items, secrecy, values
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code
-from memtend.checks.items import DEFINES, SETS, USES, Check
-from memtend.checks.sentences import WORD, Piece
+from memtend.checks.items import DEFINES, HAS, SETS, USES, Check
+from memtend.checks.sentences import CODE, QUOTED, WORD, Piece
 from memtend.checks.stated_values import states
 from memtend.checks.symbols import Config, Program
 from memtend.core.statements import terms
@@ -84,18 +84,24 @@ def members(code: Code, statement: Statement, owner: Check) -> Iterator[Check]:
             yield from (owner._replace(kind=SETS, name=member, value=value) for value in stated[:1])
 
 
-def keys_of_values(code: Code, statement: Statement, path: str) -> Iterator[Check]:
-    """A value that a sentence quotes from a config file without its key: "CI runs on `ubuntu-22.04`"."""
-    symbols = code.symbols(path)
-    quoted = [piece.text for piece in statement.pieces if piece.kind != WORD and _has_digit(piece.text)]
-    for text in quoted if isinstance(symbols, Config) else []:
-        keys = [key for key in symbols.names() if config_files.spelled(text) in symbols.values(key)]
-        if len(keys) == 1 and not text.isdigit():
-            yield Check(path, SETS, keys[0], config_files.spelled(text))
+def quoted(code: Code, statement: Statement, path: str) -> Iterator[Check]:
+    """What a sentence quotes from a file with no name beside it: a config value, a string, or the file's one word."""
+    symbols, content = code.symbols(path), code.text(path) or ""
+    for piece in statement.pieces:
+        text, is_marked = piece.text, piece.kind in (CODE, QUOTED) and not piece.text.isalnum()
+        if claims.is_literal(piece) and text == content.strip().removeprefix("v"):
+            yield Check(path, HAS, value=content.strip())
+        elif is_marked and isinstance(symbols, Config):
+            value = config_files.spelled(text)
+            keys = {key.rpartition(".")[2] for key in symbols.keys_with(value)}
+            yield from (Check(path, SETS, key, value) for key in keys if len(keys) == 1)
+        elif is_marked and re.search(r"[/-]", text) and (f'"{text}"' in content or f"'{text}'" in content):
+            yield Check(path, USES, text)
 
 
 def _is_spelled_out(statement: Statement, value: str) -> bool:
-    return bool(values.literals(value)) and states(statement.pieces, value)
+    is_literal = _has_digit(value) or values.literals(value) == [values.canonical(value)]
+    return is_literal and states(statement.pieces, value)
 
 
 def _spoken(pieces: list[Piece]) -> set[str]:
@@ -115,8 +121,9 @@ def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> boo
 def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:
     """A name that a file sets several times is given with its owner, so that one does not stand in for another."""
     if isinstance(symbols, Program):
-        others = [each.name for each in statement.mentions if each.name != name] if symbols.times_set(name) > 1 else []
-        return next((key for other in others if value in symbols.values(key := f"{other}.{name}")), name)
+        times = symbols.times_set(name)
+        keys = [f"{each.name}.{name}" for each in statement.mentions if each.name != name and times > 1]
+        return next((key for key in keys if symbols.times_set(key) < times and value in symbols.values(key)), name)
     if len(matching := symbols.matching(name)) < 2:
         return name
     spoken = terms(" ".join(piece.text for piece in statement.pieces))

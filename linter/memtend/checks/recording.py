@@ -8,8 +8,8 @@ from memtend.checks import claims, uncited, versions
 from memtend.checks.claims import Mention, Statement
 from memtend.checks.code import Code, is_secondary, is_source
 from memtend.checks.drift import HOLDS, verdict
-from memtend.checks.evidence import borne_out, described, is_denied, is_storable, keys_of_values, members, name_terms
-from memtend.checks.items import DEFINES, EXISTS, PINS, SETS, USES, Check
+from memtend.checks.evidence import borne_out, described, is_denied, is_storable, members, name_terms, quoted
+from memtend.checks.items import DEFINES, EXISTS, HAS, PINS, SETS, USES, Check
 from memtend.core import layout
 from memtend.store import git
 
@@ -74,7 +74,7 @@ class _Recorder:
         checks = [check for check in fact.checks if check.kind != DEFINES or (check.path, check.name) not in owners]
         checks += [Check(path) for path in fact.paths if path not in covered]
         kept = [check for check in dict.fromkeys(checks) if is_storable(check) and verdict(check, self._code) == HOLDS]
-        order = (SETS, PINS, DEFINES, EXISTS, USES)
+        order = (SETS, PINS, HAS, DEFINES, EXISTS, USES)
         return sorted(kept, key=lambda check: (order.index(check.kind), check.may_move))[:MOST_CHECKS]
 
     def _place(self, fact: _Fact, statement: Statement, files: list[str]) -> None:
@@ -89,7 +89,7 @@ class _Recorder:
                 fact.unplaced.append((mention, statement))
         found += self._of_members(found, statement)
         if not any(check.kind == SETS for check in found):
-            found += [check for path in files for check in keys_of_values(self._code, statement, path)]
+            found += [check for path in files for check in quoted(self._code, statement, path)]
             found += [check for path in files for check in described(self._code, statement, path)]
             fact.unplaced += [] if files else [(phrase, statement) for phrase in statement.phrases]
         fact.checks += found
@@ -142,7 +142,7 @@ def _with_pin(checks: list[Check], pin: Check | None) -> list[Check]:
     same = [
         check for check in checks if pin and check.path == pin.path and name_terms(pin.name) <= name_terms(check.name)
     ]
-    if not pin or any(check.kind == SETS for check in same):
+    if not pin or any(check.kind == SETS and (check in same or check.value == pin.value) for check in checks):
         return checks
     return [*(check for check in checks if check not in same), pin]
 

@@ -41,6 +41,7 @@ def sentences(text: str) -> list[list[Piece]]:
     for piece in _pieces(prose):
         is_abbreviation = bool(found[-1]) and found[-1][-1].word in ABBREVIATIONS
         if piece.kind == MARK and piece.text[0] in ".!?。\n" and not is_abbreviation:
+            found[-1] += [piece] * (piece.text == "?")
             found.append([])
         else:
             found[-1].append(piece)

@@ -29,27 +29,36 @@ _PAST = r"used to \w+|previously|formerly|originally|(?:was|were|been|being) (?:
 _UNWANTED = (
     r"(?:is|are) (?:(?!not)\w+ ){0,2}(?:deprecated|obsolete|legacy|banned|forbidden|discouraged|dead|unused|gone"
     r"|temporary|leftover|stopgap|being \w+)|go(?:es|ing)? away|(?:can|should|must|ever) go(?:es)?(?! \w)|can go once"
+    r"|rid of|phas(?:e|ed|ing) out|sunset\w*|no (?:callers|users|uses)|(?:no longer|not) (?:used|needed|called|maintained|supported|recommended)(?! \w)"
+    r"|(?:kept|there|exists?|remains?|only|just) (?:\w+ )?for (?:backwards? |backwards?-|back-)?compat\w*"
     rf"|on (?:its|the|their) way out|(?:can|safe to)(?: be)? {_REMOVE}e?d?(?= once| after| when| now|$)"
     r"|(?:not|never|\w+n't) be (?:used|called|imported)(?! (?!in new|any|directly)\w)"
 )
 _ELSEWHERE = (
     r"(?:other|another|separate|sister) (?:repo|project|service|team|system|codebase)\w*|(?:its|their) own \w*_\w*"
+    r"|_\w* of (?:its|their) own"
+    r"|is \d\S* (?:\w+ )?(?:too|as well)$"
 )
 # A clause with one of these is not about the code as it is meant to stay.
 _UNSETTLED = _phrases(f"{_PLAN}|{_PAST}|{_UNWANTED}|{_ELSEWHERE}")
 # "`fetch` is slow, so avoid it" turns away from the whole sentence.
 _DISOWNS = _phrases(
-    rf"(?<!not )(?<!n't )(?<!never )(?:{_REMOVE}e?|avoid) (?:it|them)|(?:not|never|\w+n't) (?:use|call) (?:it|them)(?! \w)"
+    rf"(?<!not )(?<!n't )(?<!never )(?:{_REMOVE}e?|avoid) (?:it|them)"
+    r"|(?:not|never|\w+n't) (?:use|call) (?:it|them)(?! \w)"
     rf"|(?:it|which) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
 )
 # A clause that has the first of these and not the second tells a story. "Was raised to 5" leaves a result.
 _PAST_TENSE = _phrases(
-    r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|happened|crashed|caused|ago|back in"
+    r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|happened|crashed|caused"
+    r"|(?:we|i) (?:used|evaluated|tested|benchmarked|considered|discussed|looked|explored|investigated|hit|saw)"
+    r"|(?:\w*_\w*|\d+\.[\d.]+) [a-z-]+[^e]ed(?= (?!(?:at|to|by|in|on|for|from|with|as|via|when|after|if|only)\b)\w)"
+    r"|ago|back in|yesterday|last (?:year|month|week|sprint|quarter)|at the time"
 )
 _STILL_SO = _phrases(r"is|are|isn't|has|have|does|must|should|still|use|see|=|(?:was|were) (?:\w+ed|set|\w+en)")
 # These turn away from the names that follow them.
 _TURNS_AWAY = _phrases(
-    r"not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
+    r"could|would|might|recommends|suggests|nothing|neither"
+    r"|not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|was(?= \d)|over(?= _)|had(?= an?\b)|stop(?:s|ped)? \w+ing"
     r"|(?:renam|migrat|mov|switch)(?:ed|ing) (?:from|off)"
 )
@@ -60,18 +69,20 @@ _ADJECTIVES = {"deprecated", "legacy", "old", "former", "their", "upstream"}
 _AFTER_NOUN = {"are", "get", "by", "via", "through", "after", "with"}
 # These turn away from the names before them.
 _LEAVES_BEHIND = _phrases(r"(?:replaced|superseded) (?:by|with)|renamed to")
-# A negation ends at one of these. "Never bypass `check`" asks that it stays, and "never more than 5" gives a limit.
+# A negation ends at one of these. "Never bypass `check`" asks that it stays.
 _RESUMES = _phrases(
     r"(?:remov|delet|renam|chang|bypass|skip|forget|edit|touch|modif|mov|rais|lower|duplicat|cop|reimplement|overrid"
     r"|increas|decreas|reduc|alter|exceed)\w{0,4}|without|unless|except|outside|than|beyond|past|above|below|we"
     r"|if|when|before"
 )
+# A negation with this after it gives a limit: "never set `WORKERS` above 8".
+_LIMIT = _phrases(r"(?:under|over|above|below|(?<!rather )than|beyond|past) \d\S*")
 _PASSIVE = {"is", "are", "be", "get", "gets"}
 
 
 def asserted(words: list[str]) -> list[bool]:
     """For each word, whether it may claim something."""
-    if _DISOWNS.search(" ".join(words)):
+    if words[-1] == "?" or _DISOWNS.search(" ".join(words)):
         return [False] * len(words)
     found: list[bool] = []
     for clause in _clauses(words):
@@ -108,9 +119,10 @@ def _with_negations(clause: list[str]) -> Iterator[bool]:
     for position, word in enumerate(clause):
         if not negation:
             negation = word if _negates(clause, position) else ""
-        elif _ends(negation, word, "".join(clause[position + 1 : position + 2])):
+        elif _ends(negation, word, _is_in_list(clause, position)):
             negation = ""
-        yield not negation
+        is_former = word[:1].isdigit() and clause[max(0, position - 1) : position + 2 : 2] == ["from", "to"]
+        yield not negation and not is_former
 
 
 def _negates(clause: list[str], position: int) -> bool:
@@ -119,12 +131,19 @@ def _negates(clause: list[str], position: int) -> bool:
         return _PASSIVE.isdisjoint(clause[max(0, position - 2) : position])
     if word == "to" and clause[0] == "prefer":
         return position > 1
-    return word in _ADJECTIVES or (bool(_TURNS_AWAY.match(ahead)) and "-" not in word and ahead != "not only")
+    if _TURNS_AWAY.match(ahead) and "-" not in word and ahead != "not only":
+        return not _LIMIT.search(" ".join(clause[position : position + 8]))
+    return word in _ADJECTIVES
 
 
-def _ends(negation: str, word: str, following: str) -> bool:
+def _is_in_list(clause: list[str], comma: int) -> bool:
+    following = "".join(clause[comma + 1 : comma + 2])
+    return following in ("or", "nor") or ("_" in following and "_" in clause[comma - 1])
+
+
+def _ends(negation: str, word: str, is_in_list: bool) -> bool:
     if word in (",", ":", ")"):
-        return not (word == "," and (following in ("or", "nor") or "_" in following))
+        return not (word == "," and is_in_list)
     if negation in _ADJECTIVES:
         return word in _AFTER_NOUN or (negation == "their" and word == "in")
     if negation in ("rather", "instead"):

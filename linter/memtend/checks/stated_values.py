@@ -10,6 +10,8 @@ from memtend.core.statements import STOP_WORDS
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _WORDS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
+    "a": "1",
+    "an": "1",
     "once": "1",
     "twice": "2",
     "fifteen": "15",
@@ -28,7 +30,8 @@ _UNITS = {
     r"m|mins?|minutes?": (60, 60_000),
     r"h|hrs?|hours?": (60, 3600, 3_600_000),
     r"d|days?": (24, 86_400, 86_400_000),
-    r"k|ki?b|kilobytes?|thousand": (1000, 2**10),
+    r"w|weeks?": (7, 168, 604_800, 604_800_000),
+    r"k|ki?b|kilobytes?|thousand|k(?:bit|bit/s|bps|hz)": (1000, 2**10),
     r"mi?b|megabytes?|million": (10**6, 2**20, 2**10),
     r"gi?b|gigabytes?": (10**9, 2**30, 2**10),
     r"%|percent": (0.01,),
@@ -70,7 +73,8 @@ def _readings(pieces: Sequence[Piece]) -> Iterator[str]:
             yield from (piece.text, values.canonical(piece.text))
         if piece.kind == WORD and piece.word not in STOP_WORDS:
             yield piece.word
-        if amount := _AMOUNT.fullmatch(_WORDS.get(piece.word, piece.text)):
+        is_article = piece.word in ("a", "an") and following not in ("second", "minute", "hour", "day", "week")
+        if not is_article and (amount := _AMOUNT.fullmatch(_WORDS.get(piece.word, piece.text))):
             yield from _amounts(amount[1].replace(",", ""), (amount[2] or following).lower())
 
 

@@ -51,6 +51,9 @@ class Config:
     def values(self, name: str) -> list[str]:
         return [value for _, value in self.matching(name) if value]
 
+    def keys_with(self, value: str) -> list[str]:
+        return [key for key, own in self._entries if own == value]
+
     def names(self) -> list[str]:
         return list(dict.fromkeys(key.rpartition(".")[2] for key, _ in self._entries))
 

@@ -1,6 +1,7 @@
 """Finding the file that is meant, for a name that a fact gives with no path."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from memtend.checks import config_files
@@ -9,6 +10,8 @@ from memtend.checks.code import Code, is_secondary
 from memtend.checks.drift import MOST_HOLDERS
 from memtend.checks.evidence import COMMONPLACE, borne_out, is_denied, name_terms
 from memtend.checks.items import DEFINES, SETS, USES, Check
+from memtend.checks.sentences import WORD
+from memtend.checks.symbols import Config
 from memtend.core.statements import terms
 
 # A name that more files than this define is not one thing.
@@ -23,16 +26,29 @@ _PRODUCTS = re.compile(
 
 def find(code: Code, mention: Mention, statement: Statement, context: list[str], cited: list[str]) -> list[Check]:
     """At most one check. `context` is the files of the fact's other checks, and `cited` the paths in its text."""
-    found = _anywhere(code, mention, statement, context, cited)
-    if not found and mention.name.startswith("--") and (mention.linked or "-" in mention.name[2:]):
-        # Go's `flag` and others are given an option without its dashes.
-        found = _anywhere(code, mention._replace(name=mention.name[2:], is_call=True), statement, context, cited)
-    # In `client.sendAll()` the first part may be any variable.
-    receiver, _, name = mention.name.rpartition(".")
-    method = Mention(name, mention.is_marked)
-    if found or not (mention.is_call and receiver[:1].islower() and method.is_shaped):
+    if found := _anywhere(code, mention, statement, context, cited):
         return found
-    return [check for check in _anywhere(code, method, statement, context, cited) if check.kind == DEFINES]
+    for other in _respellings(mention):
+        if found := [check for check in _anywhere(code, other, statement, context, cited) if _is_firm(check)]:
+            return found
+    return []
+
+
+def _respellings(mention: Mention) -> Iterator[Mention]:
+    # Go's `flag` and others are given an option without its dashes.
+    if mention.name.startswith("--") and (mention.linked or "-" in mention.name[2:]):
+        yield mention._replace(name=mention.name[2:], is_call=True)
+    # In `client.sendAll()` the first part may be any variable, and is often named after its class.
+    receiver, _, name = mention.name.rpartition(".")
+    if receiver[:1].islower() and receiver.isalpha() and (mention.is_marked or mention.is_call):
+        yield mention._replace(name=f"{receiver[0].upper()}{receiver[1:]}.{name}")
+    method = Mention(name, mention.is_marked)
+    if mention.is_call and receiver[:1].islower() and method.is_shaped:
+        yield method
+
+
+def _is_firm(check: Check) -> bool:
+    return check.kind != USES or "-" in check.name
 
 
 def _anywhere(code: Code, mention: Mention, statement: Statement, context: list[str], cited: list[str]) -> list[Check]:
@@ -76,7 +92,20 @@ def _claims(code: Code, mention: Mention, statement: Statement, paths: list[str]
     if mention.is_shaped and all(check.kind == USES for check in found):
         users = islice(filter(code.is_written, paths), _MOST_HOMES)
         found += [check for path in users if (check := borne_out(code, mention, path, statement))]
-    return [check for check in found if _is_telling(code, mention, check, check.path in context)]
+    return [
+        check
+        for check in found
+        if _is_telling(code, mention, check, check.path in context) or _is_of_its_kind(code, mention, check, statement)
+    ]
+
+
+def _is_of_its_kind(code: Code, mention: Mention, check: Check, statement: Statement) -> bool:
+    """Whether the sentence names the table that a key is in, as in "the `deploy` job"."""
+    symbols = code.symbols(check.path)
+    if not (mention.is_marked and isinstance(symbols, Config)) or is_secondary(check.path):
+        return False
+    tables = [key.split(".")[-2] for key, _ in symbols.matching(check.name) if "." in key]
+    return bool(terms(" ".join(tables)) & terms(" ".join(each.text for each in statement.pieces if each.kind == WORD)))
 
 
 def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool) -> bool:
@@ -85,7 +114,8 @@ def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool)
     is_phrase = not mention.is_marked and not any(mention.name in piece.text for piece in mention.near)
     if check.kind == SETS:
         is_notable = mention.is_distinct or mention.name.isupper() or is_in_context
-        return is_notable or (symbols.defines(mention.name) and not is_secondary(check.path))
+        is_stated = mention.is_marked and mention.linked is not None
+        return is_notable or ((is_stated or symbols.defines(mention.name)) and not is_secondary(check.path))
     if is_phrase and mention.linked:
         return False
     if check.kind == USES or "." in mention.name or "_" in mention.name:

@@ -26,7 +26,7 @@ _FALLBACK = re.compile(
 
 def canonical(value: str) -> str:
     """Equal for two spellings that differ only in spacing, quotes, outer brackets or the way numbers are written."""
-    value = _DECORATION.sub("", value.strip())
+    value = re.sub(r"^\.(?=\d+$)", "0.", _DECORATION.sub("", value.strip()))
     tokens = [_plain(token) for token in _TOKEN.finditer(value)]
     joined = re.sub(r",(?=[)\]}])", "", "".join(tokens))
     if value.startswith("(") and value.endswith(")"):

@@ -12,7 +12,9 @@ _COMMENT = re.compile(r"(?<!\S)(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)")
 _VERSION = r"\d{1,9}(?:\.\d{1,9}){0,3}"
 _EITHER = rf"{_VERSION}(?: ?\|\|? ?[\^~>=]{{0,2}}{_VERSION})*"
 # As in `"react": "^18`, `[dependencies.clap] version = "2`, `junit</artifactId> <version>4` or `kotlinVersion = '1`.
-_BETWEEN = r"(?:\[[\w,-]+\](?=[<>=~]))?(?:(?:</artifactId>)?\W{0,40}?_?version\b)?(?:[^\w\n<]|<(?![/a-z])){1,40}v?"
+_BETWEEN = (
+    r"(?:/v\d+(?= v)|\[[\w,-]+\](?=[<>=~]))?(?:(?:</artifactId>)?\W{0,40}?_?version\b)?(?:[^\w\n<]|<(?![/a-z])){1,40}v?"
+)
 # A longer name that ends in this one is another package, unless what comes first only says that it is needed.
 _START = r"(?:(?<![\w-])|(?<=requires-)|(?<=required_))"
 
@@ -23,7 +25,7 @@ def is_manifest(path: str) -> bool:
 
 def stated(text: str) -> str:
     """The numbers of a version as prose gives it, such as `v1.2`, `^18.2.0`, `3.x` or `3.11+`; else ""."""
-    match = re.fullmatch(rf"[v^~>= ]*({_VERSION})(?:\.[x*]|\+)?", text)
+    match = re.fullmatch(rf"[v^~>= ]*({_VERSION})(?:\.[x*]|\+|(?<=\d)-(?:slim|alpine|jre|jdk)[\w.-]*)?", text)
     return match[1] if match else ""
 
 
