@@ -154,3 +154,9 @@ def test_a_tree_that_was_deleted_by_hand_or_is_broken_is_passed_over(main):
 def test_a_work_tree_with_nothing_new_is_not_called_unmerged(main):
     main.git("worktree", "add", "-q", "-b", "idle", str(main.path.parent / "idle"))
     assert "- Nothing new recorded: idle\n" in main.ok("brief").out
+
+
+def test_a_tree_whose_facts_are_as_at_the_fork_is_not_parsed(main, monkeypatch):
+    work_tree(main, "idle")
+    monkeypatch.setattr("memtend.sources.excerpts.standing", None)
+    assert found(main, "cents") == [("whole-cents", None)]

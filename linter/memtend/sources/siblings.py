@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memtend.core import footer, layout, logs, wording
 from memtend.core.errors import Refusal
+from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.text import one_line, shorten
 from memtend.secrets.screening import safe_string
@@ -108,11 +109,18 @@ def _watch_memory(watched: Watched, root: str) -> None:
 
 
 def _excerpt(other: Other, memory: Memory, at_fork: Memory) -> Other:
-    """What was there at the fork is not its work. If that is gone from this tree, someone removed it."""
-    facts = [fact for fact in excerpts.standing(memory) if not (fact.is_archived or fact.id in at_fork.by_id)]
+    facts = _new_facts(memory, at_fork)
     items = [excerpts.item(memory, fact, _LEFT_OUT) for fact in facts]
     watch(other.watched, *(os.path.join(other.root, item.path) for item in items))
     return other._replace(items=items, learned=excerpts.learned(facts), last_log=_last_log(memory, at_fork))
+
+
+def _new_facts(memory: Memory, at_fork: Memory) -> list[Fact]:
+    """What was there at the fork is not its work. If that is gone from this tree, someone removed it."""
+    live = [layout.CONTINUITY, *(path for path in memory.paths if layout.is_page(path, layout.THREADS))]
+    if all(memory.digest(path) == at_fork.digest(path) for path in live):
+        return []  # so neither memory need be parsed
+    return [fact for fact in excerpts.standing(memory) if not (fact.is_archived or fact.id in at_fork.by_id)]
 
 
 def _last_log(memory: Memory, at_fork: Memory) -> list[str]:
