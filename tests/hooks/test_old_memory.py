@@ -3,7 +3,7 @@
 import pytest
 
 from memtend.core import recent
-from memtend.recall import touch
+from memtend.recall import touch, touch_build, touch_index
 from memtend.store import files
 from memtend.store.workspace import HookWorkspace
 from tests.hooks.agents import Claude
@@ -18,6 +18,11 @@ FIRST, *_, LAST = HISTORY
 def short_window(monkeypatch):
     """The policy's longest window, of 40 logs, then decides."""
     monkeypatch.setattr(recent, "LOGS", 5)
+
+
+@pytest.fixture(autouse=True)
+def no_pause(monkeypatch):
+    monkeypatch.setattr(touch_index, "SECONDS_BETWEEN_STEPS", 0)
 
 
 @pytest.fixture
@@ -143,6 +148,19 @@ def test_archived_facts_are_worked_out_a_few_at_a_time_and_only_once(old, monkey
     assert [found() for _ in range(4)] == [2, 4, 5, 5]
     old.write({CONTINUITY: continuity(fact("bird-new", "Also `birds.py`."))})
     assert found() == 6
+
+
+def test_a_step_is_not_followed_at_once_by_another_and_a_typed_command_still_gets_all(archive, monkeypatch):
+    monkeypatch.setattr(touch_index, "SECONDS_BETWEEN_STEPS", 3600)
+    assert [len(touch.about_paths(str(archive.path), ["birds.py"])) for _ in range(3)] == [0, 0, 0]
+    assert "heron-nest" in archive.ok("recall", "--for", "birds.py").out
+
+
+def test_steps_do_not_work_out_the_current_facts_again(archive, monkeypatch):
+    seen, links = [], touch_build._links
+    monkeypatch.setattr(touch_build, "_links", lambda screens, fact: seen.append(fact.id) or links(screens, fact))
+    assert [len(touch.about_paths(str(archive.path), ["birds.py"])) for _ in range(3)] == [0, 1, 2]
+    assert seen.count("otter-diet") == 1
 
 
 def test_a_large_archive_is_sifted_before_it_is_scored(old, monkeypatch):

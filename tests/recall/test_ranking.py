@@ -2,8 +2,8 @@
 
 from memtend.core.decay import Decay
 from memtend.recall import query
-from memtend.recall.relevant import for_prompt
 from memtend.recall.index import SearchIndex
+from memtend.recall.relevant import for_prompt
 from memtend.recall.search import search
 from memtend.secrets.screening import SafeFiles
 from tests.support import CONTINUITY, continuity, fact, log, logs, memory_of

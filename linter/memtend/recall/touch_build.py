@@ -14,6 +14,7 @@ CARD + id gives a fact's `Card`. The other keys give rows of [order, id, latenes
 """
 
 import re
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,8 +32,8 @@ from memtend.recall.touch_index import (
     DEFINED,
     HAS_NAMES,
     INHERITED_RULES,
-    IS_CATCHING_UP,
     IS_PARTIAL,
+    LAST_STEP,
     NAME,
     NAMED,
     OVERRIDDEN,
@@ -65,11 +66,12 @@ def build(root: str, in_steps: bool = True) -> dict[str, Any]:
     """With `in_steps`, it takes in no more of the archive than a hook has time for."""
     with (HookWorkspace if in_steps else RecentWorkspace)(root) as workspace:
         memory = seen(workspace)
-        archive = ArchiveNotes(root, memory, in_steps)
-        index = _index_of(memory, root, archive)
-    archive.save()
-    is_catching_up = archive.is_catching_up or workspace.is_catching_up
-    return index | {IS_PARTIAL: workspace.memory.lacks_archive, IS_CATCHING_UP: is_catching_up}
+        notes = ArchiveNotes(root, memory, in_steps)
+        index = _index_of(memory, root, notes)
+    is_catching_up = notes.is_catching_up or workspace.is_catching_up
+    notes.save(with_live=is_catching_up)
+    is_partial = is_catching_up or workspace.memory.lacks_archive
+    return index | {IS_PARTIAL: is_partial, LAST_STEP: time.time() if is_catching_up else 0}
 
 
 def unsaved_rules(root: str) -> list[Rule]:
@@ -77,7 +79,7 @@ def unsaved_rules(root: str) -> list[Rule]:
         return list(_rules(SafeFiles(workspace.memory)).values())
 
 
-def _index_of(memory: Seen, root: str, archive: ArchiveNotes) -> dict[str, Any]:
+def _index_of(memory: Seen, root: str, notes: ArchiveNotes) -> dict[str, Any]:
     screens = SafeFiles(memory)
 
     def describe(fact: Fact) -> tuple[list[Link], Card | None]:
@@ -86,8 +88,7 @@ def _index_of(memory: Seen, root: str, archive: ArchiveNotes) -> dict[str, Any]:
 
     linked, cards = {}, {}
     for fact in _standing(memory, root):
-        is_own_archive = fact.is_archived and not layout.is_seen(fact.path)
-        links, card = (archive.get(fact, describe) if is_own_archive else describe(fact)) or ([], None)
+        links, card = (describe(fact) if layout.is_seen(fact.path) else notes.get(fact, describe)) or ([], None)
         if card:
             linked[fact], cards[fact] = links, Card(*card)
     # Each sort keeps the order of the one before among equals: a fact about few things says more about each.

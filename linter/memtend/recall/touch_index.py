@@ -5,6 +5,7 @@ say, so any change makes the next reader build it again. `touch_build` says what
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -26,8 +27,12 @@ CARD, CITED, DEFINED, NAMED, SCOPED, PROGRAM = "card:", "cited:", "defined:", "n
 RULES, INHERITED_RULES, OVERRIDDEN, NAME = "rules", "inherited rules", "overridden", "name"
 # Present if any key begins with NAMED. Without it, no touched file need be read.
 HAS_NAMES = "has names"
-# Whether some of the archive was left out, and whether the next build will take in more of it.
-IS_PARTIAL, IS_CATCHING_UP = "is partial", "is catching up"
+# Whether some of the archive was left out.
+IS_PARTIAL = "is partial"
+# When it was built, if the next build will take in more of the archive; else 0.
+LAST_STEP = "last step"
+# One use of a tool consults the index several times, and is to pay for one step at most.
+SECONDS_BETWEEN_STEPS = 2.0
 
 _FILE = "touch.index"
 _WITHOUT_FACTS = (layout.SESSIONS, layout.IMPORTED)
@@ -58,11 +63,11 @@ def consult(root: str, question: Callable[[Index], T]) -> T:
     """Ask the saved index if it is sound and up to date, and otherwise a new one."""
     stamp, is_settled = _stamp(root)
     with suppress(paged.Damaged):
-        return hook_cache.ask(root, _FILE, stamp, question)
+        return hook_cache.ask(root, _FILE, stamp, lambda index: question(_unless_a_step_is_due(index)))
     from memtend.recall.touch_build import build  # this loads the memory, which a hook seldom has to
 
     index = build(root)
-    if is_settled and not index[IS_CATCHING_UP]:
+    if is_settled:
         hook_cache.save(root, _FILE, stamp, index)
     return question(index)
 
@@ -93,6 +98,12 @@ def rules(root: str) -> dict[str, list["Rule"]]:
 
     by_base = {**inherited, root: [*own, *inherited.get(root, ())]}
     return {base: [Rule(*row) for row in rows] for base, rows in by_base.items() if rows}
+
+
+def _unless_a_step_is_due(index: Index) -> Index:
+    if index[LAST_STEP] and abs(time.time() - index[LAST_STEP]) >= SECONDS_BETWEEN_STEPS:
+        raise paged.Damaged
+    return index
 
 
 def _stamp(root: str) -> tuple[str, bool]:
