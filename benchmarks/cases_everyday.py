@@ -10,8 +10,8 @@ from case import QUERY, Case, event, forget, restore, stage
 
 def cases(scratch: Path, source: Path) -> Iterator[Case]:
     real = memories.clone(source, scratch / "real")
-    yield Case("lint, no cache", 3, real, "memory-lint --no-cache")
-    yield Case("lint, filling an empty cache", 3, real, "memory-lint", prepare=forget)
+    yield Case("lint, no cache", 2.5, real, "memory-lint --no-cache")
+    yield Case("lint, filling an empty cache", 2.5, real, "memory-lint", prepare=forget)
     yield Case("lint, warm", 1.6, real, "memory-lint")
     yield Case("brief", 2, real, "memtend brief")
     yield Case("recall", 2, real, f"memtend recall '{QUERY}'")

@@ -14,7 +14,7 @@ from memtend.core.memory import Memory
 from memtend.fragments import format, merging
 from memtend.fragments.format import FactChange, Version
 from memtend.store.work_tree import WorkTree
-from memtend.write.branching import unique_name
+from memtend.write.session_log import unique_name
 
 FRAGMENTS = 1000
 SECTIONS = ("Key Decisions", "Conventions", "Failure Lessons")

@@ -1,6 +1,7 @@
 """Rules that bind: which are in force, and whether a command, an edited path or an added line breaks one.
 
-This runs before every tool call, so it imports nothing that reads a memory.
+This runs before every tool call, so it imports nothing that reads a memory. Lint and every write load it too, and
+read no command line, so the shell parser is imported where it is used.
 """
 
 import re
@@ -8,9 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.checks import command_match
-from memtend.core import globs, layout, shell_files
-from memtend.core.shell_runs import runs
+from memtend.core import globs, layout
 from memtend.core.text import one_line, pattern, printable, shorten
 
 if TYPE_CHECKING:
@@ -74,6 +73,8 @@ def rules_of(memory: "Memory", source: str = "") -> list[Rule]:
 
 def fault(kind: str, value: str) -> str:
     """Why this cannot be forbidden, or ""."""
+    from memtend.checks import command_match
+
     if not value.strip():
         return "is empty"
     if "\n" in value or "\r" in value:
@@ -92,6 +93,10 @@ def check_command(
 
     `binds_in` says whether the rules hold in a folder that a command runs in, or for a file that it writes.
     """
+    from memtend.checks import command_match
+    from memtend.core import shell_files
+    from memtend.core.shell_runs import runs
+
     everywhere = list(command_match.calls_of(runs(line, folder)))
     calls = [call for call in everywhere if binds_in(call.run.command.folder)]
     known = command_match.vocabulary(calls)

@@ -1,4 +1,4 @@
-"""The commands that write: facts, logs, threads and upkeep."""
+"""The commands that record facts and logs, and the options that all writing commands share."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -14,28 +14,18 @@ from memtend.cli.common import (
     example,
     here_document,
     json_option,
-    open_workspace,
     root_option,
-    say,
-    say_json,
     say_receipt,
 )
 from memtend.core import footer
 from memtend.core.errors import UsageError
-from memtend.recall import show
 from memtend.store.packages import find_for_change
 from memtend.store.root import find_root
-from memtend.write import facts, finish_log, fold, mend, reach, threads
-from memtend.write.archive import archive
+from memtend.write import facts, finish_log, mend, reach
 from memtend.write.personal import add_personal
 from memtend.write.reach import Reach
-from memtend.write.redact import redact
-from memtend.write.review import review
-from memtend.write.review_all import review_all
 from memtend.write.writer import Receipt, Writer
 
-_id = click.argument("fact_id", metavar="ID", shell_complete=complete_id)
-_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_id)
 _REACH_OPTIONS = {
     "scope": ("GLOB", "Files that it is about, and where --forbid-text applies."),
     "forbid-command": ("WORDS", "Deny a command that has these words."),
@@ -112,7 +102,7 @@ def supersede(writer: Writer, old: str, text: str | None, new: str | None, given
 
 
 @click.command(epilog=example("memtend edit retry-backoff --scope 'src/net/**'", "memtend edit no-force --clear rules"))
-@_id
+@click.argument("fact_id", metavar="ID", shell_complete=complete_id)
 @click.argument("text", type=TEXT, required=False)
 @click.option(
     "--clear", type=click.Choice([*reach.KEYS, "rules"]), multiple=True, help="Remove its scope, or what it forbids."
@@ -126,25 +116,6 @@ def edit(writer: Writer, fact_id: str, text: str | None, clear: tuple[str, ...],
     """
     cleared = [key for name in clear for key in (footer.FORBIDDING if name == "rules" else [name])]
     return writer.write(lambda draft: mend.edit(draft, fact_id, text, {**dict.fromkeys(cleared, ()), **given}))
-
-
-@click.command(epilog=example("memtend pin retry-backoff"))
-@_id
-@writes
-def pin(writer: Writer, fact_id: str) -> Receipt:
-    """Make a fact core, so that it never decays."""
-    return writer.write(lambda draft: mend.pin(draft, fact_id))
-
-
-@click.command(epilog=example("memtend unpin retry-backoff"))
-@_id
-@writes
-def unpin(writer: Writer, fact_id: str) -> Receipt:
-    """Let a core fact decay again.
-
-    An invariant moves to Key Decisions.
-    """
-    return writer.write(lambda draft: mend.unpin(draft, fact_id))
 
 
 @click.command(epilog=example("memtend use retry-backoff"))
@@ -167,109 +138,3 @@ def use(writer: Writer, ids: tuple[str, ...], amend: bool) -> Receipt:
 def log(writer: Writer, summary: str, used: tuple[str, ...], status: str | None) -> Receipt:
     """Finish this session's log."""
     return finish_log.finish_log(writer, summary, used, status)
-
-
-@click.group(epilog=example("memtend thread list"))
-def thread() -> None:
-    """Open, update, close and list work in flight and goals."""
-
-
-@thread.command("open", epilog=here_document("memtend thread open - --id outage-drill", "Run an outage drill."))
-@click.argument("text", type=TEXT)
-@click.option("--id", "thread_id", metavar="ID", help="By default, made from TEXT.")
-@click.option("--blueprint", is_flag=True, help="It is a goal: a gap between today and the vision.")
-@click.option("--serves", metavar="ID", shell_complete=complete_id, help="Its goal. A blueprint serves the vision.")
-@writes
-def open_thread(writer: Writer, text: str, thread_id: str | None, blueprint: bool, serves: str | None) -> Receipt:
-    """Start a thread, which never decays while it is open."""
-    return writer.write(lambda draft: threads.open_thread(draft, text, thread_id, blueprint, serves))
-
-
-@thread.command(epilog=here_document("memtend thread update outage-drill - --blocked", "Waiting for a staging slot."))
-@click.argument("thread_id", metavar="ID", shell_complete=complete_id)
-@click.argument("text", type=TEXT)
-@click.option("--blocked", is_flag=True, help="It cannot go on. The next update without this unblocks it.")
-@writes
-def update(writer: Writer, thread_id: str, text: str, blocked: bool) -> Receipt:
-    """Add a dated line of progress."""
-    return writer.write(lambda draft: threads.update(draft, thread_id, text, blocked))
-
-
-@thread.command(epilog=here_document("memtend thread close outage-drill -", "Passed; failover took 40 s."))
-@click.argument("thread_id", metavar="ID", shell_complete=complete_id)
-@click.argument("outcome", type=TEXT)
-@click.option("--dropped", is_flag=True, help="It was given up, not done.")
-@writes
-def close(writer: Writer, thread_id: str, outcome: str, dropped: bool) -> Receipt:
-    """Tick a thread, and record how it ended."""
-    return writer.write(lambda draft: threads.close(draft, thread_id, outcome, dropped))
-
-
-@thread.command("list", epilog=example("memtend thread list --all"))
-@click.option("--all", "closed", is_flag=True, help="List closed threads too.")
-@json_option
-@root_option
-def list_threads(closed: bool, as_json: bool, root: str | None) -> None:
-    """List hand-offs, goals and open threads, with the sessions that advanced them."""
-    with open_workspace(root) as workspace:
-        rows = show.list_threads(workspace, closed)
-    if as_json:
-        say_json({"threads": rows})
-    else:
-        say(show.threads_as_text(rows))
-
-
-@click.command(epilog=here_document("memtend note - --to Codex", "The migration is written but has not been run."))
-@click.argument("text", type=TEXT)
-@click.option("--to", type=TEXT, metavar="AGENT", help="Who it is for. By default, whoever comes next.")
-@writes
-def note(writer: Writer, text: str, to: str | None) -> Receipt:
-    """Leave a hand-off, shown first in the next brief."""
-    return writer.write(lambda draft: threads.note(draft, text, to))
-
-
-@click.command("review", epilog=example("memtend review --if-due"))
-@click.option("--if-due", is_flag=True, help="Do nothing unless a review is due.")
-@click.option("--all", "everywhere", is_flag=True, help="Review each package's memory too, in a monorepo.")
-@writes
-def review_command(writer: Writer, if_due: bool, everywhere: bool) -> Receipt:
-    """Recount uses, archive what has faded, and say what needs a person."""
-    return review_all(writer, if_due) if everywhere else review(writer, if_due)
-
-
-@click.command("archive", epilog=example("memtend archive retry-backoff"))
-@_ids
-@writes
-def archive_command(writer: Writer, ids: tuple[str, ...]) -> Receipt:
-    """Move facts to the archive.
-
-    Core facts, rules, open threads and facts that recent logs name are refused.
-    """
-    return writer.write(lambda draft: archive(draft, ids))
-
-
-@click.command(epilog=example("memtend reactivate retry-backoff"))
-@_ids
-@writes
-def reactivate(writer: Writer, ids: tuple[str, ...]) -> Receipt:
-    """Bring facts back from the archive."""
-    return writer.write(lambda draft: facts.reactivate(draft, ids))
-
-
-@click.command("redact", epilog=example("memtend redact --dry-run"))
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@writes
-def redact_command(writer: Writer, paths: tuple[str, ...]) -> Receipt:
-    """Replace secrets and personal data in place.
-
-    By default in all of memory/. In other files only credentials are replaced.
-    """
-    return redact(writer, paths)
-
-
-@click.command(epilog=example("memtend migrate"))
-@click.option("--fragments", is_flag=True, help="Instead, turn on fragments: a branch then only adds files.")
-@writes
-def migrate(writer: Writer, fragments: bool) -> Receipt:
-    """Move threads out of continuity.md into files of their own."""
-    return writer.write(fold.turn_on if fragments else threads.migrate, in_place=True)

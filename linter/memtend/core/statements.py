@@ -1,7 +1,6 @@
 """Comparing texts: the words that carry meaning, and when two wordings are the same statement."""
 
 import re
-from textwrap import dedent
 
 _STOP_WORDS = """
     a about after all also am an and any are as at be because been before being both but by can could did do does
@@ -83,6 +82,8 @@ def _unwrapped(code: re.Match[str]) -> str:
         return opening
     if code[1] and len(code[1]) < 3:
         return " ".join([opening.rstrip(), *(line.strip() for line in lines)])
+    from textwrap import dedent  # it compiles patterns as it loads, and few facts hold a block of code
+
     return "\n".join([opening.strip(), *(line.rstrip() for line in dedent("\n".join(lines)).split("\n"))])
 
 

@@ -20,7 +20,8 @@ from memtend.lint.rules.code import code_drift
 from memtend.lint.rules.facts import stale_citation
 from memtend.lint.rules.safety import secret_material
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
-from memtend.sources import inherited, saved
+from memtend.sources import saved
+from memtend.sources.other import Found
 from memtend.store import files, git, git_tree, ignored
 from memtend.store.git_tree import Changed
 from memtend.store.work_tree import UncachedWorkTree
@@ -120,20 +121,25 @@ def _staged(workspace: Workspace) -> tuple[Subject, list[str]]:
 
 def _add_inherited(workspace: Workspace, subject: Subject) -> list[str]:
     """They are read from disk, since a submodule's files are in no commit here. Returns notices about git's config."""
-    root, change = os.path.abspath(workspace.root), subject.change
-    named = inherited.extensions(subject.memory)
-    subject.root = root
-    if not change or named == inherited.extensions_on_disk(root):
-        subject.inherited = saved.inherited(root, workspace.cache is not None)
+    subject.root, is_cached = os.path.abspath(workspace.root), workspace.cache is not None
+    if subject.change:
+        subject.inherited = _inherited_in(subject.change, subject.memory, subject.root, is_cached)
     else:
-        subject.inherited = inherited.find(root, named=named)
-    # What a change stops extending still binds that change.
-    sides = filter(None, (change.before, change.target)) if change else ()
-    earlier = [each for memory in sides for each in inherited.extensions(memory)]
-    if dropped := [each for each in earlier if each.path not in {path for path, _ in named}]:
-        wider = inherited.find(root, subject.inherited.others, [*named, *dropped])
-        subject.inherited = subject.inherited._replace(others=wider.others)
+        subject.inherited = saved.inherited(subject.root, is_cached)
     return [f"{each.message}; {each.help}" for each in subject.inherited.problems if not each.is_shared]
+
+
+def _inherited_in(change: Change, memory: Memory, root: str, is_cached: bool) -> Found:
+    from memtend.sources import inherited  # it loads the secret scanner, which a warm lint does without
+
+    named = inherited.extensions(memory)
+    is_as_on_disk = named == inherited.extensions_on_disk(root)
+    found = saved.inherited(root, is_cached) if is_as_on_disk else inherited.find(root, named=named)
+    # What a change stops extending still binds that change.
+    earlier = [each for side in (change.before, change.target) if side for each in inherited.extensions(side)]
+    if dropped := [each for each in earlier if each.path not in {path for path, _ in named}]:
+        return found._replace(others=inherited.find(root, found.others, [*named, *dropped]).others)
+    return found
 
 
 def _add_code(workspace: Workspace, subject: Subject, rules: Sequence[Rule], base: str, head: str | None) -> None:

@@ -1,6 +1,5 @@
 """Turning a planned write into a fragment, so that a branch only adds files and any forge can merge it."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import chain
@@ -13,11 +12,7 @@ from memtend.fragments.format import Change, FactChange, PageChange, StateChange
 from memtend.secrets.screening import leaks
 from memtend.write import quoting, verify
 from memtend.write.draft import Draft
-
-
-def needs_fragment(draft: Draft) -> bool:
-    """On the default branch too, if the write touches a file that waiting fragments change."""
-    return draft.before.is_off_default or not draft.before.laid.files.keys().isdisjoint(draft.changes)
+from memtend.write.session_log import unique_name
 
 
 def as_fragment(draft: Draft, may_have_landed: Callable[[str], bool] = lambda _: True) -> dict[str, bytes | None]:
@@ -41,11 +36,6 @@ def warn_of_shared(draft: Draft, paths: Iterable[str], may_have_landed: Callable
     changed = [path for path in paths if draft.before.has(path)]
     if changed and draft.before.is_off_default and (shared := ", ".join(filter(may_have_landed, changed))):
         draft.warnings.append(f"no fragment can hold this change to {shared}, so it may conflict on a forge")
-
-
-def unique_name(moment: datetime) -> str:
-    """A name that sorts by time, and that no other branch, clone or work tree will choose."""
-    return f"{moment:%Y-%m-%d-%H%M%S}-{os.urandom(layout.UNIQUE_BYTES).hex()}"
 
 
 def _is_folded_into(path: str) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from zlib import crc32
 
@@ -14,7 +14,7 @@ from memtend.core.logs import Log
 from memtend.core.text import Splice, count, shorten
 from memtend.harnesses.harness import session_id
 from memtend.store import git, local_state
-from memtend.write import branching, edits, quoting
+from memtend.write import edits, quoting
 from memtend.write.draft import Draft
 
 # The labels under Memory References.
@@ -96,6 +96,11 @@ def is_open(draft: Draft) -> bool:
     return log is not None and log.is_unfinished
 
 
+def unique_name(moment: datetime) -> str:
+    """A name that sorts by time, and that no other branch, clone or work tree will choose."""
+    return f"{moment:%Y-%m-%d-%H%M%S}-{os.urandom(layout.UNIQUE_BYTES).hex()}"
+
+
 def begin(draft: Draft) -> str:
     """The name of the open log; a new one if there is none."""
     if is_open(draft):
@@ -104,7 +109,7 @@ def begin(draft: Draft) -> str:
     taken = {log.name[:17] for log in draft.memory.logs}
     while f"{moment:%Y-%m-%d-%H%M%S}" in taken:
         moment += timedelta(seconds=1)
-    draft.log = branching.unique_name(moment) if draft.memory.is_off_default else f"{moment:%Y-%m-%d-%H%M%S}"
+    draft.log = unique_name(moment) if draft.memory.is_off_default else f"{moment:%Y-%m-%d-%H%M%S}"
     title = f"# Session ({moment:%Y-%m-%dT%H:%M:%S}.{moment.microsecond // 1000:03}Z)"
     parts = (title, f"**Agent:** {draft.agent}", logs.UNFINISHED, f"## {logs.REFERENCES}", NO_REFERENCES)
     draft.create(layout.log_path(draft.log), "\n\n".join(parts) + "\n")

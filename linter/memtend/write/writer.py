@@ -29,7 +29,7 @@ from memtend.secrets.scanner import redact, scan
 from memtend.store import branches, files, ignored, lock, personal, transaction
 from memtend.store.transaction import Step
 from memtend.store.workspace import Workspace
-from memtend.write import branching, gate, inherited, session_log, verify
+from memtend.write import gate, inherited, session_log, verify
 from memtend.write.draft import Draft
 from memtend.write.session_log import LastLog
 
@@ -88,13 +88,10 @@ class Writer(NamedTuple):
             inherited.check_overrides(draft)
             gate.hold_for_approval(draft)
             verify.verify(draft, clean_of)
-            may_have_landed = partial(_may_have_landed, workspace)
             if draft.folds:
                 draft.restate(memory.laid.changes | draft.changes)
-            elif in_place:
-                branching.warn_of_shared(draft, filter(layout.holds_facts, draft.changes), may_have_landed)
-            elif draft.changes and branching.needs_fragment(draft):
-                draft.restate(branching.as_fragment(draft, may_have_landed))
+            elif draft.changes and _needs_fragment(draft):
+                _fit_to_branch(draft, workspace, in_place)
             # Git looks for ignore rules while the files are written.
             written = [path for path in sorted(draft.changes) if draft.changes[path] is not None]
             wait_for_ignored = ignored.start(self.root, written)
@@ -212,6 +209,21 @@ def diff(old: Mapping[str, bytes | None], new: Mapping[str, bytes | None]) -> st
         new_name = "/dev/null" if new[path] is None else f"b/{path}"
         lines += unified_diff(_masked_lines(data), _masked_lines(new[path]), old_name, new_name, lineterm="", n=2)
     return "\n".join(lines)
+
+
+def _needs_fragment(draft: Draft) -> bool:
+    """On the default branch too, if the write touches a file that waiting fragments change."""
+    return draft.before.is_off_default or not draft.before.laid.files.keys().isdisjoint(draft.changes)
+
+
+def _fit_to_branch(draft: Draft, workspace: Workspace, in_place: bool) -> None:
+    from memtend.write import branching  # a write on the default branch seldom needs the code for fragments
+
+    may_have_landed = partial(_may_have_landed, workspace)
+    if in_place:
+        branching.warn_of_shared(draft, filter(layout.holds_facts, draft.changes), may_have_landed)
+    else:
+        draft.restate(branching.as_fragment(draft, may_have_landed))
 
 
 def _may_have_landed(workspace: Workspace, path: str) -> bool:
