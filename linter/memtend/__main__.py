@@ -3,16 +3,22 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 from memtend.core.errors import MemtendError
 from memtend.hooks import main as hooks
 
 
 def main(program: str = "memtend") -> None:
-    # A short run makes many small objects and few cycles; collecting often, and again at exit, is a tenth of it.
+    """The installed command. `python -m memtend` exits in the usual way, as a profiler needs."""
+    # A short run makes many small objects and few cycles; collecting often is a tenth of it.
     gc.set_threshold(100_000)
     code = run(sys.argv[1:], program)
-    gc.freeze()
+    # Taking the interpreter apart is up to a tenth of a run too, and nothing here waits for a finalizer.
+    with suppress(OSError, AttributeError):  # a stream is closed, which the usual exit deals with
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
     sys.exit(code)
 
 
@@ -74,4 +80,4 @@ def _crash_report(error: Exception) -> str:
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(run(sys.argv[1:]))
