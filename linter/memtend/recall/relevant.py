@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from math import sqrt
 
 from memtend.core import layout
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.statements import terms
+from memtend.core.text import Source
 from memtend.recall import query, ranking
 from memtend.recall.query import Term
 from memtend.store import git
@@ -45,6 +47,7 @@ _NEAR_BEST = 0.6
 # The archived facts that are scored for one prompt. They are chosen by this many letters of each of its words.
 _MOST_ARCHIVED = 500
 _BEGINNING = 5
+_MOST_REMEMBERED = 400  # facts
 
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
 
@@ -70,7 +73,7 @@ def for_prompt(
     if is_small_talk:
         return named
     facts = _shortlist(facts, set(wanted) - common, close)
-    words = ranking.match_words(asked.attempts[0], {fact: query.searchable(f"{fact.id} {fact.text}") for fact in facts})
+    words = ranking.match_words(asked.attempts[0], _searchable(memory, facts))
     close = {fact: close[fact] for fact in facts if fact in close}
     current = set(memory.current)
     scores = ranking.rank(words, close, current)
@@ -87,6 +90,17 @@ def _candidates(memory: Memory, with_closed: bool) -> list[Fact]:
         if fact.id not in memory.successors and fact.path != layout.VISION and (with_closed or not fact.is_closed):
             facts[fact] = None
     return list(facts)
+
+
+def _searchable(memory: Memory, facts: list[Fact]) -> dict[Fact, str]:
+    """Remembered, since this is most of a prompt's work; but not for so many that the cache would be slow to load."""
+
+    def words(fact: Fact, _: Source | None = None) -> str:
+        return query.searchable(f"{fact.id} {fact.text}")
+
+    if len(facts) > _MOST_REMEMBERED:
+        return {fact: words(fact) for fact in facts}
+    return {fact: memory.derive(f"words {fact.footer_start}", fact.path, partial(words, fact)) for fact in facts}
 
 
 def _shortlist(facts: list[Fact], wanted: set[Term], closeness: Mapping[Fact, float]) -> list[Fact]:
@@ -148,8 +162,7 @@ def _shares_more_than_a_word(fact: Fact, shared: list[Term]) -> bool:
     if len(different) > 1 or terms(different.pop()) <= terms(query.folded(fact.id)):
         return True
     phrases = [" ".join(term.words) for term in shared if len(term.words) > 1]
-    code = " ".join(fact.text.split("`")[1::2])
-    return any(phrase in query.searchable(code) for phrase in phrases)
+    return any(phrase in query.searchable(" ".join(fact.text.split("`")[1::2])) for phrase in phrases)
 
 
 def _is_common(term: Term) -> bool:
