@@ -1,4 +1,4 @@
-"""Scanning on a second core. With no cache, the secret scanner takes as long as all the parsing."""
+"""Scanning on a second core. With no cache, the two scanners take as long as all the parsing."""
 
 import json
 import os
@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from memtend.core.memory import Memory
-from memtend.secrets.screening import SECRETS, locate_secrets
+from memtend.core.text import Source
+from memtend.secrets.screening import SECRETS, SUSPECTS, locate_secrets, locate_suspects
 from memtend.store.forking import can_fork
 
 _WORTH_A_PROCESS = 40  # files
@@ -31,7 +32,7 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         try:
             os.close(receiving)
             with open(sending, "w", encoding="ascii") as pipe:
-                pipe.write(json.dumps([locate_secrets(memory.source(path)) for path in paths]))
+                pipe.write(json.dumps([_scanned(memory.source(path)) for path in paths]))
         finally:
             os._exit(0)
     os.close(sending)
@@ -39,9 +40,14 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         with open(receiving, "rb") as answer:
             yield
             with suppress(ValueError):
-                for path, secrets in zip(paths, json.load(answer), strict=True):
-                    memory.memo.add(memory.digest(path), SECRETS, secrets, partial(memory.source, path))
+                for path, results in zip(paths, json.load(answer), strict=True):
+                    for kind, found in results.items():
+                        memory.memo.add(memory.digest(path), kind, found, partial(memory.source, path))
     finally:
         with suppress(ChildProcessError):
             if child > 0:
                 os.waitpid(child, 0)
+
+
+def _scanned(source: Source) -> dict[str, object]:
+    return {SECRETS: locate_secrets(source), SUSPECTS: locate_suspects(source)}

@@ -18,7 +18,7 @@ from memtend.lint.parallel import scanning_ahead
 from memtend.lint.rule import Change, OtherSide, Rule, Subject
 from memtend.lint.rules.code import code_drift
 from memtend.lint.rules.facts import stale_citation
-from memtend.lint.rules.safety import secret_material
+from memtend.lint.rules.safety import secret_material, suspicious_instruction
 from memtend.lint.rules.unseen import ignored_warnings, memory_ignored
 from memtend.sources import saved
 from memtend.sources.other import Found
@@ -28,11 +28,13 @@ from memtend.store.work_tree import UncachedWorkTree
 from memtend.store.workspace import Workspace, cited
 
 ALL = tuple(engine.RULES.values())
+# The rules that wait for another process.
+_AWAITED = (secret_material, suspicious_instruction, memory_ignored)
 
 
 def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome:
     memory = workspace.memory if workspace.cache else workspace.open("uncached", UncachedWorkTree(workspace.root))
-    # Git and the secret scanner work in processes of their own while the other rules run.
+    # Git and the scanners work in processes of their own while the other rules run.
     paths = [*memory.paths, *ignored.upcoming_paths()] if memory_ignored in rules else []
     collect_ignored = ignored.start(workspace.root, paths)
     with scanning_ahead(memory) if secret_material in rules else nullcontext():
@@ -40,7 +42,7 @@ def lint_work_tree(workspace: Workspace, rules: Sequence[Rule] = ALL) -> Outcome
         subject.decision_log = decision_log.records(DiskCode(workspace.root))
         subject.drift = verification.on_disk(workspace, memory.current) if code_drift in rules else ()
         notices = _add_inherited(workspace, subject)
-        found = {rule: list(rule.check(subject)) for rule in rules if rule not in (secret_material, memory_ignored)}
+        found = {rule: list(rule.check(subject)) for rule in rules if rule not in _AWAITED}
         subject.ignored = collect_ignored()
     return _outcome(subject, rules, notices, found)
 

@@ -18,7 +18,7 @@ from memtend.core.markdown import Span
 from memtend.core.memory import Memory
 from memtend.core.text import Source, one_line, printable, shorten
 
-SECRETS = "secrets"
+SECRETS, SUSPECTS = "secrets", "suspects"
 WITHHELD = "(withheld: it reads like an instruction to the agent; a person should look at it)"
 REDACTED = "(REDACTED)"
 
@@ -147,7 +147,7 @@ def leaks(memory: Memory, path: str) -> list[Leak]:
 
 
 def suspects(memory: Memory, path: str) -> list[Suspect]:
-    return [Suspect(*row) for row in memory.derive("suspects", path, _locate_suspects)]
+    return [Suspect(*row) for row in memory.derive(SUSPECTS, path, locate_suspects)]
 
 
 def is_suspect(memory: Memory, block: Block) -> bool:
@@ -205,7 +205,7 @@ def unreadable(memory: Memory) -> list[str]:
     return [f"{fault.path}:{fault.line}: file {fault.message}; {fault.help}" for fault in memory.faults]
 
 
-def _locate_suspects(source: Source) -> list[Suspect]:
+def locate_suspects(source: Source) -> list[Suspect]:
     from memtend.secrets.injection import suspicious
 
     found = suspicious(source.text)
