@@ -14,10 +14,10 @@ PROGRAM = "import sys; from memtend.__main__ import run; code = run(sys.argv[1:]
 @pytest.mark.parametrize(
     ("command", "unneeded"),
     [
-        (["lint"], {"sqlite3", "memtend.write", "memtend.recall"}),
+        (["lint"], {"sqlite3", "memtend.write", "memtend.recall", "memtend.core.shell_syntax"}),
         (["brief"], {"sqlite3", "memtend.write", "memtend.lint"}),
         (["recall", "otter"], {"memtend.write", "memtend.lint"}),
-        (["add", "Otters swim."], {"sqlite3"}),
+        (["add", "Otters swim."], {"sqlite3", "memtend.write.review", "memtend.fragments", "memtend.core.shell_syntax"}),
     ],
 )
 def test_a_command_with_a_speed_limit_loads_only_what_it_needs(repo, command, unneeded):

@@ -16,8 +16,7 @@ from memtend.cli.common import (
     warn,
 )
 from memtend.core.errors import Refusal
-from memtend.learn import pending
-from memtend.recall import serve, show
+from memtend.recall import serve
 from memtend.store import nesting
 
 
@@ -38,6 +37,8 @@ from memtend.store import nesting
 @root_option
 def brief(budget: int, task: str, agent: str, as_json: bool, root: str | None) -> None:
     """Print what an agent needs at the start of a session."""
+    from memtend.learn import pending  # a search need not load it
+
     with open_workspace(root) as workspace:
         result = serve.brief(workspace, budget, task, agent, proposals=pending.waiting(workspace.root))
     if as_json:
@@ -107,6 +108,8 @@ def recall(
 @root_option
 def show_command(fact_id: str, as_json: bool, root: str | None) -> None:
     """Show one fact with its history, and why it has its tier."""
+    from memtend.recall import show  # the brief and a search need not load it
+
     with open_workspace(root) as workspace:
         fact = show.show(workspace, fact_id)
     if as_json:

@@ -86,7 +86,7 @@ class Decay:
         if fact.id in self._unfolded and self._logs:
             return self._logs[-1].name
         name = fact.fields.get(key, "")
-        return name if footer.looks_like_date(name[:10]) else ""
+        return name if name and footer.looks_like_date(name[:10]) else ""
 
     def _last_landing(self, fact: Fact) -> str:
         return max(self._landing(fact, "landed"), self._landing(fact, "last_landed"))

@@ -59,7 +59,7 @@ class Block:
     def is_closed(self) -> bool:
         return self.checkbox == "closed"
 
-    @property
+    @cached_property
     def headings(self) -> tuple[str, ...]:
         """The titles above it, outermost first, without the file's own."""
         section = self.file.section_at(self.start)
@@ -71,7 +71,7 @@ class Block:
         return headings[0] if headings else ""
 
     def is_under(self, title: str) -> bool:
-        return any(_titled(heading, title) for heading in self.headings)
+        return _any_titled(self.headings, title)
 
     @property
     def text(self) -> str:
@@ -164,7 +164,7 @@ class Fact(Block):
 
     @property
     def is_rule(self) -> bool:
-        return any(footer.items(self.fields, key) for key in footer.FORBIDDING)
+        return any(footer.items(self.fields, key) for key in footer.FORBIDDING if key in self.fields)
 
     @property
     def is_archived(self) -> bool:
@@ -263,6 +263,11 @@ def _is_file_title(first: HeadingRow) -> bool:
 
 
 @lru_cache(maxsize=4096)  # every fact asks about the same few headings
+def _any_titled(headings: tuple[str, ...], title: str) -> bool:
+    return any(_titled(heading, title) for heading in headings)
+
+
+@lru_cache(maxsize=4096)
 def _titled(heading: str, title: str) -> bool:
     """Whether the heading opens with the words of the title."""
     return _title_words(heading).startswith(_title_words(title))

@@ -13,9 +13,10 @@ from memtend.harnesses.events import (
     START,
     Event,
     Json,
+    Request,
 )
 from memtend.harnesses.harness import Harness, caller, with_settings
-from memtend.hooks import agent_tools, surroundings
+from memtend.hooks import surroundings
 from memtend.hooks.agent_handler import Complain, Handler
 from memtend.store import nesting, packages
 from memtend.store.root import find_root
@@ -37,7 +38,7 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
         return
     root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
     home = root
-    if not root and event.request and (root := agent_tools.package_touched(event.request)):
+    if not root and event.request and (root := _package_touched(event.request)):
         home = nesting.repository_top(root)
     if not root:
         # Settings of the user's own fire in every project, with or without a memory.
@@ -57,6 +58,12 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
         print(json.dumps(answer), flush=True)
 
 
+def _package_touched(request: Request) -> str:
+    from memtend.hooks import agent_tools  # only tool events need it
+
+    return agent_tools.package_touched(request)
+
+
 def _packages_only(harness: Harness, event: Event) -> str:
     """In place of the brief, at the top of a monorepo where only packages have a memory."""
     top = nesting.repository_top(event.cwd) if os.path.isdir(event.cwd) else ""
@@ -71,7 +78,11 @@ def _packages_only(harness: Harness, event: Event) -> str:
 
 def _denial(home: str, harness: Harness, event: Event) -> object:
     """A denial needs no state, and every set of settings that fires must give it."""
-    reason = agent_tools.denial(home, event.request) if event.kind == BEFORE_TOOL and event.request else ""
+    if not (event.kind == BEFORE_TOOL and event.request):
+        return None
+    from memtend.hooks import agent_tools  # only tool events need it
+
+    reason = agent_tools.denial(home, event.request)
     return harness.deny(reason) if reason else None
 
 

@@ -1,6 +1,6 @@
 """What memtend does at each event of an agent's session.
 
-The tool events are by far the commonest, so what only other events need is imported where it is used.
+Every event has a speed limit, so what only some of them need is imported where it is used.
 """
 
 import time
@@ -21,10 +21,9 @@ from memtend.harnesses.events import (
     Event,
 )
 from memtend.harnesses.harness import Harness
-from memtend.hooks import agent_session, agent_tools, surroundings
+from memtend.hooks import agent_session, surroundings
 from memtend.hooks.agent_session import AgentSession
 from memtend.learn import spool
-from memtend.sources import saved
 from memtend.store import local_state
 
 # The smallest cap that a harness puts on injected text leaves this much room.
@@ -112,6 +111,7 @@ class Handler:
     def tool(self) -> str:
         if self.record and self.record.errors:
             from memtend.learn import capture, proposal
+            from memtend.sources import saved
 
             signatures = capture.signatures(self.record)
             elsewhere = saved.summary(self.root).learned
@@ -188,8 +188,10 @@ class Handler:
         request, subagent, is_before = self.event.request, self.event.subagent, self.event.kind == BEFORE_TOOL
         if not request or self.was_served:
             return ""
+        from memtend.hooks import agent_tools
+
         found = agent_tools.facts(self.root, request, self.session.known_to(subagent), is_before)
-        if not found.shown or (is_before and not self._prepare()):
+        if not (found and found.shown) or (is_before and not self._prepare()):
             return ""
         with self._updating() as session:
             if is_before:
@@ -197,7 +199,7 @@ class Handler:
                     return ""
                 session.note_served(self._request_key())
             if not (known := session.known_to(subagent)).isdisjoint(found.shown):  # a tool that ran alongside had some
-                found = agent_tools.facts(self.root, request, known, is_before)
+                found = agent_tools.facts(self.root, request, known, is_before) or found
             session.note_recalled(subagent, found.shown)
         self.shown += found.shown
         return found.text

@@ -1,22 +1,31 @@
-"""What memory has to say of a tool's work: that a rule forbids it, or the facts that bear on it."""
+"""What memory has to say of a tool's work: that a rule forbids it, or the facts that bear on it.
+
+After a command that names no file there is nothing to look up, so the index is imported where it is used.
+"""
 
 import os
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from memtend.core import shell_files
 from memtend.core.shell_runs import runs
 from memtend.harnesses.events import Request
 from memtend.hooks import surroundings
-from memtend.recall import touch, touch_commands, touch_index
+from memtend.recall import touch_commands
 from memtend.sources import places
 from memtend.store import nesting
 from memtend.store.root import has_memory
+
+if TYPE_CHECKING:
+    from memtend.recall.touch import Delivery
 
 
 def denial(root: str, request: Request) -> str:
     """Why the tool must not run, or "". A file is under the rules of its own project too, wherever the agent is."""
     if request.reads:
         return ""
+    from memtend.recall import touch_index
+
     request = request._replace(cwd=os.path.join(root, request.cwd))
     in_force = {owner: rules for owner in _owners(root, request) if (rules := touch_index.rules(owner))}
     if not in_force:
@@ -26,14 +35,16 @@ def denial(root: str, request: Request) -> str:
     return agent_rules.denial(root, in_force, request)
 
 
-def facts(root: str, request: Request, known: Collection[str], is_before: bool) -> touch.Delivery:
+def facts(root: str, request: Request, known: Collection[str], is_before: bool) -> "Delivery | None":
     """Those about the files that it touches, after the lessons about a command that has yet to run."""
     cwd = os.path.join(root, request.cwd)
-    if request.paths:
-        return touch.for_paths(root, [os.path.join(cwd, path) for path in request.paths], known)
-    lessons = touch.for_command(root, request.command, known, cwd) if is_before else touch.Delivery("", [])
-    top = nesting.repository_top(root) or root
-    paths = [os.path.join(top, path) for path in touch_commands.files_of(top, request.command, cwd)]
+    paths = [os.path.join(cwd, path) for path in request.paths] or _files_of(root, request.command, cwd)
+    has_lessons = is_before and not request.paths
+    if not (paths or has_lessons):
+        return None
+    from memtend.recall import touch
+
+    lessons = touch.for_command(root, request.command, known, cwd) if has_lessons else touch.Delivery("", [])
     about_files = touch.for_paths(root, paths, {*known, *lessons.shown})
     text = "\n\n".join(filter(None, (lessons.text, about_files.text)))
     return touch.Delivery(text, [*lessons.shown, *about_files.shown])
@@ -45,6 +56,11 @@ def package_touched(request: Request) -> str:
     touched = [*request.paths, *_shell_places(top, request, with_reads=True)] if top else []
     owners = (places.owner(top, os.path.join(request.cwd, place)) for place in touched)
     return next((owner for owner in owners if owner != top), "")
+
+
+def _files_of(root: str, command: str, cwd: str) -> list[str]:
+    top = nesting.repository_top(root) or root
+    return [os.path.join(top, path) for path in touch_commands.files_of(top, command, cwd)]
 
 
 def _owners(root: str, request: Request) -> list[str]:

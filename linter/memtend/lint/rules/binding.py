@@ -9,7 +9,6 @@ from memtend.core.memory import Memory
 from memtend.core.text import one_line, shorten
 from memtend.lint.rule import ERROR, NOTE, WARNING, Change, Finding, Subject, rule
 from memtend.secrets.screening import safe_string
-from memtend.sources.rules import inherited_rules
 from memtend.store import files
 from memtend.store.git_tree import Changed
 
@@ -30,13 +29,16 @@ def forbidden(subject: Subject) -> Iterator[Finding]:
     for each in old.values():
         if new.get(each.id) != each and not _was_changed_elsewhere(each.id, change):
             yield from _lifted(each, new.get(each.id), memory, change, blobs)
-    yield from _inherited(subject, change, blobs)
+    if subject.inherited.others:
+        yield from _inherited(subject, change, blobs)
     for path in blobs.too_large:
         yield Finding(path, 1, "is too large to be searched for forbidden text", help="check it by hand", level=NOTE)
 
 
 def _inherited(subject: Subject, change: Change, blobs: rule_changes.Blobs) -> Iterator[Finding]:
     """The globs of a memory above this one start at its own root, so the paths are put as it sees them."""
+    from memtend.sources.rules import inherited_rules  # most memories inherit nothing
+
     memory, others = subject.memory, subject.inherited.others
     by_base = inherited_rules(memory, others)
     for base, binding in by_base.items():
