@@ -87,3 +87,10 @@ def test_it_stays_light_enough_for_a_prompt_hook(relevant, repo):
     loaded = repo.shell(sys.executable, "-c", program).out.split()
     assert loaded[0] == "['retry-backoff']"
     assert not {"click", "sqlite3", "subprocess", "memtend.core.decay", "memtend.secrets.scanner"} & set(loaded)
+
+
+def test_remembered_words_follow_a_rewording(relevant, repo):
+    assert relevant("jittered backoff").shown == relevant("jittered backoff").shown == ["retry-backoff"]
+    path = repo.path / CONTINUITY
+    path.write_text(path.read_text("utf-8").replace("jittered backoff", "doubling intervals"), "utf-8")
+    assert relevant("doubling intervals").shown == ["retry-backoff"]
