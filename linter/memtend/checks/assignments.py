@@ -25,8 +25,21 @@ _BY_LINE = ("bash", "make", "docker", "python", "yaml", "toml", "text")
 
 def value_at(source: "Lexed", start: int, end: int) -> str:
     """The expression on one line, without its comments; "" if the name at this span is given none."""
+    if (paired := _in_parallel(source, start, end)) is not None:
+        return paired
     link = _link(source, start, end)
     return _expression(source, end + link.end()) if link else ""
+
+
+def _in_parallel(source: "Lexed", start: int, end: int) -> str | None:
+    """A name's share of `low, high = 1, 9`, or None if it is in no such statement."""
+    before = re.fullmatch(r"\s*+(?:const |var )?((?:\w++, )*+)", source.head(start))
+    after = re.match(r"((?:, \w++)*+) :?= ([^\n()\[\]{}]++)\n", source.code[end : end + CONTEXT])
+    if not (before and after and source.language in ("go", "python", "ruby")) or source.opening(start).endswith("("):
+        return None
+    position, given = before[1].count(","), after[2].split(",")
+    count = position + after[1].count(",") + 1
+    return None if count == 1 else given[position].strip() if len(given) == count else ""
 
 
 def _link(source: "Lexed", start: int, end: int) -> re.Match[str] | None:

@@ -233,7 +233,8 @@ def _phrases(sentence: list[Piece]) -> Iterator[Mention]:
             words = earlier.word.replace("maximum", "max").replace("minimum", "min").split("-") + words
             near = tuple(sentence[position + 1 : position + 7])
             owner = _possessor(sentence, position - len(words) + 1)
-            names = [*_spellings(words), *_with_unspoken(words, near)]
+            is_default = position >= len(words) and sentence[position - len(words)].word == "default"
+            names = [*_spellings(words), *_with_unspoken(words, near), *_spellings(["default", *words]) * is_default]
             yield from (Mention(name, False, near=near, linked=value, possessor=owner) for name in names)
 
 

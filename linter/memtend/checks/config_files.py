@@ -17,6 +17,8 @@ def format_of(path: str) -> str:
     """The kind of config file that this is, or ""."""
     name = path.rpartition("/")[2].lower()
     ending = "env" if name.startswith(".env.") else name.rpartition(".")[2]
+    if ending in ("prettierrc", "eslintrc", "babelrc", "swcrc", "stylelintrc"):
+        return "json"
     return ending if ending in ("json", "jsonc", "yml", "yaml", "toml", *_LINE_FORMATS) else ""
 
 

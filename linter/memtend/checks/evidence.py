@@ -105,7 +105,7 @@ def _is_spelled_out(statement: Statement, value: str) -> bool:
 
 
 def _spoken(pieces: list[Piece]) -> set[str]:
-    return terms(re.sub(r"\b(max|min)imum\b", r"\1", " ".join(piece.text for piece in pieces)))
+    return terms(re.sub(r"\b(max|min)imum\b", r"\1 \g<0>", " ".join(piece.text for piece in pieces)))
 
 
 def name_terms(name: str) -> set[str]:
@@ -115,7 +115,11 @@ def name_terms(name: str) -> set[str]:
 def _is_constant(value: str, mention: Mention, symbols: Program | Config) -> bool:
     """`cause = error` passes a variable on, and a sentence with both words gives it no value."""
     is_variable = isinstance(symbols, Program) and re.fullmatch(r"[a-z]+", value) and not values.literals(value)
-    return not is_variable or any(piece.text == value and piece.kind != WORD for piece in mention.near)
+    return (
+        not is_variable
+        or mention.name.isupper()
+        or any(piece.text == value and piece.kind != WORD for piece in mention.near)
+    )
 
 
 def _key(symbols: Program | Config, name: str, value: str, statement: Statement) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks import stance
@@ -13,9 +14,11 @@ _PIECE = re.compile(
     r"(?P<ticks>`{1,2})(?P<code>[^`]{1,300}+)(?P=ticks)"
     r"|(?<!\w)(?P<quote>[\"'])(?P<quoted>[^\"'`\n]{0,200}+)(?P=quote)(?!\w)"
     r"|(?P<word>\d{1,3}(?:,\d{3})++(?!\d)"
-    r"|(?:[<>]=?|[~^]|--?|\.?/|[.$@])?\w(?:[\w/@+'-]|(?:[.#]|::?)(?=[\w/]))*+(?:\(\))?)"
+    r"|(?:[<>]=?|[~^]|--?|\.{0,2}/|[.$@])?\w(?:[\w/@+'-]|(?:[.#]|::?)(?=[\w/]))*+(?:\(\))?)"
     r"|(?<=`)'s\b|(?P<mark>\n\s*+[-*]\s|\n\n|[^\s*])"
 )
+_IDENTIFIER = re.compile(r"_|[a-z]{2}[A-Z]|\(\)$")
+_SWITCHED_OFF = re.compile(r"(?i)[:=] ?(?:false|off|0|null|none)$")
 _FENCED = re.compile(r"(?ms)^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)")
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"")
 ABBREVIATIONS = ("e.g", "i.e", "vs", "cf")
@@ -59,5 +62,10 @@ def _pieces(prose: str) -> Iterator[Piece]:
 
 
 def _judged(sentence: list[Piece]) -> list[Piece]:
-    verdicts = stance.asserted([piece.word for piece in sentence])
+    words = ["_" if _IDENTIFIER.search(piece.text) else piece.word for piece in sentence]
+    for position, (bracket, piece) in enumerate(pairwise(sentence)):
+        # In "no semicolons (`semi: false`)" the setting is what says no.
+        if bracket.word == "(" and _SWITCHED_OFF.search(piece.text):
+            words[position] = ";"
+    verdicts = stance.asserted(words)
     return [piece._replace(is_asserted=verdict) for piece, verdict in zip(sentence, verdicts, strict=True)]

@@ -1,6 +1,6 @@
 """Which words of a sentence speak of the code as it is, and not of a plan, the past or something to avoid.
 
-A sentence comes as its words in lower case, with `_` for each piece of code and each quotation.
+A sentence comes as its words in lower case, with `_` for each identifier, piece of code and quotation.
 """
 
 import re
@@ -15,7 +15,7 @@ def _phrases(listing: str) -> re.Pattern[str]:
 _JOINTS = {";", "—", "–", "but", "because", "so", "since", "although", "though", "whereas", "however", "until", "which"}
 # "and" ends one too if one of these follows.
 _AFTER_AND = {"we", "it", "is", "are", "now", "will", "should", "must", "use", "call"}
-_REMOVE = r"(?:remov|delet|renam|replac|drop|retir|rewrit|inlin|deprecat)"
+_REMOVE = r"(?:remov|delet|renam|replac|drop|retir|rewrit|inlin|deprecat|eliminat|kill)"
 _CHANGE = rf"(?:{_REMOVE}|mov|migrat|rais|lower|bump|chang|switch|split|merg|fold|upgrad|increas|reduc)"
 _MODAL = r"(?:will|shall|should|would|might|may|could|must|(?:need|want|hope|have|has|due|about|is|are)s? to)"
 _PLAN = (
@@ -29,29 +29,32 @@ _PAST = r"used to \w+|previously|formerly|originally|(?:was|were|been|being) (?:
 _UNWANTED = (
     r"(?:is|are) (?:(?!not)\w+ ){0,2}(?:deprecated|obsolete|legacy|banned|forbidden|discouraged|dead|unused|gone"
     r"|temporary|leftover|stopgap|being \w+)|go(?:es|ing)? away|(?:can|should|must|ever) go(?:es)?(?! \w)|can go once"
-    r"|rid of|phas(?:e|ed|ing) out|sunset\w*|no (?:callers|users|uses)|(?:no longer|not) (?:used|needed|called|maintained|supported|recommended)(?! \w)"
+    r"|rid of|phas(?:e|ed|ing) out|sunset\w*|no (?:callers|users|uses)|(?:needs|has) to go(?! \w)|hack|anti-?pattern"
+    r"|(?:no longer|not) (?:used|needed|called|maintained|supported|recommended)(?! \w)"
     r"|(?:kept|there|exists?|remains?|only|just) (?:\w+ )?for (?:backwards? |backwards?-|back-)?compat\w*"
     rf"|on (?:its|the|their) way out|(?:can|safe to)(?: be)? {_REMOVE}e?d?(?= once| after| when| now|$)"
     r"|(?:not|never|\w+n't) be (?:used|called|imported)(?! (?!in new|any|directly)\w)"
 )
 _ELSEWHERE = (
-    r"(?:other|another|separate|sister) (?:repo|project|service|team|system|codebase)\w*|(?:its|their) own \w*_\w*"
-    r"|_\w* of (?:its|their) own"
+    r"(?:other|another|separate|sister) (?:repo|project|service|team|system|codebase)\w*|(?:its|their) own _"
+    r"|_ of (?:its|their) own"
     r"|is \d\S* (?:\w+ )?(?:too|as well)$"
 )
 # A clause with one of these is not about the code as it is meant to stay.
 _UNSETTLED = _phrases(f"{_PLAN}|{_PAST}|{_UNWANTED}|{_ELSEWHERE}")
+# What follows this does not undo it: "`WORKERS` is 2 as a hack".
+_PLAIN_VALUE = _phrases(r"_ (?:is|=|defaults to|is set to) (?:\w+ )?(?:\d\S*|_|true|false)")
 # "`fetch` is slow, so avoid it" turns away from the whole sentence.
 _DISOWNS = _phrases(
     rf"(?<!not )(?<!n't )(?<!never )(?:{_REMOVE}e?|avoid) (?:it|them)"
     r"|(?:not|never|\w+n't) (?:use|call) (?:it|them)(?! \w)"
-    rf"|(?:it|which) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
+    rf"|it goes (?:when|once|after)|(?:it|which) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
 )
 # A clause that has the first of these and not the second tells a story. "Was raised to 5" leaves a result.
 _PAST_TENSE = _phrases(
-    r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|happened|crashed|caused"
-    r"|(?:we|i) (?:used|evaluated|tested|benchmarked|considered|discussed|looked|explored|investigated|hit|saw)"
-    r"|(?:\w*_\w*|\d+\.[\d.]+) [a-z-]+[^e]ed(?= (?!(?:at|to|by|in|on|for|from|with|as|via|when|after|if|only)\b)\w)"
+    r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|_ hit|happened|crashed|caused"
+    r"|(?:we|i) (?:used|evaluated|tested|benchmarked|considered|discussed|looked|explored|investigated|saw)"
+    r"|(?:_|\d+\.[\d.]+) [a-z-]+[^e]ed(?= (?!(?:at|to|by|in|on|for|from|with|as|via|when|after|if|only)\b)\w)"
     r"|ago|back in|yesterday|last (?:year|month|week|sprint|quarter)|at the time"
 )
 _STILL_SO = _phrases(r"is|are|isn't|has|have|does|must|should|still|use|see|=|(?:was|were) (?:\w+ed|set|\w+en)")
@@ -60,7 +63,7 @@ _TURNS_AWAY = _phrases(
     r"could|would|might|recommends|suggests|nothing|neither"
     r"|not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|was(?= \d)|over(?= _)|had(?= an?\b)|stop(?:s|ped)? \w+ing"
-    r"|(?:renam|migrat|mov|switch)(?:ed|ing) (?:from|off)"
+    rf"|(?:renam|migrat|mov|switch)(?:ed|ing) (?:from|off)|{_REMOVE}(?:e|p?ing)?(?= _)|other than"
 )
 # So do these, unless they are passive: "idle connections are dropped" says what the code does.
 _DISCARDED = {"removed", "deleted", "dropped", "rejected"}
@@ -76,7 +79,7 @@ _RESUMES = _phrases(
     r"|if|when|before"
 )
 # A negation with this after it gives a limit: "never set `WORKERS` above 8".
-_LIMIT = _phrases(r"(?:under|over|above|below|(?<!rather )than|beyond|past) \d\S*")
+_LIMIT = _phrases(r"(?:under|over|above|below|(?<!rather )(?<!other )than|beyond|past) \d\S*")
 _PASSIVE = {"is", "are", "be", "get", "gets"}
 
 
@@ -86,8 +89,8 @@ def asserted(words: list[str]) -> list[bool]:
         return [False] * len(words)
     found: list[bool] = []
     for clause in _clauses(words):
-        skipped = _skipped(clause, is_about_now="now" in words)
-        found += [False] * skipped + list(_with_negations(clause[skipped:]))
+        kept = _settled(clause, is_about_now="now" in words)
+        found += [False] * kept.start + list(_with_negations(clause[kept])) + [False] * (len(clause) - kept.stop)
     return found
 
 
@@ -103,14 +106,16 @@ def _clauses(words: list[str]) -> list[list[str]]:
     return clauses
 
 
-def _skipped(clause: list[str], is_about_now: bool) -> int:
-    """How many of a clause's first words claim nothing."""
+def _settled(clause: list[str], is_about_now: bool) -> slice:
+    """The part of a clause that is no plan and no story."""
     text = " ".join(clause)
-    is_story = not is_about_now and _PAST_TENSE.search(text) and not _STILL_SO.search(text)
-    if is_story or _UNSETTLED.search(text):
-        return len(clause)
+    if not is_about_now and _PAST_TENSE.search(text) and not _STILL_SO.search(text):
+        return slice(0, 0)
+    if doubt := _UNSETTLED.search(text):
+        is_stated = _PLAIN_VALUE.search(text, 0, doubt.start())
+        return slice(0, text.count(" ", 0, doubt.start()) if is_stated else 0)
     left = _LEAVES_BEHIND.search(text)
-    return text.count(" ", 0, left.end()) if left else 0
+    return slice(text.count(" ", 0, left.end()) if left else 0, len(clause))
 
 
 def _with_negations(clause: list[str]) -> Iterator[bool]:
@@ -138,7 +143,7 @@ def _negates(clause: list[str], position: int) -> bool:
 
 def _is_in_list(clause: list[str], comma: int) -> bool:
     following = "".join(clause[comma + 1 : comma + 2])
-    return following in ("or", "nor") or ("_" in following and "_" in clause[comma - 1])
+    return following in ("or", "nor") or following == clause[comma - 1] == "_"
 
 
 def _ends(negation: str, word: str, is_in_list: bool) -> bool:
@@ -146,6 +151,6 @@ def _ends(negation: str, word: str, is_in_list: bool) -> bool:
         return not (word == "," and is_in_list)
     if negation in _ADJECTIVES:
         return word in _AFTER_NOUN or (negation == "their" and word == "in")
-    if negation in ("rather", "instead"):
+    if negation in ("rather", "instead", "other"):
         return False
     return (word == "to" and negation.endswith(("ed", "ing"))) or bool(_RESUMES.fullmatch(word))

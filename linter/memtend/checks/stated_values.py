@@ -45,6 +45,8 @@ def states(pieces: Sequence[Piece], value: str) -> bool:
     if _is_among(values.canonical(value), said):
         return True
     literals = values.literals(value)
+    if not literals and re.fullmatch(r"[\[({][\w\s,.:-]+[\])}]", value):  # a list of bare words
+        literals = re.findall(r"[\w-]+(?![\w.:-])", value)
     if re.search(r"(?i)env|property", value):
         literals = literals[-1:]
     return bool(literals) and all(_is_among(literal, said) for literal in literals)

@@ -49,7 +49,8 @@ class Config:
         return any(found.search(key) or found.search(value) for key, value in self._entries)
 
     def values(self, name: str) -> list[str]:
-        return [value for _, value in self.matching(name) if value]
+        found = [value for _, value in self.matching(name) if value]
+        return [*filter(None, (values.fallback(value) for value in found if "${" in value)), *found]
 
     def keys_with(self, value: str) -> list[str]:
         return [key for key, own in self._entries if own == value]

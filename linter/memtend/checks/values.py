@@ -16,17 +16,18 @@ _LONGEST_NUMBER = 40
 # What only holds or converts a value: `frozenset(`, `List.of(`, `vec![`, `[]string{`, `.to_string()` or `new Set<>(`.
 _WRAPPER = re.compile(r"(?:new\s+)?\.?[^\W\d][\w.:]*+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
 _UNIT = re.compile(r"(?i)nano|micro|milli|sec|minute|hour|day|week|month|year|[kmg]i?b(?:yte)?s?\b|not\b|^m(?:in|ax)")
+_TIMES = {"ms|millis(?:econds?)?": 0.001, "s|secs?|seconds?": 1, "mins|minutes?": 60, "h|hours?": 3600, "days?": 86_400}
 _LITERAL = r"""(-?\d[\w.]*+|"[^"]*+"|'[^']*+'|(?i:true|false)\b)"""
 # `Field(default=5, ge=1)`, `getenv("PORT", 80)`, `env.PORT ?? 80` or `.unwrap_or(80)`.
 _FALLBACK = re.compile(
-    rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]*+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|unwrap_or\()"""
+    rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]*+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|(?:unwrap_or|\.default)\()"""
     rf"\s*+{_LITERAL}\s*+(?:[,)]|$)"
 )
 
 
 def canonical(value: str) -> str:
     """Equal for two spellings that differ only in spacing, quotes, outer brackets or the way numbers are written."""
-    value = re.sub(r"^\.(?=\d+$)", "0.", _DECORATION.sub("", value.strip()))
+    value = _respelled(value)
     tokens = [_plain(token) for token in _TOKEN.finditer(value)]
     joined = re.sub(r",(?=[)\]}])", "", "".join(tokens))
     if value.startswith("(") and value.endswith(")"):
@@ -37,11 +38,34 @@ def canonical(value: str) -> str:
 
 def same(first: str, second: str) -> bool:
     """Whether two spellings give one value, perhaps in another container: `("a", "b")` and `frozenset({"a", "b"})`."""
-    return canonical(first) == canonical(second) or (bool(literals(first)) and _contents(first) == _contents(second))
+    if canonical(first) == canonical(second):
+        return True
+    if (one := _seconds(first)) and (other := _seconds(second)):
+        return math.isclose(one, other)
+    return bool(literals(first)) and _contents(first) == _contents(second)
+
+
+def _respelled(value: str) -> str:
+    """Without what is peculiar to one language: `.5`, the shell's `$((2 * 60))` and Ruby's `%w[a b]`."""
+    value = _DECORATION.sub("", value.strip())
+    if words := re.fullmatch(r"%[wiWI][\[(](.*)[\])]", value):
+        return str(words[1].split())
+    return re.sub(r"^\.(?=\d+$)", "0.", re.sub(r"^\$\(\((.*)\)\)$", r"\1", value))
+
+
+def _seconds(value: str) -> float:
+    """The length of a time with one unit, such as `2 * time.Minute`, `ofSeconds(120)` or `120s`; else 0."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)]
+    units = [size for word in words for names, size in _TIMES.items() if re.fullmatch(names, word)]
+    amounts = re.findall(r"\d{1,20}(?:\.\d{1,20})?", value.replace("_", ""))
+    is_product = len(amounts) == value.count("*") + 1 or len(amounts) == 1
+    if len(units) != 1 or not is_product or re.search(r"[-+/,<]", value):
+        return 0
+    return units[0] * math.prod(map(float, amounts))
 
 
 def _contents(value: str) -> str:
-    bare = _WRAPPER.sub(lambda call: " ".join(_UNIT.findall(call[0].lower())) + " ", _DECORATION.sub("", value))
+    bare = _WRAPPER.sub(lambda call: " ".join(_UNIT.findall(call[0].lower())) + " ", _respelled(value))
     tokens = (_plain(token) for token in _TOKEN.finditer(bare) if token[0] not in "()[]{},&")
     # A string that looks like a call is still a string.
     return "\0".join([*tokens, *literals(value)])
@@ -49,14 +73,14 @@ def _contents(value: str) -> str:
 
 def fallback(value: str) -> str:
     """The default in an expression that reads a setting, or ""."""
-    found = _FALLBACK.search(value)
+    found = _FALLBACK.search(value) or re.fullmatch(r'"?\$\{[\w.-]+:-?([^{}]+)\}"?', value)
     return found[1] if found else ""
 
 
 def literals(value: str) -> list[str]:
     """The strings, numbers and truth values in an expression, each in its canonical form."""
     found = []
-    for token in _TOKEN.finditer(value):
+    for token in _TOKEN.finditer(_respelled(value)):
         if token["quote"] or token["number"] or token[0].lower() in _SYNONYMS:
             found.append(_plain(token))
     return found
