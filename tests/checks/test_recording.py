@@ -38,6 +38,7 @@ FILES = {
     "go.mod": "module shop\n\ngo 1.22.3\n\nrequire github.com/lib/pq v1.10.9 // indirect\n",
     "requirements.txt": "Django==4.2.7\n",
     "pom.xml": "<a><finalName>shop</finalName></a>",
+    ".nvmrc": "20.11.1\n",
     "ChangeLog": "Read DATABASE_URL.",
     "Makefile": "lint:\n\truff\n",
     "README.md": "Call `only_in_docs`.",
@@ -102,6 +103,17 @@ WORDINGS = {
     "The address comes from DATABASE_URL.": ["~src/net.py uses DATABASE_URL"],
     "Run `make lint`, then `npm run build:web`.": ["Makefile defines lint", "package.json defines scripts.build:web"],
     "Pages live in `web/`; see README.md.": ["web", "README.md"],
+    "Never set MAX_RETRIES above 8.": ["~src/net.py defines MAX_RETRIES"],
+    "A call is never tried more than 5 times (MAX_RETRIES).": [f"~{RETRIES}"],
+    "`MAX_RETRIES` is 5 as a hack.": [f"~{RETRIES}"],
+    "Uploads over 10 MB are rejected (UPLOAD_BYTES).": ["~src/net.py sets UPLOAD_BYTES = 10 * 1024 * 1024"],
+    "We print no traces (`DEBUG = False`).": ["~src/net.py sets DEBUG = False"],
+    "Set `LOG_LEVEL=debug` to see more.": ["~src/net.py defines LOG_LEVEL"],
+    "Old pages are read by `fetch_all`.": [f"~{FETCH}"],
+    "When there is no cursor, fetch_all starts over.": [f"~{FETCH}"],
+    "Run `pnpm build:web`.": ["package.json defines scripts.build:web"],
+    "The admin is built with Django.": ["~requirements.txt uses Django"],
+    "We are on 20.11.1, see `.nvmrc`.": [".nvmrc has 20.11.1"],
     "`API_TOKEN` in `src/keys.py` is secret.": ["src/keys.py defines API_TOKEN"],
     f"`API_TOKEN` is `{fake_token()}`.": ["~src/keys.py defines API_TOKEN"],
 }
@@ -120,6 +132,15 @@ NO_CLAIM = [
     "The leak was fixed in Go 1.22.",
     "We stopped calling `legacy_fetch`.",
     "Nobody should call `legacy_fetch`.",
+    "Is `MAX_RETRIES` of 5 too low?",
+    "Stripe's MAX_RETRIES is 5.",
+    "The outage happened while MAX_RETRIES was 5.",
+    "Go 1.22 changed the loops.",
+    "`legacy_fetch` is slow, so avoid it.",
+    "The goal is to eliminate legacy_fetch.",
+    "Nothing calls `legacy_fetch`.",
+    "Prefer paging to `legacy_fetch`.",
+    "A test could set `MAX_RETRIES = 5`.",
     "Branch from `main`.",
     "Call `only_in_docs`.",
     "Helpers are in `util.js`.",
@@ -150,6 +171,26 @@ def test_a_class_is_found_among_many_users_and_a_minified_bundle_is_not_the_code
     repo.write(users | {"z/Mail.java": "class Envelope {}", "app.js": "function sealAll(){};" * 500})
     found = checks_for(["Wrap it in an `Envelope`.", "Call `sealAll()`."], DiskCode(str(repo.path)))
     assert found == [[Check("z/Mail.java", items.DEFINES, "Envelope", may_move=True)], []]
+
+
+def test_a_name_that_is_set_twice_is_checked_where_the_fact_means_it(repo):
+    repo.write({"a.py": "def push(batch_size=50): ...\ndef pull(batch_size=50): ...\n"})
+    (found,) = checks_for(["The `batch_size` of `pull` is 50."], DiskCode(str(repo.path)))
+    assert [check.item for check in found] == ["~a.py sets pull.batch_size = 50"]
+
+
+def test_plain_words_give_a_member_its_value_only_beside_it(repo):
+    repo.write({"a.js": 'const retryPolicy = {\n  attempts: 3,\n  input: "input",\n};\n'})
+    texts = ["retryPolicy makes 3 attempts.", "retryPolicy reads its input."]
+    found = [[check.item for check in own] for own in checks_for(texts, DiskCode(str(repo.path)))]
+    assert found == [["~a.js sets retryPolicy.attempts = 3"], ["~a.js defines retryPolicy"]]
+
+
+def test_a_quoted_secret_is_not_stored(repo):
+    token = f"Bearer/{fake_token()}"
+    repo.write({"a.py": f'send("{token}")\n', "a.yml": f"auth: {token}\n"})
+    (found,) = checks_for([f"We send `{token}`, see a.py and a.yml."], DiskCode(str(repo.path)))
+    assert found == [Check("a.py"), Check("a.yml")]
 
 
 def test_ignored_files_are_not_the_code(tmp_path):

@@ -75,12 +75,12 @@ def described(code: Code, statement: Statement, path: str) -> Iterator[Check]:
 
 def members(code: Code, statement: Statement, owner: Check) -> Iterator[Check]:
     """Values that a sentence gives in plain words to the parts of a name: "`retryPolicy` makes 3 attempts"."""
-    symbols, spoken = code.symbols(owner.path), _spoken(statement.pieces)
+    symbols, pieces = code.symbols(owner.path), statement.pieces
+    spoken = _spoken([piece for piece in pieces if piece.kind == WORD and piece.text != owner.name])
     for name in symbols.names():
-        wanted = name_terms(name) - _UNSPOKEN
-        if len(name) > 2 and wanted and wanted <= spoken and not wanted <= name_terms(owner.name):
-            member = f"{owner.name}.{name}"
-            stated = [value for value in symbols.values(member) if _is_spelled_out(statement, value)]
+        wanted, member = name_terms(name) - _UNSPOKEN, f"{owner.name}.{name}"
+        if len(name) > 2 and wanted and wanted <= spoken:
+            stated = [value for value in symbols.values(member) if _stands_beside(pieces, wanted, value)]
             yield from (owner._replace(kind=SETS, name=member, value=value) for value in stated[:1])
 
 
@@ -94,14 +94,20 @@ def quoted(code: Code, statement: Statement, path: str) -> Iterator[Check]:
         elif is_marked and isinstance(symbols, Config):
             value = config_files.spelled(text)
             keys = {key.rpartition(".")[2] for key in symbols.keys_with(value)}
-            yield from (Check(path, SETS, key, value) for key in keys if len(keys) == 1)
+            yield from (
+                Check(path, SETS, key, value) for key in keys if len(keys) == len(set(symbols.values(key))) == 1
+            )
         elif is_marked and re.search(r"[/-]", text) and (f'"{text}"' in content or f"'{text}'" in content):
             yield Check(path, USES, text)
 
 
-def _is_spelled_out(statement: Statement, value: str) -> bool:
-    is_literal = _has_digit(value) or values.literals(value) == [values.canonical(value)]
-    return is_literal and states(statement.pieces, value)
+def _stands_beside(pieces: list[Piece], name: set[str], value: str) -> bool:
+    """Whether a value is given right by its name. `INPUT = "input"` is no news, and any sentence may have the word."""
+    if not (values.literals(value) == [values.canonical(value)] or value[0].isdigit()) or terms(value) & name:
+        return False
+    reach = 3 if value[0].isdigit() else 1
+    places = [position for position, piece in enumerate(pieces) if name_terms(piece.text) & name]
+    return any(states(pieces[max(0, place - reach) : place + reach + 1], value) for place in places)
 
 
 def _spoken(pieces: list[Piece]) -> set[str]:

@@ -68,6 +68,7 @@ class _Recorder:
         for name in fact.libraries:
             if not any(name.lower() in check.name.lower() for check in fact.checks):
                 fact.checks += self._library(name)
+        fact.checks = list(filter(is_storable, fact.checks))
         covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
         # The check of a member covers its class.
         owners = {(check.path, check.name.rpartition(".")[0]) for check in fact.checks}

@@ -54,7 +54,7 @@ _DISOWNS = _phrases(
 _PAST_TENSE = _phrases(
     r"was|were|had|did|didn't|wasn't|ran|broke|took|went|became|threw|lost|tried|_ hit|happened|crashed|caused"
     r"|(?:we|i) (?:used|evaluated|tested|benchmarked|considered|discussed|looked|explored|investigated|saw)"
-    r"|(?:_|\d+\.[\d.]+) [a-z-]+[^e]ed(?= (?!(?:at|to|by|in|on|for|from|with|as|via|when|after|if|only)\b)\w)"
+    r"|(?:_|\d+\.[\d.]+) [a-z-]+[^e]ed(?= (?!(?:at|to|by|in|on|for|from|with|as|via|when|after|if|only)\b)[a-z_])"
     r"|ago|back in|yesterday|last (?:year|month|week|sprint|quarter)|at the time"
 )
 _STILL_SO = _phrases(r"is|are|isn't|has|have|does|must|should|still|use|see|=|(?:was|were) (?:\w+ed|set|\w+en)")

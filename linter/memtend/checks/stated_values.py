@@ -46,7 +46,7 @@ def states(pieces: Sequence[Piece], value: str) -> bool:
         return True
     literals = values.literals(value)
     if not literals and re.fullmatch(r"[\[({][\w\s,.:-]+[\])}]", value):  # a list of bare words
-        literals = re.findall(r"[\w-]+(?![\w.:-])", value)
+        literals = re.findall(r"(?<![\w-])[\w-]++(?![.:])", value)
     if re.search(r"(?i)env|property", value):
         literals = literals[-1:]
     return bool(literals) and all(_is_among(literal, said) for literal in literals)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # Each costs a walk up the file.
 _MOST_MEMBERS = 200
 _MOST_CONSTANTS = 5
+_CONSTANT = re.compile(r"(?:\w++(?:\.|::))*+[A-Z][A-Z\d_]{2,}")
 
 
 def word(name: str) -> re.Pattern[str]:
@@ -96,8 +97,8 @@ class Program:
 
     def is_set_elsewhere(self, name: str, old: str) -> bool:
         """Whether a literal has given way to a constant of another file, which may well have the same value."""
-        found = self.values(name)
-        return bool(values.literals(old)) and all(re.fullmatch(r"(?:\w+(?:\.|::))*[A-Z][A-Z\d_]{2,}", v) for v in found)
+        constants = (_CONSTANT.fullmatch(value) and not values.literals(value) for value in self.values(name))
+        return bool(values.literals(old)) and all(constants)
 
     def times_set(self, name: str) -> int:
         return sum(bool(assignments.value_at(self._source, *found.span())) for found in self._members(name))

@@ -14,13 +14,13 @@ _SYNONYMS = {"none": "null", "nil": "null", "nullptr": "null", "null": "null", "
 _DECORATION = re.compile(r"\s+as\s+const$|\.freeze$")
 _LONGEST_NUMBER = 40
 # What only holds or converts a value: `frozenset(`, `List.of(`, `vec![`, `[]string{`, `.to_string()` or `new Set<>(`.
-_WRAPPER = re.compile(r"(?:new\s+)?\.?[^\W\d][\w.:]*+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
+_WRAPPER = re.compile(r"(?:new\s+)?\.?[^\W\d][\w.:]{0,80}+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
 _UNIT = re.compile(r"(?i)nano|micro|milli|sec|minute|hour|day|week|month|year|[kmg]i?b(?:yte)?s?\b|not\b|^m(?:in|ax)")
 _TIMES = {"ms|millis(?:econds?)?": 0.001, "s|secs?|seconds?": 1, "mins|minutes?": 60, "h|hours?": 3600, "days?": 86_400}
 _LITERAL = r"""(-?\d[\w.]*+|"[^"]*+"|'[^']*+'|(?i:true|false)\b)"""
 # `Field(default=5, ge=1)`, `getenv("PORT", 80)`, `env.PORT ?? 80` or `.unwrap_or(80)`.
 _FALLBACK = re.compile(
-    rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]*+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|(?:unwrap_or|\.default)\()"""
+    rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]{{0,40}}+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|(?:unwrap_or|\.default)\()"""
     rf"\s*+{_LITERAL}\s*+(?:[,)]|$)"
 )
 
