@@ -67,6 +67,7 @@ _ALTERNATIVES = {
         "monday tuesday wednesday thursday friday saturday sunday",
         "camelcase snake_case pascalcase",
         "lf crlf",
+        "single double",
         "ascending descending",
         "true false",
     )

@@ -71,6 +71,8 @@ def _own_link(language: str, head: str, tail: str) -> re.Match[str] | None:
         return typed
     if language == "ruby" and not head.strip() and (setting := re.match(r" (?=\d)", tail)):
         return setting
+    if language == "cmake" and head.strip().lower() == "set(":
+        return re.match(r"\s+", tail)
     if language == "cpp" and "const" in head and tail.startswith("{"):
         return re.match(r"\{", tail)
     opens_entry = not re.split(r"[,(\[]", head)[-1].strip(" \t:")

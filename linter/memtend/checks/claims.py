@@ -159,8 +159,11 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
 
 
 def _in_place(mention: Mention, sentence: list[Piece], position: int, stops: set[int]) -> Iterator[Mention]:
-    is_instruction = position > 0 and sentence[position - 1].word in _INSTRUCTIONS
-    if mention.linked:
+    previous = sentence[position - 1].word if position else ""
+    is_instruction = previous in _INSTRUCTIONS
+    if previous in ("before", "since") and any(map(is_literal, sentence[position + 1 : position + 2])):
+        yield mention  # "since `FORMAT` 7" stays true at 8
+    elif mention.linked:
         yield mention._replace(linked=None) if is_instruction and mention.is_shaped else mention
     elif (linked := _linked(sentence, position)) or sentence[position].kind != QUOTED:
         is_binding = not (is_instruction and mention.is_shaped)
@@ -173,7 +176,7 @@ def _possessor(sentence: list[Piece], position: int) -> str:
 
 
 def _mention(piece: Piece) -> Mention | None:
-    text, is_marked = _GO_RECEIVER.sub(r"\1", piece.text), piece.kind != WORD
+    text, is_marked = _GO_RECEIVER.sub(r"\1", piece.text), piece.kind != WORD or piece.text[0] == "$"
     if re.fullmatch(r"[A-Z]\w+(?::[A-Z]\w+)+", text):  # a key as .NET spells it
         text = text.replace(":", ".")
     if (place := _PATH.fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):

@@ -53,6 +53,7 @@ _RESPELLINGS = (
     (r"\bwon['’]t\b", "will not"),
     (r"n['’]t\b", " not"),
     (r"['’]re\b", " are"),
+    (r"\bit (?:is )?(?:fine|ok|okay) to\b", "you may"),
     (r"\b(max|min)imum\b", r"\1"),
     (r"\bneed(s?)\b(?! to)", r"require\1"),
     (r"\bnightly(?= at |$)", "daily"),
@@ -73,6 +74,7 @@ _CHANGE = pattern(
     rf"(?i)(?:we (?:have )?)?{_CHANGED} (.{{1,80}}?)(?: from \S+(?: \w+)?)? to "
     rf"|(.{{1,80}}?) (?:was|has been) {_CHANGED}(?: from \S+(?: \w+)?)? to "
 )
+_OCCASION = pattern(r" (?:after|following|last|yesterday|today)\b.*")
 _CODE = pattern(r"(`[^`]*`)")
 _ASSIGNMENT = pattern(r"([A-Za-z_-][\w.-]*) ?(?:=|: ) ?([\w./'\"-]+)")
 _TOKEN = pattern(r"`[^`]+`|\([^()]*\)|[<>]=?|[~/]*\w+(?:[-./:@]\w+)*[/%+]?|[.!?](?= |$)|[,;:=—–]")
@@ -147,7 +149,8 @@ def _ends_clause(token: str, following: str, before: list[re.Match[str]]) -> boo
 
 def _clause(quote: str) -> Clause:
     change = _CHANGE().match(quote)
-    parts = enumerate(_CODE().split(f"{change[1] or change[2]} is {quote[change.end() :]}" if change else quote))
+    said = f"{change[1] or change[2]} is {_OCCASION().sub('', quote[change.end() :])}" if change else quote
+    parts = enumerate(_CODE().split(said))
     tokens = _TOKEN().findall("".join(part if position % 2 else _respelled(part) for position, part in parts))
     # An aside with a date says who decided and when, which narrows nothing.
     remarks = [token[1:-1] for token in tokens if token[0] == "(" and not re.search(r"\d{4}-\d\d", token)]

@@ -74,6 +74,8 @@ def _json(text: str) -> object:
 def _flattened(key: str, node: object) -> Iterator[tuple[str, str]]:
     if isinstance(node, dict):
         yield key, ""
+        if node.keys() == {"name", "value"} and isinstance(node["name"], str):  # as Kubernetes lists variables
+            yield from _flattened(f"{key}.{node['name']}", node["value"])
         for name, child in node.items():
             yield from _flattened(key if name == "<<" else f"{key}.{name}".removeprefix("."), child)
     elif not isinstance(node, list):

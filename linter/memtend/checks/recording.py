@@ -14,6 +14,7 @@ from memtend.core import layout
 from memtend.store import git
 
 MOST_CHECKS = 10
+_MOST_TASK_FILES = 20
 _FILE_NAME = re.compile(r"\.(?:py|[jt]sx?|go|rs|rb|md|sh|json|ya?ml|toml|xml|properties|java|kt|cs|php|cpp|[ch])$")
 
 
@@ -121,8 +122,11 @@ class _Recorder:
     def _is_code(self, path: str) -> bool:
         return is_source(path) and bool(self._code.text(path))
 
-    def _task(self, path: str, name: str) -> list[Check]:
-        return [Check(path, DEFINES, name)] if self._is_code(path) and self._code.symbols(path).defines(name) else []
+    def _task(self, file_name: str, name: str) -> list[Check]:
+        """In the file at the root, or else in the only one that has it."""
+        paths = filter(self._is_code, sorted(self._by_file_name.get(file_name, []), key=len)[:_MOST_TASK_FILES])
+        found = [path for path in paths if self._code.symbols(path).defines(name)]
+        return [Check(path, DEFINES, name) for path in found if path == file_name or len(found) == 1]
 
     def _library(self, name: str) -> list[Check]:
         for path in self._code.manifests:

@@ -48,7 +48,7 @@ _PLAIN_VALUE = _phrases(r"_ (?:is|=|defaults to|is set to) (?:\w+ )?(?:\d\S*|_|t
 _DISOWNS = _phrases(
     rf"(?<!not )(?<!n't )(?<!never )(?:{_REMOVE}e?|avoid) (?:it|them)"
     r"|(?:not|never|\w+n't) (?:use|call) (?:it|them)(?! \w)"
-    rf"|it goes (?:when|once|after)|(?:it|which) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
+    rf"|it goes (?:when|once|after)|(?:it|which|and) (?:is deprecated|(?:will|should|can) be {_REMOVE}\w*)"
 )
 # A clause that has the first of these and not the second tells a story. "Was raised to 5" leaves a result.
 _PAST_TENSE = _phrases(
@@ -134,6 +134,8 @@ def _negates(clause: list[str], position: int) -> bool:
     word, ahead = clause[position], " ".join(clause[position : position + 2])
     if word in _DISCARDED:
         return _PASSIVE.isdisjoint(clause[max(0, position - 2) : position])
+    if {"that", "who"} & set(clause[max(1, position - 2) : position]) and re.fullmatch(r"not|\w+n't", word):
+        return False  # "a socket that does not close" only says which one is meant
     if word == "to" and clause[0] == "prefer":
         return position > 1
     if _TURNS_AWAY.match(ahead) and "-" not in word and ahead != "not only":

@@ -126,6 +126,7 @@ def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool)
         return not _PRODUCTS.fullmatch(mention.name)
     # In prose, a word in capitals is an acronym.
     is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
+    is_notable |= mention.is_marked and mention.name.istitle()
     is_rare = mention.is_marked and len(code.holders(mention.name)) == 1
     return is_notable and not COMMONPLACE.fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
 
