@@ -103,7 +103,8 @@ def package_with(root: str, fact_id: str) -> str:
 
 def overridden(own: Memory, others: Sequence[Other]) -> Iterator[tuple[Other, Collection[str]]]:
     """Each memory, with the ids for which a nearer one speaks: by a fact of that id, or by one that supersedes it."""
-    nearer = dict.fromkeys([*(fact.id for fact in own.live), *own.successors] if others else (), "")
+    has_any = any(other.items or other.rules for other in others)  # if not, this memory need not be parsed
+    nearer = dict.fromkeys([*(fact.id for fact in own.live), *own.successors] if has_any else (), "")
     for other in others:
         yield other, {fact_id for fact_id, root in nearer.items() if root != other.root}
         if other.is_inherited:
