@@ -32,8 +32,9 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
     yield Case("10x: recall", 4, large, f"memtend recall '{QUERY}'")
 
     long = memories.with_logs(real, scratch / "long", 10_000)
-    for command in ("lint", "status", "brief", "export", "diff HEAD~1", "log Done.", "review"):
-        yield Case(f"10,000 logs: {command.split()[0]}", None, long, f"memtend {command}", most_runs=3)
+    most_runs = {"lint": 3, "status": 3, "brief": 3, "export": 1, "diff HEAD~1": 1, "log Done.": 3, "review": 3}
+    for command, runs in most_runs.items():
+        yield Case(f"10,000 logs: {command.split()[0]}", None, long, f"memtend {command}", most_runs=runs)
     yield Case("10,000 logs: add", None, long, add, most_runs=3)
     yield Case("10,000 logs: report", None, long, f"memtend report --output {scratch}/report.html", most_runs=1)
 
@@ -44,7 +45,7 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
 def flat_costs(label: str, repo: Path, prompt_limit: float | None = None) -> Iterator[Case]:
     subprocess.run(["memtend", "init", "--harness", "claude"], cwd=repo, check=True, capture_output=True)
     memories.commit(repo)
-    cold = Case("", 12, repo, "", prepare=forget, most_runs=5, megabytes=100)
+    cold = Case("", 12, repo, "", prepare=forget, most_runs=3, megabytes=100)
     for name, payload in HOOKS.items():
         command = f"memtend hook {name} --harness claude"
         yield cold._replace(name=f"{label}: {name} hook, empty cache", command=command, stdin=payload)

@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 from datetime import date, timedelta
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from memtend.core import layout
@@ -30,10 +32,16 @@ def multiplied(original: Path, target: Path, times: int) -> Path:
     shutil.copytree(original, target)
     memory = Memory(WorkTree(str(original)))
     ids = {fact.id for fact in (*memory.live, *memory.archived)}
+
+    @cache
+    def cut_after_ids(text: str) -> list[str]:
+        ends = [word.end() for word in re.finditer(r"\w+(?:[.-]\w+)+", text) if word[0] in ids]
+        return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+
     for copy in range(1, times):
 
         def renamed(text: str, copy: int = copy) -> str:
-            return re.sub(r"\w+(?:[.-]\w+)+", lambda word: f"{word[0]}-c{copy}" if word[0] in ids else word[0], text)
+            return f"-c{copy}".join(cut_after_ids(text))
 
         for file in (memory.continuity, *memory.archive_files):
             _append(target / file.path, "\n## More\n\n" + renamed("\n".join(fact.block for fact in file.facts)))

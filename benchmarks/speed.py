@@ -19,11 +19,13 @@ from pathlib import Path
 from statistics import median
 
 import memories
-from case import Case, numbers
+from case import Case, forget, numbers
 
 # The most memory for a row that has a time limit, unless it gives its own.
 USUAL_MEGABYTES = 150
 YARDSTICK = [sys.executable, "-c", "import click"]
+# A long command is run only once or twice, and so few runs of Y would make its figure jump.
+LEAST_YARDSTICKS = 5
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus/mercury-composable.bundle"
 GROUPS = sorted(path.stem.removeprefix("cases_") for path in Path(__file__).parent.glob("cases_*.py"))
 
@@ -55,16 +57,19 @@ def run(command: list[str], case: Case, stdin: str = "") -> tuple[float, float]:
 def measure(case: Case, runs: int) -> bool:
     """Print one row, and say whether the case is within its limits."""
     times, yardsticks, peak = [], [], 0.0
-    for attempt in range(1 + min(runs, case.most_runs)):
+    timed = min(runs, case.most_runs)
+    # An untimed run fills the caches, unless they are emptied each time.
+    for attempt in range(1 if case.prepare is forget and timed == 1 else 0, 1 + timed):
         case.prepare(case.repo)
         number = str(next(numbers))
         seconds, megabytes = run(
             shlex.split(case.command.replace("{n}", number)), case, case.stdin.replace("{n}", number)
         )
-        if attempt:  # the first run fills the caches
+        if attempt:
             times.append(seconds)
             yardsticks.append(run(YARDSTICK, case)[0])
             peak = max(peak, megabytes)
+    yardsticks += [run(YARDSTICK, case)[0] for _ in range(LEAST_YARDSTICKS - timed)]
     ratio = median(times) / median(yardsticks)
     megabytes = case.megabytes or (USUAL_MEGABYTES if case.limit else math.inf)
     within = ratio <= (case.limit or math.inf) and peak <= megabytes
