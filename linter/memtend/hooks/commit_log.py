@@ -47,26 +47,42 @@ def latest_commit(root: str) -> Commit:
 
 def memory_that_needs_one(root: str, commit: Commit, window_minutes: int) -> str | None:
     """The package that should get a log, or "" for the root. A log in any memory that the commit touches is enough."""
-    touched = [""] if has_memory(root) else []
-    if below := packages.holding(root, commit.paths):
-        from memtend.sources.vendored import own_packages  # few repositories have any
-
-        touched += own_packages(root, below)
-    work = list(commit.paths)
-    for package in ["", *below]:
-        own = [path.removeprefix(package) for path in commit.paths if path.startswith(package)]
-        if any(map(layout.is_log, own)):
-            return None
-        work = [path for path in work if not path.startswith(package + layout.MEMORY_FOLDER)]
-    if commit.is_merge or not (touched and work) or _is_replay(root):
+    below = packages.holding(root, commit.paths)
+    work = _unlogged_work(commit, ["", *below])
+    writable = _writable(root, below)
+    if commit.is_merge or not work or not writable or _is_replay(root):
         return None
-    for location in (packages.root_of(root, package) for package in touched):
+    for package in writable:
+        location = packages.root_of(root, package)
         if _has_uncommitted_log(location) or _has_recent_log(location, commit, window_minutes):
             return None
-    if _is_trivial(root, commit.id, commit.subject):
-        return None
-    holds_all = [package for package in touched if all(path.startswith(package) for path in work)]
-    return holds_all[-1] if holds_all else touched[0]
+    return None if _is_trivial(root, commit.id, commit.subject) else _nearest_to_all(writable, work)
+
+
+def _unlogged_work(commit: Commit, memories: list[str]) -> list[str]:
+    """The commit's paths outside these memories; none if it has a log of its own."""
+    work = commit.paths
+    for package in memories:
+        if any(layout.is_log(path.removeprefix(package)) for path in commit.paths):
+            return []
+        work = [path for path in work if not path.startswith(package + layout.MEMORY_FOLDER)]
+    return work
+
+
+def _writable(root: str, below: list[str]) -> list[str]:
+    own = [""] if has_memory(root) else []
+    if not below:
+        return own
+    from memtend.sources.vendored import own_packages  # few repositories have any
+
+    return own + own_packages(root, below)
+
+
+def _nearest_to_all(memories: list[str], work: list[str]) -> str:
+    for package in reversed(memories):
+        if all(path.startswith(package) for path in work):
+            return package
+    return memories[0]
 
 
 def open_log(root: str, commit: Commit) -> str | None:
