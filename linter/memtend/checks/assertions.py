@@ -42,6 +42,7 @@ _SEVERAL = vocabulary(
 # These can take several objects, but only one amount: "rejects version 1", and "allows 5 tries".
 _FILTERS = vocabulary("reject block skip allow forbid deny ban exclude drop close")
 _BEFORE_LABELS = vocabulary("on for in issue ticket pr step phase release adr rfc")
+_NUMBERED = vocabulary("port version size limit timeout cost priority quality depth max min only")
 _USE = vocabulary("use")
 _DEFAULT = vocabulary("default")
 _LIMITS = vocabulary("exceed more longer larger than over above below under")
@@ -249,8 +250,19 @@ def _is_label(clause: Clause, position: int) -> bool:
         return True
     if position > 1 and words[position - 2].stem in _FILTERS and words[position - 1].text not in _LIMITS | {"most"}:
         return position + 1 == len(words)
-    follows_noun = words[position - 1].kind != FILLER and words[position - 1].text not in QUALIFIERS
-    return follows_noun and position < clause.verb < len(words)
+    return _names_a_thing(clause, position)
+
+
+def _names_a_thing(clause: Clause, position: int) -> bool:
+    """A number straight after a noun names one of its kind, as in "fact 3". "Port 80" and "Java 17" give a value."""
+    noun, number, following = clause.words[position - 1], clause.words[position], clause.words[position + 1 :]
+    if noun.kind == FILLER or noun.text in QUALIFIERS | _LIMITS | {"most", "least"}:
+        return False
+    if position < clause.verb or noun.text == "number":
+        return True
+    is_count = bool(following) and following[0].kind == WORD
+    is_object = position - 1 > clause.verb and noun.kind == WORD and noun.stem not in _NUMBERED | _ATTRIBUTES
+    return is_object and number.text.isdigit() and not is_count
 
 
 def _expects_name(words: list[Word], position: int) -> bool:
