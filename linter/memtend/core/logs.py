@@ -142,7 +142,7 @@ def visible(text: str) -> str:
 
 def sections(text: str, title: str) -> list[Span]:
     """The bodies of the sections titled `REFERENCES` or `REVIEW`, in `visible` text."""
-    return _sections(text)[title]
+    return list(_sections(text)[title])
 
 
 def summary(source: Source) -> str:
@@ -156,6 +156,7 @@ def summary(source: Source) -> str:
     return re.sub(r"\n{3,}", "\n\n", body).strip()
 
 
+@lru_cache(maxsize=1)
 def _sections(text: str) -> dict[str, list[Span]]:
     found: dict[str, list[Span]] = {REFERENCES: [], REVIEW: []}
     current, start, level = "", 0, 0
@@ -173,6 +174,7 @@ def _sections(text: str) -> dict[str, list[Span]]:
     return found
 
 
+@lru_cache(maxsize=256)  # logs share their headings
 def _known_title(heading: str) -> str:
     if "memory" not in heading.lower():
         return ""

@@ -118,9 +118,7 @@ class Volume:
             db.execute(f"delete from words where rowid in ({orphans})")
             db.execute(f"delete from passages where id in ({orphans})")
         for key in self.missing:
-            file = db.execute("insert into files(key) values (?)", (key,)).lastrowid
-            for passage in read(key):
-                _insert(db, file, passage)
+            _insert(db, key, read(key))
         if stale or not self._keys:
             # FTS5 only marks words as deleted. Merging drops them, so that text taken out of memory leaves the cache.
             db.execute("insert into words(words) values ('optimize')")
@@ -160,11 +158,15 @@ class Volume:
         return None
 
 
-def _insert(db: sqlite3.Connection, file: int | None, passage: Passage) -> None:
-    where = (file, passage.kind, passage.place, passage.line, passage.start, passage.end)
-    row = db.execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", where).lastrowid
-    words = (row, passage.title, passage.text, passage.aliases)
-    db.execute("insert into words(rowid, title, text, aliases) values (?, ?, ?, ?)", words)
+def _insert(db: sqlite3.Connection, key: str, passages: Iterable[Passage]) -> None:
+    file = db.execute("insert into files(key) values (?)", (key,)).lastrowid
+    (last,) = db.execute("select ifnull(max(id), 0) from passages").fetchone()
+    places, words = [], []
+    for row, each in enumerate(passages, last + 1):
+        places.append((row, file, each.kind, each.place, each.line, each.start, each.end))
+        words.append((row, each.title, each.text, each.aliases))
+    db.executemany("insert into passages values (?, ?, ?, ?, ?, ?, ?)", places)
+    db.executemany("insert into words(rowid, title, text, aliases) values (?, ?, ?, ?)", words)
 
 
 def _empty() -> tuple[sqlite3.Connection, dict[int, str]]:
