@@ -5,7 +5,8 @@ from unittest import mock
 import pytest
 
 from memtend.checks import contradictions as module
-from memtend.checks.contradictions import conflict, contradicted_by, contradictions
+from memtend.checks.contradicting_pairs import contradictions
+from memtend.checks.contradictions import conflict, contradicted_by
 from tests.support import CONTINUITY, continuity, fact, memory_of
 
 CONFLICTING = [

@@ -17,7 +17,10 @@ PROGRAM = "import sys; from memtend.__main__ import run; code = run(sys.argv[1:]
         (["lint"], {"sqlite3", "memtend.write", "memtend.recall", "memtend.core.shell_syntax"}),
         (["brief"], {"sqlite3", "memtend.write", "memtend.lint"}),
         (["recall", "otter"], {"memtend.write", "memtend.lint"}),
-        (["add", "Otters swim."], {"sqlite3", "memtend.write.review", "memtend.fragments", "memtend.core.shell_syntax"}),
+        (
+            ["add", "Otters swim."],
+            {"sqlite3", "memtend.write.review", "memtend.fragments", "memtend.core.shell_syntax"},
+        ),
     ],
 )
 def test_a_command_with_a_speed_limit_loads_only_what_it_needs(repo, command, unneeded):
@@ -25,6 +28,14 @@ def test_a_command_with_a_speed_limit_loads_only_what_it_needs(repo, command, un
     result = repo.shell(sys.executable, "-c", PROGRAM, *command)
     assert result.code == 0
     assert not (NEVER | unneeded) & set(result.out.splitlines()[-1].split())
+
+
+def test_a_warm_lint_loads_neither_the_scanners_nor_the_reader_of_claims(repo):
+    repo.commit({CONTINUITY: continuity(fact("a-fact", "The port is 80.")), **logs(2)})
+    heavy = {"memtend.secrets.injection", "memtend.checks.assertions"}
+    cold, warm = (set(repo.shell(sys.executable, "-c", PROGRAM, "lint").out.split()) for _ in range(2))
+    assert heavy <= cold
+    assert not heavy & warm
 
 
 def test_help_lists_every_command(repo):

@@ -4,20 +4,21 @@ import re
 from typing import TYPE_CHECKING
 
 from memtend.checks.definitions import ASSIGNED, CONTEXT, ENUM
+from memtend.core.text import pattern
 
 if TYPE_CHECKING:
     from memtend.checks.lexing import Lexed
 
 _LONGEST_VALUE = 2000
 
-_GO_ASSIGNED = re.compile(r"[ \t]++[\w.*\[\]]++[ \t]*+=(?!=)")
-_KEYED = re.compile(r"[ \t]*+(?::(?!:)|=>)")
-_AFTER_QUOTED_KEY = re.compile(r"[\"']\s*+(?:\]\s*+=(?!=)|:|=>)")
+_GO_ASSIGNED = pattern(r"[ \t]++[\w.*\[\]]++[ \t]*+=(?!=)")
+_KEYED = pattern(r"[ \t]*+(?::(?!:)|=>)")
+_AFTER_QUOTED_KEY = pattern(r"[\"']\s*+(?:\]\s*+=(?!=)|:|=>)")
 # A call whose second argument is the value of its first: `define("PORT", 80)` or `getenv("PORT", 80)`.
-_WITH_DEFAULT = re.compile(r"(?i)(?:define|env|get|fetch|property|default|flags?(?:\(\))?\.)\w*+\(\s*+[\"']$")
+_WITH_DEFAULT = pattern(r"(?i)(?:define|env|get|fetch|property|default|flags?(?:\(\))?\.)\w*+\(\s*+[\"']$")
 # The rest of `add_argument("--port", type=int, default=80)`.
-_TO_DEFAULT = re.compile(r"""["'](?:[^()]|\([^()]*+\))*?\bdefault\s*+[=:]""")
-_CONTINUED = re.compile(r"\s*+(?:[.+?|]|&&|\* )")
+_TO_DEFAULT = pattern(r"""["'](?:[^()]|\([^()]*+\))*?\bdefault\s*+[=:]""")
+_CONTINUED = pattern(r"\s*+(?:[.+?|]|&&|\* )")
 _ENDS = {"bash": r"[\s;)}]", "docker": r"\s", "xml": r"[<>\s]"}
 # Languages in which only a backslash or a bracket continues a line.
 _BY_LINE = ("bash", "make", "docker", "python", "yaml", "toml", "text")
@@ -47,10 +48,10 @@ def _link(source: "Lexed", start: int, end: int) -> re.Match[str] | None:
     before, tail = source.code[max(0, start - CONTEXT) : start], source.code[end : end + CONTEXT]
     if before.endswith("${"):
         return re.match(r":?[-=]" if source.language == "bash" else ":", tail)
-    if _WITH_DEFAULT.search(before):
+    if _WITH_DEFAULT().search(before):
         return re.match(r"[\"']\s*,", tail)
     if source.in_string(start):
-        after = _TO_DEFAULT if source.code.startswith("--", start) else _AFTER_QUOTED_KEY
+        after = _TO_DEFAULT() if source.code.startswith("--", start) else _AFTER_QUOTED_KEY()
         return after.match(tail) if before.endswith(('"', "'")) else None
     if re.fullmatch(r"\s*(?:#\s*define|ENV)\s+", source.head(start)):
         return re.match(r"[ \t]+|=", tail)
@@ -58,16 +59,16 @@ def _link(source: "Lexed", start: int, end: int) -> re.Match[str] | None:
         return None if before.endswith("/") else re.match(r"[>=]", tail)
     if (
         tail.startswith("(")
-        and ENUM.search(source.opening(start))
+        and ENUM().search(source.opening(start))
         and source.head(start).rpartition(",")[2].strip() == ""
     ):
         return re.match("", tail)  # the arguments of `FREE(3)`
-    return ASSIGNED.match(source.tail(end)) or _own_link(source.language, source.head(start), tail)
+    return ASSIGNED().match(source.tail(end)) or _own_link(source.language, source.head(start), tail)
 
 
 def _own_link(language: str, head: str, tail: str) -> re.Match[str] | None:
     """A key's colon, Go's type, or the brace of C++."""
-    if language == "go" and (typed := _GO_ASSIGNED.match(tail)):
+    if language == "go" and (typed := _GO_ASSIGNED().match(tail)):
         return typed
     if language == "ruby" and not head.strip() and (setting := re.match(r" (?=\d)", tail)):
         return setting
@@ -77,7 +78,7 @@ def _own_link(language: str, head: str, tail: str) -> re.Match[str] | None:
         return re.match(r"\{", tail)
     opens_entry = not re.split(r"[,(\[]", head)[-1].strip(" \t:")
     return (
-        _KEYED.match(tail)
+        _KEYED().match(tail)
         if opens_entry or language == "csharp" or (language == "ruby" and tail.startswith((": ", " =>")))
         else None
     )
@@ -100,7 +101,7 @@ def _goes_on(source: "Lexed", start: int, newline: int) -> bool:
     so_far = source.bare[start:newline].strip()
     if so_far.endswith("\\") or source.language in _BY_LINE:
         return so_far.endswith("\\")
-    return not so_far or so_far[-1] in "+*|&.?" or _CONTINUED.match(source.tail(newline)) is not None
+    return not so_far or so_far[-1] in "+*|&.?" or _CONTINUED().match(source.tail(newline)) is not None
 
 
 def _spelled(text: str, link: str) -> str:

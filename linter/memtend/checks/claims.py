@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memtend.checks import versions
 from memtend.checks.sentences import ABBREVIATIONS, CODE, MARK, QUOTED, WORD, Piece, sentences
 from memtend.core.statements import STOP_WORDS
+from memtend.core.text import pattern
 
 _MOST_MENTIONS = 60
 # How many pieces from a name its value may stand.
@@ -15,17 +16,17 @@ _REACH = 14
 
 _NAME = r"(?:--)?[^\W\d][\w-]*(?:(?:\.|::|#|->|\\)\$?[^\W\d][\w-]*)*"
 _KEYWORDS = r"(?:(?:export|const|let|var|val|static|final|pub|async|def|class|fn|func|function|new|\#define) )*"
-_CODE_NAME = re.compile(rf"{_KEYWORDS}(?:[@$:.#\\]|<(?=[A-Z])|\$\{{)?({_NAME})[?!]?(?:<.*>| ?/?>|\}})?(\(.*\))?;?")
-_CODE_ASSIGNMENT = re.compile(
+_CODE_NAME = pattern(rf"{_KEYWORDS}(?:[@$:.#\\]|<(?=[A-Z])|\$\{{)?({_NAME})[?!]?(?:<.*>| ?/?>|\}})?(\(.*\))?;?")
+_CODE_ASSIGNMENT = pattern(
     rf"{_KEYWORDS}(?:\w+ )?[\"']?\$?({_NAME}|@?[\w/.-]+)[\"']?"
     r"(?:: ?[\w&\[\]]+(?= =))? ?(?::=|=>|==?|:(?!:)) ?(.+?)[;,]?"
 )
-_GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
-_ELEMENT = re.compile(r"<([\w.-]+)>([^<>]+)</\1>")
-_TASK = re.compile(r"(make|npm run|(?:pnpm|yarn|bun)(?: run)?|npm(?= test| start)) ([a-z][\w:-]*)(?: .*)?")
-_PATH = re.compile(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
+_GO_RECEIVER = pattern(r"\(\*?(\w+)\)(?=\.)")
+_ELEMENT = pattern(r"<([\w.-]+)>([^<>]+)</\1>")
+_TASK = pattern(r"(make|npm run|(?:pnpm|yarn|bun)(?: run)?|npm(?= test| start)) ([a-z][\w:-]*)(?: .*)?")
+_PATH = pattern(r"(?:\./)?([\w.@+\[(-][\w.@+/ \[\]()-]*?)(?::\d+(?:[-:]\d+)?|#L\d[\w-]*|(?:::?|#)([^\W\d][\w.:]*))?")
 # `retry_count`, `retryCount`, `RetryCount`, `HTTPServer` or `--retry`: no word of prose looks like that.
-_SHAPED = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
+_SHAPED = pattern(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^--\w")
 _LINKS = {"is", "are", "=", ":", "of", "to", "at", "equals", "be", "stays", "remains", "defaults", "default", "set"}
 _FILLERS = {"now", "currently", "still", "always", "exactly", "must", "should", "capped", "pinned", "fixed", "limited"}
 _BEFORE_VERSION = _LINKS | _FILLERS | {"version", "on", "(", ">", "least", "locked", "held"}
@@ -41,8 +42,8 @@ _UNIT_ENDINGS = {
     "mb": ["mb", "bytes"],
 }
 _HISTORY = {"in", "since", "before", "after", "until"}
-_REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:[@: ]|[=>~]=)(.+)")
-_BOUND = re.compile(
+_REQUIREMENT = pattern(r"(@?[\w./-]+?)(?:[@: ]|[=>~]=)(.+)")
+_BOUND = pattern(
     r"(?:^|\b(?:is|are|be|stays?|remains?|kept) )(?:at (?:least|most)|above|below|under|over|between|about|around"
     r"|(?:more|less|greater|fewer) than|[<>](?: =)?) |\d \w* ?or (?:more|less|higher|lower|above|below|later|newer)\b"
 )
@@ -63,7 +64,7 @@ class Mention(NamedTuple):
 
     @property
     def is_shaped(self) -> bool:
-        return self.is_call or _SHAPED.search(self.name) is not None
+        return self.is_call or _SHAPED().search(self.name) is not None
 
     @property
     def is_distinct(self) -> bool:
@@ -105,7 +106,7 @@ def dependencies(statement: Statement) -> Iterator[tuple[str, str]]:
         before = [each.word for each in pieces[max(0, position - 2) : position] if each.word != "the"]
         if _HISTORY.intersection(before[-1:]) and before[-2:] != ["lives", "in"] and before[-2:] != ["written", "in"]:
             continue
-        if joined := _REQUIREMENT.fullmatch(piece.text):
+        if joined := _REQUIREMENT().fullmatch(piece.text):
             name, text = joined.groups()
         else:
             following = pieces[position + 1 : position + 7]
@@ -130,14 +131,14 @@ def _paths(pieces: list[Piece]) -> list[str]:
     found = []
     # A span of code may be a command that names files.
     for text in (text for piece in pieces for text in (piece.text, *piece.text.split())):
-        match = _PATH.fullmatch(text)
+        match = _PATH().fullmatch(text)
         if match and re.search(r"[/.]|file$", match[1]):
             found.append(match[1])
     return list(dict.fromkeys(found))
 
 
 def _tasks(pieces: list[Piece]) -> list[tuple[str, str]]:
-    commands = [_TASK.fullmatch(piece.text) for piece in pieces if piece.kind == CODE]
+    commands = [_TASK().fullmatch(piece.text) for piece in pieces if piece.kind == CODE]
     return [
         ("Makefile", each[2]) if each[1] == "make" else ("package.json", f"scripts.{each[2]}")
         for each in commands
@@ -176,17 +177,17 @@ def _possessor(sentence: list[Piece], position: int) -> str:
 
 
 def _mention(piece: Piece) -> Mention | None:
-    text, is_marked = _GO_RECEIVER.sub(r"\1", piece.text), piece.kind != WORD or piece.text[0] == "$"
+    text, is_marked = _GO_RECEIVER().sub(r"\1", piece.text), piece.kind != WORD or piece.text[0] == "$"
     if re.fullmatch(r"[A-Z]\w+(?::[A-Z]\w+)+", text):  # a key as .NET spells it
         text = text.replace(":", ".")
-    if (place := _PATH.fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):
+    if (place := _PATH().fullmatch(text)) and place[2] and re.search(r"\.\w+$", place[1]) and re.search("/|:", text):
         return Mention(_dotted(place[2]), is_marked=True)
-    if name := _CODE_NAME.fullmatch(text):
+    if name := _CODE_NAME().fullmatch(text):
         mention = Mention(_dotted(name[1]), is_marked, is_call=bool(name[2]))
         is_notable = mention.is_distinct or (text[0].isupper() and len(text) > 2)
         is_prose = piece.word in STOP_WORDS or piece.word in ABBREVIATIONS or re.fullmatch("[KMG]i?B", text)
         return mention if is_marked or (is_notable and not is_prose) else None
-    if assignment := _ELEMENT.fullmatch(text) or _CODE_ASSIGNMENT.fullmatch(text.strip("{} ")):
+    if assignment := _ELEMENT().fullmatch(text) or _CODE_ASSIGNMENT().fullmatch(text.strip("{} ")):
         value = Piece(CODE, assignment[2])
         return Mention(_dotted(assignment[1]), is_marked, near=(value,), linked=value)
     return None
@@ -199,7 +200,7 @@ def _dotted(name: str) -> str:
 def _near(sentence: list[Piece], position: int, stops: set[int]) -> tuple[Piece, ...]:
     """The pieces after a name, then those before it. A bound, as in "stays under 5", is no value."""
     after = _run(sentence, range(position + 1, min(len(sentence), position + _REACH)), stops)
-    if _BOUND.search(" ".join(piece.word for piece in after) + " "):
+    if _BOUND().search(" ".join(piece.word for piece in after) + " "):
         return ()
     before = _run(sentence, range(position - 1, max(-1, position - _REACH), -1), stops)
     return (*after, *reversed(before))

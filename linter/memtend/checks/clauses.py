@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.core.statements import STOP_WORDS, terms
@@ -13,6 +14,7 @@ NUMBER, NAME, WORD, FILLER = "number", "name", "word", "filler"
 IRREGULAR = {"used": "use", "using": "use", "kept": "keep", "built": "build", "written": "write", "sent": "send"}
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     if not (word.isascii() and word.isalpha()):
         return word

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from memtend.core.text import pattern
+
 # YAML's aliases, or a long key above many others, can make a small file stand for a huge tree.
 _MOST_GROWTH = 20
 _SPARE_CHARACTERS = 500_000
 _LINE_FORMATS = ("properties", "ini", "cfg", "env", "npmrc", "editorconfig")
-_SECTION = re.compile(r"\[([^\]]+)\]")
-_ASSIGNMENT = re.compile(r"(?:export\s+)?([^\s=:#;!][^\s=:]*+)\s*+[=:]?\s*+(.*)")
+_SECTION = pattern(r"\[([^\]]+)\]")
+_ASSIGNMENT = pattern(r"(?:export\s+)?([^\s=:#;!][^\s=:]*+)\s*+[=:]?\s*+(.*)")
 
 
 def format_of(path: str) -> str:
@@ -100,9 +102,9 @@ def spelled(value: object) -> str:
 def _line_entries(text: str, has_inline_comments: bool) -> Iterator[tuple[str, str]]:
     section = ""
     for line in map(str.strip, re.sub(r"\\\n\s*", "", text).split("\n")):
-        if heading := _SECTION.match(line):
+        if heading := _SECTION().match(line):
             section = f"{heading[1]}."
             yield heading[1], ""
-        elif entry := _ASSIGNMENT.match(line):
+        elif entry := _ASSIGNMENT().match(line):
             value = re.split(r"\s[#;]", entry[2])[0].strip() if has_inline_comments else entry[2]
             yield section + entry[1], spelled(value.strip("\"'"))

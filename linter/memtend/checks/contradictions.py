@@ -1,22 +1,15 @@
-"""Whether two facts give one subject different values or one negates the other, and finding every such pair."""
+"""Whether two facts give one subject different values or one negates the other."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import partial
 from typing import NamedTuple
-from zlib import crc32
 
 from memtend.checks.assertions import NO, PERMISSION, VALUE, Assertion, assertions
 from memtend.checks.clauses import OPENING, vocabulary
 from memtend.core import footer
-from memtend.core.facts import Fact, FactFile
+from memtend.core.facts import Fact
 from memtend.core.memory import Memory
 from memtend.core.statements import could_share
-from memtend.core.text import Source
 
-# These keep the work and the findings linear when many facts share a subject.
-_MOST_COMPARED = 32
-_MOST_REPORTED = 3
 _ANYTHING = vocabulary("anything everything")
 _CONDITIONS = vocabulary("without unless until except when while if before after during outside directly")
 
@@ -27,14 +20,6 @@ class Evidence(NamedTuple):
     reason: str
     first: str
     second: str
-
-
-class Contradiction(NamedTuple):
-    """`first` is the older fact. The evidence quotes the facts as they stand, so redact it before showing it."""
-
-    first: Fact
-    second: Fact
-    evidence: Evidence
 
 
 def conflict(first: str, second: str) -> Evidence | None:
@@ -73,27 +58,6 @@ def are_distinct(first: Fact, second: Fact) -> bool:
     return second.id in footer.items(first.fields, "distinct") or first.id in footer.items(second.fields, "distinct")
 
 
-def contradictions(memory: Memory) -> list[Contradiction]:
-    """The pairs of current facts that conflict. Only facts that share a subject and differ on it are read."""
-    found: list[Contradiction] = []
-    index: dict[int, dict[int, list[Fact]]] = {}
-    for fact in sorted((fact for fact in memory.current if not fact.is_thread), key=lambda fact: fact.created):
-        marks = memory.derive("assertions", fact.path, partial(_marks, fact.file))[str(fact.footer_start)]
-        rivals = dict.fromkeys(rival for subject, value in marks for rival in _rivals(index.get(subject, {}), value))
-        opposed = [rival for rival in rivals if _are_opposed(memory, rival, fact)]
-        pairs = [Contradiction(rival, fact, evidence) for rival in opposed if (evidence := between(rival, fact))]
-        found += pairs[:_MOST_REPORTED]
-        for subject, value in marks:
-            index.setdefault(subject, {}).setdefault(value, []).append(fact)
-    return found
-
-
-def _are_opposed(memory: Memory, first: Fact, second: Fact) -> bool:
-    """Remembered, since most pairs that are compared do not conflict, and finding that out means parsing both."""
-    pair = f"opposed {memory.digest(first.path)} {first.footer_start} {second.footer_start}"
-    return memory.derive(pair, second.path, lambda _: between(first, second) is not None)
-
-
 def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:
     """The facts that a new one conflicts with, live ones first. An archived fact counts, since it can come back."""
     subjects = [] if new.is_thread else [each.keywords for each in assertions(new.text)]
@@ -104,33 +68,6 @@ def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:
         if could_conflict and fact.id not in memory.successors and between(fact, new):
             found.append(fact)
     return found
-
-
-def _rivals(by_value: dict[int, list[Fact]], own: int) -> Iterator[Fact]:
-    """The latest facts that have another value."""
-    left = _MOST_COMPARED
-    for value in reversed(by_value):
-        if left and value != own:
-            latest = by_value[value][-left:]
-            left -= len(latest)
-            yield from latest
-        if not left:
-            return
-
-
-def _marks(file: FactFile, _: Source) -> dict[str, list[tuple[int, int]]]:
-    """Checksums of each fact's subjects and values, which keep the cache small. A collision costs one comparison."""
-    return {
-        str(fact.footer_start): sorted(
-            {(_checksum(each.form + each.subject), _checksum(each.value) & 0xFFFF) for each in assertions(fact.text)}
-        )
-        for fact in file.facts
-        if not fact.is_thread
-    }
-
-
-def _checksum(text: str) -> int:
-    return crc32(text.encode(errors="surrogatepass"))
 
 
 def _same_circumstances(one: Assertion, other: Assertion) -> bool:

@@ -11,10 +11,11 @@ from memtend.checks.sentences import CODE, QUOTED, WORD, Piece
 from memtend.checks.stated_values import states
 from memtend.checks.symbols import Config, Program
 from memtend.core.statements import terms
+from memtend.core.text import pattern
 
 LONGEST_VALUE = 80
 # Branches, commands and settings of other tools, which some function may also be called.
-COMMONPLACE = re.compile(
+COMMONPLACE = pattern(
     r"main|master|develop|dev|prod|production|staging|release|test|tests|build|lint|run|init|setup|install|start"
     r"|default|true|false|none|null|error|string|name|type|path|file|data|value|list|set|get|status|version|id",
     re.IGNORECASE,
@@ -44,7 +45,7 @@ def borne_out(code: Code, mention: Mention, path: str, statement: Statement, is_
     if symbols.defines(name):
         is_code = mention.is_marked or mention.is_distinct or symbols.declares(name)
         return Check(path, DEFINES, name) if is_code else None
-    is_code = mention.is_marked and (is_cited or mention.is_shaped) and not COMMONPLACE.fullmatch(name)
+    is_code = mention.is_marked and (is_cited or mention.is_shaped) and not COMMONPLACE().fullmatch(name)
     return Check(path, USES, name) if (is_code or "_" in name) and symbols.uses(name) else None
 
 

@@ -1,6 +1,5 @@
 """Turning a fact's text into checks. A claim is kept only if it holds now, and only if the code leaves no doubt."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,11 +10,12 @@ from memtend.checks.drift import HOLDS, verdict
 from memtend.checks.evidence import borne_out, described, is_denied, is_storable, members, name_terms, quoted
 from memtend.checks.items import DEFINES, EXISTS, HAS, PINS, SETS, USES, Check
 from memtend.core import layout
+from memtend.core.text import pattern
 from memtend.store import git
 
 MOST_CHECKS = 10
 _MOST_TASK_FILES = 20
-_FILE_NAME = re.compile(r"\.(?:py|[jt]sx?|go|rs|rb|md|sh|json|ya?ml|toml|xml|properties|java|kt|cs|php|cpp|[ch])$")
+_FILE_NAME = pattern(r"\.(?:py|[jt]sx?|go|rs|rb|md|sh|json|ya?ml|toml|xml|properties|java|kt|cs|php|cpp|[ch])$")
 
 
 def checks_for(texts: Sequence[str], code: Code) -> list[list[Check]]:
@@ -159,7 +159,7 @@ def _names(statement: Statement, capitalised: bool = False) -> list[Mention]:
     for each in statement.mentions:
         is_word = not (each.is_marked or each.is_distinct)
         is_wanted = capitalised and (each.name != opening or each.name.isupper()) if is_word else True
-        if is_wanted and not _FILE_NAME.search(each.name):
+        if is_wanted and not _FILE_NAME().search(each.name):
             found.append(each)
     return found
 

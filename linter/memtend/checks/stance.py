@@ -4,11 +4,13 @@ A sentence comes as its words in lower case, with `_` for each identifier, piece
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from memtend.core.text import pattern
 
 
-def _phrases(listing: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{listing})(?!\w)")
+def _phrases(listing: str) -> Callable[[], re.Pattern[str]]:
+    return pattern(rf"\b(?:{listing})(?!\w)")
 
 
 # A clause ends before one of these.
@@ -85,7 +87,7 @@ _PASSIVE = {"is", "are", "be", "get", "gets"}
 
 def asserted(words: list[str]) -> list[bool]:
     """For each word, whether it may claim something."""
-    if words[-1] == "?" or _DISOWNS.search(" ".join(words)):
+    if words[-1] == "?" or _DISOWNS().search(" ".join(words)):
         return [False] * len(words)
     found: list[bool] = []
     for clause in _clauses(words):
@@ -109,12 +111,12 @@ def _clauses(words: list[str]) -> list[list[str]]:
 def _settled(clause: list[str], is_about_now: bool) -> slice:
     """The part of a clause that is no plan and no story."""
     text = " ".join(clause)
-    if not is_about_now and _PAST_TENSE.search(text) and not _STILL_SO.search(text):
+    if not is_about_now and _PAST_TENSE().search(text) and not _STILL_SO().search(text):
         return slice(0, 0)
-    if doubt := _UNSETTLED.search(text):
-        is_stated = _PLAIN_VALUE.search(text, 0, doubt.start())
+    if doubt := _UNSETTLED().search(text):
+        is_stated = _PLAIN_VALUE().search(text, 0, doubt.start())
         return slice(0, text.count(" ", 0, doubt.start()) if is_stated else 0)
-    left = _LEAVES_BEHIND.search(text)
+    left = _LEAVES_BEHIND().search(text)
     return slice(text.count(" ", 0, left.end()) if left else 0, len(clause))
 
 
@@ -138,8 +140,8 @@ def _negates(clause: list[str], position: int) -> bool:
         return False  # "a socket that does not close" only says which one is meant
     if word == "to" and clause[0] == "prefer":
         return position > 1
-    if _TURNS_AWAY.match(ahead) and "-" not in word and ahead != "not only":
-        return not _LIMIT.search(" ".join(clause[position : position + 8]))
+    if _TURNS_AWAY().match(ahead) and "-" not in word and ahead != "not only":
+        return not _LIMIT().search(" ".join(clause[position : position + 8]))
     return word in _ADJECTIVES
 
 
@@ -155,4 +157,4 @@ def _ends(negation: str, word: str, is_in_list: bool) -> bool:
         return word in _AFTER_NOUN or (negation == "their" and word == "in")
     if negation in ("rather", "instead", "other"):
         return False
-    return (word == "to" and negation.endswith(("ed", "ing"))) or bool(_RESUMES.fullmatch(word))
+    return (word == "to" and negation.endswith(("ed", "ing"))) or bool(_RESUMES().fullmatch(word))

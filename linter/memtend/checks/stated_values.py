@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from memtend.checks import values
 from memtend.checks.sentences import MARK, WORD, Piece
 from memtend.core.statements import STOP_WORDS
+from memtend.core.text import pattern
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _WORDS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
@@ -22,7 +23,7 @@ _WORDS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
     "hundred": "100",
 }
 _SWITCHES = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
-_BEFORE_SWITCH = re.compile(r"|is|are|be|to|stays?|remains?|turned|switched|left|kept|always|now|[(:=]")
+_BEFORE_SWITCH = pattern(r"|is|are|be|to|stays?|remains?|turned|switched|left|kept|always|now|[(:=]")
 # What code may have multiplied an amount by: times go to minutes, seconds or milliseconds, and sizes to bytes.
 _UNITS = {
     r"ms|millis\w*": (0.001,),
@@ -36,7 +37,7 @@ _UNITS = {
     r"gi?b|gigabytes?": (10**9, 2**30, 2**10),
     r"%|percent": (0.01,),
 }
-_AMOUNT = re.compile(r"(-?\d[\d,_]{0,30}(?:\.\d{1,20})?)[ -]?([A-Za-z%]*)")
+_AMOUNT = pattern(r"(-?\d[\d,_]{0,30}(?:\.\d{1,20})?)[ -]?([A-Za-z%]*)")
 
 
 def states(pieces: Sequence[Piece], value: str) -> bool:
@@ -56,7 +57,7 @@ def _is_among(value: str, said: set[str]) -> bool:
     if value in said or value.lower() in said:
         return True
     # A config file may give the unit too, as in "30s".
-    amount = _AMOUNT.fullmatch(value)
+    amount = _AMOUNT().fullmatch(value)
     wanted = values.number(amount[1]) if amount else None
     if wanted is None or ("." not in value and amount and not amount[2]):
         return False
@@ -69,14 +70,14 @@ def _readings(pieces: Sequence[Piece]) -> Iterator[str]:
         previous, following = words[position], words[position + 2]
         if piece.kind == MARK:
             continue
-        if piece.word in _SWITCHES and (len(piece.word) > 3 or _BEFORE_SWITCH.fullmatch(previous)):
+        if piece.word in _SWITCHES and (len(piece.word) > 3 or _BEFORE_SWITCH().fullmatch(previous)):
             yield _SWITCHES[piece.word]
         if piece.kind != WORD or piece.word not in STOP_WORDS:
             yield from (piece.text, values.canonical(piece.text))
         if piece.kind == WORD and piece.word not in STOP_WORDS:
             yield piece.word
         is_article = piece.word in ("a", "an") and following not in ("second", "minute", "hour", "day", "week")
-        if not is_article and (amount := _AMOUNT.fullmatch(_WORDS.get(piece.word, piece.text))):
+        if not is_article and (amount := _AMOUNT().fullmatch(_WORDS.get(piece.word, piece.text))):
             yield from _amounts(amount[1].replace(",", ""), (amount[2] or following).lower())
 
 

@@ -1,6 +1,5 @@
 """Finding the file that is meant, for a name that a fact gives with no path."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,12 +12,13 @@ from memtend.checks.items import DEFINES, SETS, USES, Check
 from memtend.checks.sentences import WORD
 from memtend.checks.symbols import Config
 from memtend.core.statements import terms
+from memtend.core.text import pattern
 
 # A name that more files than this define is not one thing.
 _MOST_HOMES = 3
 _MOST_LEXED = 8
 # Prose spells these like a class.
-_PRODUCTS = re.compile(
+_PRODUCTS = pattern(
     r"Git[HL]\w+|\w+(?:SQL|DB|MQ|QL|OS|AI|API|JS)|(?:Java|Type)Script|WebSockets?|OAuth\d?|PayPal|YouTube|LinkedIn"
     r"|PowerShell|SQLite|SendGrid|Cloud(?:Front|Watch)|BigQuery|OpenTelemetry"
 )
@@ -123,12 +123,12 @@ def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool)
     if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
         return True
     if mention.is_shaped and not is_secondary(check.path):
-        return not _PRODUCTS.fullmatch(mention.name)
+        return not _PRODUCTS().fullmatch(mention.name)
     # In prose, a word in capitals is an acronym.
     is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
     is_notable |= mention.is_marked and mention.name.istitle()
     is_rare = mention.is_marked and len(code.holders(mention.name)) == 1
-    return is_notable and not COMMONPLACE.fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
+    return is_notable and not COMMONPLACE().fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
 
 
 def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:

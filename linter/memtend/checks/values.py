@@ -3,23 +3,25 @@
 import math
 import re
 
+from memtend.core.text import pattern
+
 _NUMBER = r"(0[xX][\da-fA-F_]++|0[bB][01_]++|0o[0-7_]++|\d[\d_]*+(?:\.\d[\d_]*+)?+(?:[eE][-+]?\d{1,3})?+)"
 _SUFFIX = r"(?:[uUlL]{1,3}|[fFdD]|[iuf](?:8|16|32|64|128|size))?"
-_TOKEN = re.compile(
+_TOKEN = pattern(
     rf"""(?:\b[rbuRL]|@)?(?P<quote>\"\"\"|'''|["'`])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)"""
     rf"|(?P<number>{_NUMBER}){_SUFFIX}(?!\w|\.(?![a-z]{{3}}))|\w[\w.]*+|[^\s\\]"
 )
 _SYNONYMS = {"none": "null", "nil": "null", "nullptr": "null", "null": "null", "true": "true", "false": "false"}
 # Words that only say that a value is constant.
-_DECORATION = re.compile(r"\s+as\s+const$|\.freeze$")
+_DECORATION = pattern(r"\s+as\s+const$|\.freeze$")
 _LONGEST_NUMBER = 40
 # What only holds or converts a value: `frozenset(`, `List.of(`, `vec![`, `[]string{`, `.to_string()` or `new Set<>(`.
-_WRAPPER = re.compile(r"(?:new\s+)?\.?[^\W\d][\w.:]{0,80}+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
-_UNIT = re.compile(r"(?i)nano|micro|milli|sec|minute|hour|day|week|month|year|[kmg]i?b(?:yte)?s?\b|not\b|^m(?:in|ax)")
+_WRAPPER = pattern(r"(?:new\s+)?\.?[^\W\d][\w.:]{0,80}+!?(?:<[\w, ]*>|\[\])?\s*+(?=[(\[{])")
+_UNIT = pattern(r"(?i)nano|micro|milli|sec|minute|hour|day|week|month|year|[kmg]i?b(?:yte)?s?\b|not\b|^m(?:in|ax)")
 _TIMES = {"ms|millis(?:econds?)?": 0.001, "s|secs?|seconds?": 1, "mins|minutes?": 60, "h|hours?": 3600, "days?": 86_400}
 _LITERAL = r"""(-?\d[\w.]*+|"[^"]*+"|'[^']*+'|(?i:true|false)\b)"""
 # `Field(default=5, ge=1)`, `getenv("PORT", 80)`, `env.PORT ?? 80` or `.unwrap_or(80)`.
-_FALLBACK = re.compile(
+_FALLBACK = pattern(
     rf"""(?:\bdefault\s*+[=:]|(?i:env|fetch|property)[\w.]{{0,40}}+\(\s*+["'][\w.]++["']\s*+,|\|\||\?[?:]|\bor\b|(?:unwrap_or|\.default)\()"""
     rf"\s*+{_LITERAL}\s*+(?:[,)]|$)"
 )
@@ -28,7 +30,7 @@ _FALLBACK = re.compile(
 def canonical(value: str) -> str:
     """Equal for two spellings that differ only in spacing, quotes, outer brackets or the way numbers are written."""
     value = _respelled(value)
-    tokens = [_plain(token) for token in _TOKEN.finditer(value)]
+    tokens = [_plain(token) for token in _TOKEN().finditer(value)]
     joined = re.sub(r",(?=[)\]}])", "", "".join(tokens))
     if value.startswith("(") and value.endswith(")"):
         joined = joined[1:-1]
@@ -47,7 +49,7 @@ def same(first: str, second: str) -> bool:
 
 def _respelled(value: str) -> str:
     """Without what is peculiar to one language: `.5`, the shell's `$((2 * 60))` and Ruby's `%w[a b]`."""
-    value = _DECORATION.sub("", value.strip())
+    value = _DECORATION().sub("", value.strip())
     if words := re.fullmatch(r"%[wiWI][\[(](.*)[\])]", value):
         return str(words[1].split())
     return re.sub(r"^\.(?=\d+$)", "0.", re.sub(r"^\$\(\((.*)\)\)$", r"\1", value))
@@ -65,22 +67,22 @@ def _seconds(value: str) -> float:
 
 
 def _contents(value: str) -> str:
-    bare = _WRAPPER.sub(lambda call: " ".join(_UNIT.findall(call[0].lower())) + " ", _respelled(value))
-    tokens = (_plain(token) for token in _TOKEN.finditer(bare) if token[0] not in "()[]{},&")
+    bare = _WRAPPER().sub(lambda call: " ".join(_UNIT().findall(call[0].lower())) + " ", _respelled(value))
+    tokens = (_plain(token) for token in _TOKEN().finditer(bare) if token[0] not in "()[]{},&")
     # A string that looks like a call is still a string.
     return "\0".join([*tokens, *literals(value)])
 
 
 def fallback(value: str) -> str:
     """The default in an expression that reads a setting, or ""."""
-    found = _FALLBACK.search(value) or re.fullmatch(r'"?\$\{[\w.-]+:-?([^{}]+)\}"?', value)
+    found = _FALLBACK().search(value) or re.fullmatch(r'"?\$\{[\w.-]+:-?([^{}]+)\}"?', value)
     return found[1] if found else ""
 
 
 def literals(value: str) -> list[str]:
     """The strings, numbers and truth values in an expression, each in its canonical form."""
     found = []
-    for token in _TOKEN.finditer(_respelled(value)):
+    for token in _TOKEN().finditer(_respelled(value)):
         if token["quote"] or token["number"] or token[0].lower() in _SYNONYMS:
             found.append(_plain(token))
     return found

@@ -2,13 +2,15 @@
 
 import re
 
-_MANIFEST = re.compile(
+from memtend.core.text import pattern
+
+_MANIFEST = pattern(
     r"(?:package|composer|global|deno|vcpkg)\.json|go\.mod|pom\.xml|Gemfile|Pipfile|setup\.(?:py|cfg)|mix\.exs"
     r"|(?:Cargo|pyproject|mise|libs\.versions)\.toml|(?:requirements|constraints)[\w.-]*\.(?:txt|in)|\.tool-versions"
     r"|.*\.(?:gradle(?:\.kts)?|gemspec|csproj|props)|gradle(?:-wrapper)?\.properties|Dockerfile[\w.-]*"
     r"|(?:docker-)?compose[\w.-]*\.ya?ml|(?:pubspec|environment)\.ya?ml"
 )
-_COMMENT = re.compile(r"(?<!\S)(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)")
+_COMMENT = pattern(r"(?<!\S)(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)")
 _VERSION = r"\d{1,9}(?:\.\d{1,9}){0,3}"
 _EITHER = rf"{_VERSION}(?: ?\|\|? ?[\^~>=]{{0,2}}{_VERSION})*"
 # As in `"react": "^18`, `[dependencies.clap] version = "2`, `junit</artifactId> <version>4` or `kotlinVersion = '1`.
@@ -20,7 +22,7 @@ _START = r"(?:(?<![\w-])|(?<=requires-)|(?<=required_))"
 
 
 def is_manifest(path: str) -> bool:
-    return _MANIFEST.fullmatch(path.rpartition("/")[2]) is not None
+    return _MANIFEST().fullmatch(path.rpartition("/")[2]) is not None
 
 
 def stated(text: str) -> str:
@@ -33,12 +35,12 @@ def given(text: str, name: str) -> list[tuple[str, str]]:
     """Each version that follows a name, with the name as the text spells it."""
     if name.lower() not in text.lower():
         return []
-    found = re.findall(rf"(?i){_START}({re.escape(name)}){_BETWEEN}({_EITHER})(?!\d)", _COMMENT.sub("", text))
+    found = re.findall(rf"(?i){_START}({re.escape(name)}){_BETWEEN}({_EITHER})(?!\d)", _COMMENT().sub("", text))
     return [(spelled, version) for spelled, listed in found for version in re.findall(_VERSION, listed)]
 
 
 def is_named(text: str, name: str) -> bool:
-    return re.search(rf"(?i){_START}{re.escape(name)}(?![\w-])", _COMMENT.sub("", text)) is not None
+    return re.search(rf"(?i){_START}{re.escape(name)}(?![\w-])", _COMMENT().sub("", text)) is not None
 
 
 def covers(wanted: str, version: str) -> bool:

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from memtend.checks import verification
 from memtend.checks.code import DiskCode
-from memtend.checks.contradictions import contradictions
+from memtend.checks.contradicting_pairs import contradictions
 from memtend.core import layout, logs, wording
 from memtend.core.decay import Decay
 from memtend.core.memory import Memory

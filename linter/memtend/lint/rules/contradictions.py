@@ -14,7 +14,7 @@ from memtend.secrets.screening import is_suspect, leaks
     "run memtend supersede WRONG --id RIGHT; if both are true, memtend distinct ID ID",
 )
 def contradiction(subject: Subject) -> Iterator[Finding]:
-    from memtend.checks.contradictions import contradictions  # the commit hook loads every rule, and never runs this
+    from memtend.checks.contradicting_pairs import contradictions  # the commit hook loads this rule and never runs it
 
     memory = subject.memory
     for old, new, evidence in contradictions(memory):
