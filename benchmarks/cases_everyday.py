@@ -28,13 +28,14 @@ def cases(scratch: Path, source: Path) -> Iterator[Case]:
     hooked = memories.clone(source, scratch / "hooked")
     subprocess.run(["memtend", "init", "--harness", "claude"], cwd=hooked, check=True, capture_output=True)
     memories.commit(hooked)
+    # No hook may be slower than in 0.1.0. A limit with two decimals is its time there, and any other its limit.
     hook = ".git/hooks/pre-commit"
-    yield Case("pre-commit, one log staged", 1.5, hooked, hook, prepare=stage("memory/sessions/2030-01-01-000000.md"))
+    yield Case("pre-commit, one log staged", 1.33, hooked, hook, prepare=stage("memory/sessions/2030-01-01-000000.md"))
     yield Case("pre-commit, code staged", 0.7, hooked, hook, prepare=stage("code.py"))
     tool = {"tool_name": "Bash", "tool_input": {"command": "make test-{n}"}, "tool_response": {"stdout": "ok"}}
     prompt = event("UserPromptSubmit", prompt=QUERY)
-    yield Case("tool hook", 0.8, hooked, "memtend hook tool --harness claude", event("PostToolUse", **tool))
-    yield Case("prompt hook", 1.5, hooked, "memtend hook prompt --harness claude", prompt)
+    yield Case("tool hook", 0.62, hooked, "memtend hook tool --harness claude", event("PostToolUse", **tool))
+    yield Case("prompt hook", 1.12, hooked, "memtend hook prompt --harness claude", prompt)
     yield Case("start hook", 2, hooked, "memtend hook start --harness claude", event("SessionStart", source="startup"))
 
 
