@@ -99,6 +99,9 @@ COMPATIBLE = [
     ("The gateway retries 502 responses.", "The gateway retries 503 responses."),
     ("The scheduler skips Saturday.", "The scheduler skips Sunday."),
     ("The app is deployed to Frankfurt.", "The app is deployed with Helm."),
+    ("Fact number 3.", "Fact number 5."),
+    ("Decision 2 about caching", "Decision 4 about caching"),
+    ("The writer records decision 3.", "The writer records decision 5."),
     ("Flaky: `test_upload`.", "Flaky: `test_login`."),
     ("Document private functions.", "Document public functions."),
     ("", "``` ( ` ?"),
@@ -123,6 +126,13 @@ def test_facts_that_can_both_be_true_are_left_alone(first, second):
 
 def memory_with(*blocks):
     return memory_of({CONTINUITY: continuity("".join(blocks))})
+
+
+@pytest.mark.parametrize(("count", "pairs", "rivals"), [(3, 3, 2), (4, 0, 0)])
+def test_many_facts_that_differ_only_in_a_number_are_a_series(count, pairs, rivals):
+    memory = memory_with(*(fact(f"f-{number}", f"The limit is {number}.") for number in range(count)))
+    assert len(contradictions(memory)) == pairs
+    assert len(contradicted_by(memory, memory.live[-1])) == rivals
 
 
 def test_the_evidence_quotes_each_clause_as_it_is_written():

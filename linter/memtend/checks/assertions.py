@@ -203,7 +203,6 @@ def _owner(clause: Clause) -> Iterator[Assertion]:
 def _value_end(clause: Clause, position: int) -> int:
     """Where the value that starts at a word ends, or 0 if none starts there."""
     words, word = clause.words, clause.words[position]
-    before = [each.text for each in words[:position]]
     if word.kind == FILLER:
         return 0
     if word.kind == NUMBER:
@@ -211,6 +210,11 @@ def _value_end(clause: Clause, position: int) -> int:
     if word.stem in _ALTERNATIVES:
         is_stated = position >= clause.verb or clause.verb == len(words)
         return position + 1 if is_stated and _FILTERS.isdisjoint(stems(words[:position])) else 0
+    return _name_end(words, position)
+
+
+def _name_end(words: list[Word], position: int) -> int:
+    word, before = words[position], [each.text for each in words[:position]]
     end = next((n for n in range(position, len(words)) if words[n].kind in (FILLER, NUMBER)), len(words))
     if before[-1:] == ["as"] and end == len(words) and _SINGLE.intersection(before):
         return end
@@ -281,17 +285,20 @@ def _expects_name(words: list[Word], position: int) -> bool:
 def _truth(clause: Clause) -> Iterator[Assertion]:
     """The whole clause in its order, since "A calls B" does not deny "B never calls A"."""
     words = clause.words
-    if any(word.text == "only" for word in words) and any(word.text in NEGATIONS for word in words):
+    texts = [word.text for word in words]
+    denials = sum(map(texts.count, NEGATIONS))
+    if denials and "only" in texts:
         return
-    denials = sum(word.text in NEGATIONS for word in words)
     active = _active(words)
     said = [stem for stem in stems(active) if stem not in _USE]
+    if not said or len(stems(words)) < 2:
+        return
     # Only a predicate or an adverb turns the sense: "is private", but not "private functions".
     turning = -1 if words[-1].text.endswith("ly") else 0
-    if (turning or active is not words) and said and said[turning] in _OPPOSITES:
+    if (turning or active is not words) and said[turning] in _OPPOSITES:
         said[turning] = _OPPOSITES[said[turning]]
         denials += 1
-    if said and len(stems(words)) > 1 and denials < 2:
+    if denials < 2:
         yield Assertion(TRUTH, " ".join(said), NO if denials else YES)
 
 

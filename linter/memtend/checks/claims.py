@@ -104,19 +104,25 @@ def dependencies(statement: Statement) -> Iterator[tuple[str, str]]:
     pieces = statement.pieces
     for position, piece in enumerate(pieces):
         before = [each.word for each in pieces[max(0, position - 2) : position] if each.word != "the"]
-        if _HISTORY.intersection(before[-1:]) and before[-2:] != ["lives", "in"] and before[-2:] != ["written", "in"]:
-            continue
-        if joined := _REQUIREMENT().fullmatch(piece.text):
-            name, text = joined.groups()
-        else:
-            following = pieces[position + 1 : position + 7]
-            name, text = piece.text, next((each.text for each in following if each.word not in _BEFORE_VERSION), "")
+        is_history = _HISTORY.intersection(before[-1:]) and before not in (["lives", "in"], ["written", "in"])
+        name, text = _with_following(pieces, position)
         version = versions.stated(text)
         # A lone number after a plain word is seldom a version.
-        is_likely = text != version or "." in version or piece.kind == CODE or not name.islower() or "use" in before
-        is_name = re.fullmatch(r"@?[A-Za-z][\w./-]+", name) and name.lower() not in _BEFORE_VERSION | STOP_WORDS
-        if version and is_likely and is_name:
+        is_lone = text == version and "." not in version and piece.kind != CODE and name.islower()
+        if version and not is_history and _is_package(name) and (not is_lone or _RELIES_ON.intersection(before)):
             yield re.sub(r"(?i)(?<=^node)\.?js$", "", name), version
+
+
+def _with_following(pieces: list[Piece], position: int) -> tuple[str, str]:
+    """A name, and what stands where its version would."""
+    if joined := _REQUIREMENT().fullmatch(pieces[position].text):
+        return joined[1], joined[2]
+    following = pieces[position + 1 : position + 7]
+    return pieces[position].text, next((each.text for each in following if each.word not in _BEFORE_VERSION), "")
+
+
+def _is_package(name: str) -> bool:
+    return re.fullmatch(r"@?[A-Za-z][\w./-]+", name) is not None and name.lower() not in _BEFORE_VERSION | STOP_WORDS
 
 
 def libraries(statement: Statement) -> Iterator[str]:
@@ -154,6 +160,11 @@ def _mentions(sentence: list[Piece]) -> Iterator[Mention]:
     for position, mention in named.items():
         if sentence[position].is_asserted:
             yield from _in_place(mention._replace(possessor=_possessor(sentence, position)), sentence, position, stops)
+    yield from _options(sentence)
+
+
+def _options(sentence: list[Piece]) -> Iterator[Mention]:
+    """Those of a command that runs a file: `./deploy.sh --force`."""
     for piece in sentence:
         if piece.is_asserted and piece.kind == CODE and re.match(r"(?:\w+ )?[\w./-]*[./]\w+ ", piece.text):
             yield from (Mention(flag, True) for flag in re.findall(r"(?<= )--\w[\w-]+", piece.text))
@@ -184,13 +195,17 @@ def _mention(piece: Piece) -> Mention | None:
         return Mention(_dotted(place[2]), is_marked=True)
     if name := _CODE_NAME().fullmatch(text):
         mention = Mention(_dotted(name[1]), is_marked, is_call=bool(name[2]))
-        is_notable = mention.is_distinct or (text[0].isupper() and len(text) > 2)
-        is_prose = piece.word in STOP_WORDS or piece.word in ABBREVIATIONS or re.fullmatch("[KMG]i?B", text)
-        return mention if is_marked or (is_notable and not is_prose) else None
+        return mention if is_marked or _stands_out(mention, text) else None
     if assignment := _ELEMENT().fullmatch(text) or _CODE_ASSIGNMENT().fullmatch(text.strip("{} ")):
         value = Piece(CODE, assignment[2])
         return Mention(_dotted(assignment[1]), is_marked, near=(value,), linked=value)
     return None
+
+
+def _stands_out(mention: Mention, text: str) -> bool:
+    """Whether a word of prose may be a name."""
+    is_prose = text.lower() in STOP_WORDS or text.lower() in ABBREVIATIONS or re.fullmatch("[kKMG](?:i?B|Hz)", text)
+    return not is_prose and (mention.is_distinct or (text[0].isupper() and len(text) > 2))
 
 
 def _dotted(name: str) -> str:

@@ -154,25 +154,40 @@ def _clause(quote: str) -> Clause:
     said = f"{change[1] or change[2]} is {_OCCASION().sub('', quote[change.end() :])}" if change else quote
     parts = enumerate(_CODE().split(said))
     tokens = _TOKEN().findall("".join(part if position % 2 else _respelled(part) for position, part in parts))
-    # An aside with a date says who decided and when, which narrows nothing.
+    words, places = _body([token for token in tokens if token[0] != "("])
+    return Clause(words, frozenset(stems(_remarks(tokens) + places)), quote, bool(change))
+
+
+def _remarks(tokens: list[str]) -> list[Word]:
+    """What stands in parentheses. A remark with a date says who decided and when, which narrows nothing."""
     remarks = [token[1:-1] for token in tokens if token[0] == "(" and not re.search(r"\d{4}-\d\d", token)]
-    asides = [word for token in _TOKEN().findall(" ".join(remarks)) if token != "," for word in _words(token, False)]
-    tokens = [token for token in tokens if token[0] != "("]
+    return [word for token in _TOKEN().findall(" ".join(remarks)) if token != "," for word in _words(token, False)]
+
+
+def _without_ends(tokens: list[str]) -> list[str]:
+    """Without a joining word at the start, or a reason at the end."""
     if tokens and tokens[0].lower() in ("and", "but", "so"):
         tokens = tokens[1:]
-    end = next((n for n in range(1, len(tokens)) if tuple(tokens[n : n + 2]) in _TAILS), len(tokens))
+    return tokens[: next((n for n in range(1, len(tokens)) if tuple(tokens[n : n + 2]) in _TAILS), len(tokens))]
+
+
+def _body(tokens: list[str]) -> tuple[list[Word], list[Word]]:
+    """The words, and apart from them the files that names are said to be in."""
     words: list[Word] = []
-    for token in tokens[:end]:
+    places: list[Word] = []
+    for token in _without_ends(tokens):
         if words and words[-1].kind == NUMBER and token.lower() in _UNITS and words[-1].text[-1].isdigit():
             words[-1:] = _words(words[-1].text + token.lower(), False)
-        elif (
-            len(words) > 1 and words[-1].text == "in" and words[-2].kind in (NAME, NUMBER) and _PATH().fullmatch(token)
-        ):
-            asides += _words(token, False)
+        elif _awaits_place(words) and _PATH().fullmatch(token):
+            places += _words(token, False)
             words.pop()
         elif token != ",":
             words += _words(token, is_first=not words)
-    return Clause(words, frozenset(stems(asides)), quote, bool(change))
+    return words, places
+
+
+def _awaits_place(words: list[Word]) -> bool:
+    return len(words) > 1 and words[-1].text == "in" and words[-2].kind in (NAME, NUMBER)
 
 
 def _words(token: str, is_first: bool) -> list[Word]:

@@ -3,7 +3,9 @@
 The code that reads English is slow to load, and is imported where it is used: a warm run finds its answers cached.
 """
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # These keep the work and the findings linear when many facts share a subject.
 _MOST_COMPARED = 32
 _MOST_REPORTED = 3
+_SHORTEST_SERIES = 4
 
 
 class Contradiction(NamedTuple):
@@ -40,7 +43,15 @@ def contradictions(memory: Memory) -> list[Contradiction]:
         found += pairs[:_MOST_REPORTED]
         for subject, value in marks:
             index.setdefault(subject, {}).setdefault(value, []).append(fact)
-    return found
+    series = in_series({fact for pair in found for fact in (pair.first, pair.second)})
+    return [pair for pair in found if not series >= {pair.first, pair.second}]
+
+
+def in_series(facts: Iterable[Fact]) -> set[Fact]:
+    """Many facts that differ only in their numbers come from a template, and are no rivals."""
+    templates = {fact: re.sub(r"\d+", "0", fact.text) for fact in facts}
+    counts = Counter(templates.values())
+    return {fact for fact, template in templates.items() if counts[template] >= _SHORTEST_SERIES}
 
 
 def _are_opposed(memory: Memory, first: Fact, second: Fact) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memtend.checks.assertions import NO, PERMISSION, VALUE, Assertion, assertions
 from memtend.checks.clauses import OPENING, vocabulary
+from memtend.checks.contradicting_pairs import in_series
 from memtend.core import footer
 from memtend.core.facts import Fact
 from memtend.core.memory import Memory
@@ -67,7 +68,8 @@ def contradicted_by(memory: Memory, new: Fact) -> list[Fact]:
         could_conflict = any(could_share(words, opening, len(words)) for words in subjects)
         if could_conflict and fact.id not in memory.successors and between(fact, new):
             found.append(fact)
-    return found
+    series = in_series([new, *found])
+    return [fact for fact in found if not series >= {new, fact}]
 
 
 def _same_circumstances(one: Assertion, other: Assertion) -> bool:

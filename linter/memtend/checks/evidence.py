@@ -40,7 +40,13 @@ def borne_out(code: Code, mention: Mention, path: str, statement: Statement, is_
         if states(mention.near, value) and _is_constant(value, mention, symbols):
             check = Check(path, SETS, _key(symbols, name, value, statement), value)
             return check if is_storable(check) else Check(path, DEFINES if symbols.defines(name) else USES, name)
-    if is_denied(code, mention, [path]) or (mention.linked and not (mention.is_marked or mention.is_shaped)):
+    return None if is_denied(code, mention, [path]) else _named(symbols, mention, path, is_cited)
+
+
+def _named(symbols: Program | Config, mention: Mention, path: str, is_cited: bool) -> Check | None:
+    """That a file has the name, if the text plainly means a name by it."""
+    name = mention.name
+    if mention.linked and not (mention.is_marked or mention.is_shaped):
         return None
     if symbols.defines(name):
         is_code = mention.is_marked or mention.is_distinct or symbols.declares(name)

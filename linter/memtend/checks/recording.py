@@ -58,26 +58,27 @@ class _Recorder:
         return fact
 
     def completed(self, fact: _Fact) -> list[Check]:
+        self._place_uncited(fact)
+        self._add_dependencies(fact)
+        checks = _covering(list(filter(is_storable, fact.checks)), fact.paths)
+        kept = [check for check in checks if is_storable(check) and verdict(check, self._code) == HOLDS]
+        order = (SETS, PINS, HAS, DEFINES, EXISTS, USES)
+        return sorted(kept, key=lambda check: (order.index(check.kind), check.may_move))[:MOST_CHECKS]
+
+    def _place_uncited(self, fact: _Fact) -> None:
         # Names that are plainly code come first, since their files are where the plain words are looked for.
         for mention, statement in sorted(fact.unplaced, key=lambda each: not each[0].is_shaped):
             if not any(check.name == mention.name for check in fact.checks):
                 context = [check.path for check in fact.checks]
                 found = uncited.find(self._code, mention, statement, context, fact.paths)
                 fact.checks += found + self._of_members(found, statement)
+
+    def _add_dependencies(self, fact: _Fact) -> None:
         for name, version, cited in fact.dependencies:
             fact.checks = _with_pin(fact.checks, self._pin(name, version, cited))
         for name in fact.libraries:
             if not any(name.lower() in check.name.lower() for check in fact.checks):
                 fact.checks += self._library(name)
-        fact.checks = list(filter(is_storable, fact.checks))
-        covered = git.with_folders([check.path for check in fact.checks if not check.may_move])
-        # The check of a member covers its class.
-        owners = {(check.path, check.name.rpartition(".")[0]) for check in fact.checks}
-        checks = [check for check in fact.checks if check.kind != DEFINES or (check.path, check.name) not in owners]
-        checks += [Check(path) for path in fact.paths if path not in covered]
-        kept = [check for check in dict.fromkeys(checks) if is_storable(check) and verdict(check, self._code) == HOLDS]
-        order = (SETS, PINS, HAS, DEFINES, EXISTS, USES)
-        return sorted(kept, key=lambda check: (order.index(check.kind), check.may_move))[:MOST_CHECKS]
 
     def _place(self, fact: _Fact, statement: Statement, files: list[str]) -> None:
         found = []
@@ -140,6 +141,14 @@ class _Recorder:
                 if versions.covers(version, own) and (path in cited or not is_secondary(path)):
                     return Check(path, PINS, spelled, version, may_move=path not in cited)
         return None
+
+
+def _covering(checks: list[Check], paths: list[str]) -> list[Check]:
+    """Each claim once. The check of a member covers its class, and that of a name its file."""
+    covered = git.with_folders([check.path for check in checks if not check.may_move])
+    owners = {(check.path, check.name.rpartition(".")[0]) for check in checks}
+    kept = [check for check in checks if check.kind != DEFINES or (check.path, check.name) not in owners]
+    return list(dict.fromkeys(kept + [Check(path) for path in paths if path not in covered]))
 
 
 def _with_pin(checks: list[Check], pin: Check | None) -> list[Check]:

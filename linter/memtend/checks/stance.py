@@ -65,7 +65,7 @@ _TURNS_AWAY = _phrases(
     r"could|would|might|recommends|suggests|nothing|neither"
     r"|not|never|no|nobody|nor|\w+n't|cannot|avoid\w*|instead of|rather than|unlike|without|away from|ban(?:s|ned)?"
     r"|(?:replac|supersed)e[sd](?! by| with)|was(?= \d)|over(?= _)|had(?= an?\b)|stop(?:s|ped)? \w+ing"
-    rf"|(?:renam|migrat|mov|switch)(?:ed|ing) (?:from|off)|{_REMOVE}(?:e|p?ing)?(?= _)|other than"
+    rf"|(?:renam|migrat|mov|switch)(?:ed|ing) from|(?:migrat|mov)(?:ed|ing) off|{_REMOVE}(?:e|p?ing)?(?= _)|other than"
 )
 # So do these, unless they are passive: "idle connections are dropped" says what the code does.
 _DISCARDED = {"removed", "deleted", "dropped", "rejected"}

@@ -59,6 +59,13 @@ def _anywhere(code: Code, mention: Mention, statement: Statement, context: list[
     found = _claims(code, mention, statement, paths, context)
     if not found or (all(check.kind != SETS for check in found) and is_denied(code, mention, paths[:_MOST_HOMES])):
         return []
+    homes = _fittest(found, statement, context)
+    if len(homes) > 1 and homes[0].kind != USES and not (mention.is_distinct and len(homes) <= _MOST_HOMES):
+        return []
+    return homes[:1]
+
+
+def _fittest(found: list[Check], statement: Statement, context: list[str]) -> list[Check]:
     spoken = terms(" ".join(piece.text for piece in statement.pieces))
 
     def fit(check: Check) -> tuple[int, bool, bool, int]:
@@ -66,10 +73,7 @@ def _anywhere(code: Code, mention: Mention, statement: Statement, context: list[
         return rank, not is_secondary(check.path), check.path in context, len(name_terms(check.path) & spoken)
 
     best = max(map(fit, found))
-    homes = [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
-    if len(homes) > 1 and homes[0].kind != USES and not (mention.is_distinct and len(homes) <= _MOST_HOMES):
-        return []
-    return homes[:1]
+    return [check._replace(may_move=True) for check in dict.fromkeys(found) if fit(check) == best]
 
 
 def _likely(code: Code, mention: Mention, paths: list[str], context: list[str]) -> list[str]:
@@ -110,25 +114,35 @@ def _is_of_its_kind(code: Code, mention: Mention, check: Check, statement: State
 
 def _is_telling(code: Code, mention: Mention, check: Check, is_in_context: bool) -> bool:
     """Whether a match in a file that the text does not cite is more than chance."""
-    symbols = code.symbols(check.path)
-    is_phrase = not mention.is_marked and not any(mention.name in piece.text for piece in mention.near)
     if check.kind == SETS:
-        is_notable = mention.is_distinct or mention.name.isupper() or is_in_context
-        is_stated = mention.is_marked and mention.linked is not None
-        return is_notable or ((is_stated or symbols.defines(mention.name)) and not is_secondary(check.path))
-    if is_phrase and mention.linked:
-        return False
+        return is_in_context or _is_telling_value(code, mention, check.path)
+    if mention.linked and not mention.is_marked and not any(mention.name in piece.text for piece in mention.near):
+        return False  # the name may have been made from plain words
     if check.kind == USES or "." in mention.name or "_" in mention.name:
         return True
-    if mention.is_shaped and (mention.is_marked or mention.is_call or mention.name[0].islower()):
+    return _is_telling_shape(mention, check.path) or _is_telling_word(code, mention, check.path)
+
+
+def _is_telling_value(code: Code, mention: Mention, path: str) -> bool:
+    if mention.is_distinct or mention.name.isupper():
         return True
-    if mention.is_shaped and not is_secondary(check.path):
-        return not _PRODUCTS().fullmatch(mention.name)
+    is_stated = mention.is_marked and mention.linked is not None
+    return (is_stated or code.symbols(path).defines(mention.name)) and not is_secondary(path)
+
+
+def _is_telling_shape(mention: Mention, path: str) -> bool:
+    is_code = mention.is_marked or mention.is_call or mention.name[0].islower()
+    return mention.is_shaped and (is_code or not (is_secondary(path) or _PRODUCTS().fullmatch(mention.name)))
+
+
+def _is_telling_word(code: Code, mention: Mention, path: str) -> bool:
+    if mention.is_shaped or COMMONPLACE.fullmatch(mention.name):
+        return False
     # In prose, a word in capitals is an acronym.
-    is_notable = mention.is_marked if mention.name.isupper() else symbols.declares(mention.name)
+    is_notable = mention.is_marked if mention.name.isupper() else code.symbols(path).declares(mention.name)
     is_notable |= mention.is_marked and mention.name.istitle()
     is_rare = mention.is_marked and len(code.holders(mention.name)) == 1
-    return is_notable and not COMMONPLACE().fullmatch(mention.name) and (is_rare or not is_secondary(check.path))
+    return is_notable and (is_rare or not is_secondary(path))
 
 
 def _may_hold(mention: Mention, path: str, context: list[str]) -> bool:

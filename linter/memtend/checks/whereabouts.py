@@ -36,10 +36,14 @@ def leads(failures: Sequence[Failure], code: Code, head: str = "") -> dict[Failu
     renamed = renames.follow(code.root, gone, code.exists, head)
     found = {each: Lead(renamed[each.check.path], is_rename=True) for each in failures if each.check.path in renamed}
     lost = [each for each in failures if each.verdict in (NO_FILE, NO_NAME, ONLY_COMMENT, ONLY_USED)]
-    lost = [each for each in lost if each.check.name and each not in found][:_MOST_LEADS]
+    return found | _name_leads([each for each in lost if each.check.name and each not in found][:_MOST_LEADS], code)
+
+
+def _name_leads(lost: list[Failure], code: Code) -> dict[Failure, Lead]:
     # One that may move has been looked for already, and a name that is only used is in many files.
     sought = [each for each in lost if not each.check.may_move and each.check.kind != USES]
     code.search([each.check.name for each in sought])
+    found = {}
     for failure in lost:
         home = next(other_homes(failure.check, code), "") if failure in sought else ""
         found[failure] = Lead(home) if home else Lead(name=_like_name(failure, code))
