@@ -136,7 +136,7 @@ def _is_telling_shape(mention: Mention, path: str) -> bool:
 
 
 def _is_telling_word(code: Code, mention: Mention, path: str) -> bool:
-    if mention.is_shaped or COMMONPLACE.fullmatch(mention.name):
+    if mention.is_shaped or COMMONPLACE().fullmatch(mention.name):
         return False
     # In prose, a word in capitals is an acronym.
     is_notable = mention.is_marked if mention.name.isupper() else code.symbols(path).declares(mention.name)
