@@ -57,6 +57,10 @@ class _Words:
                 self._add_operand(word, option)
                 option = ""
 
+    def options_with_values(self) -> set[str]:
+        """The options, and each operand as if it were the value of the option before it."""
+        return self.options | {f"{each.option}={each.word}" for each in self.operands}
+
     def reopened(self, opening: list[str], other: list[str]) -> "_Words | None":
         """These words with another opening, if they have the first."""
         rest = _after_subcommands(self.operands, opening[1:])
@@ -64,7 +68,7 @@ class _Words:
         if rest is None or (is_own_verb and "run" in (*opening, *other)):
             return None
         words = _Words(Run(other[0], [], [], Command("")))
-        words.options = self.options | {f"{each.option}={each.word}" for each in self.operands}
+        words.options = self.options_with_values()
         words.operands = [*map(Operand, other[1:]), *rest]
         return words
 
@@ -73,16 +77,10 @@ class _Words:
         takes_value = f"{habits.TAKES_VALUE['']} {habits.TAKES_VALUE.get(self.subject, '')}".split()
         takes_value += habits.TAKES_VALUE_ANYWHERE.get(self.program, "").split()
         name, equals, value = word.partition("=")
-        if word[:2] in (habits.MAY_JOIN_VALUE.get(self.subject) or habits.MAY_JOIN_VALUE.get(self.program, "")).split():
+        if self._may_join_value(word[:2]):
             name, value = word[:2], word[2:]
         elif self._is_bundle(name, takes_value):
-            length = len(name)
-            for at, letter in enumerate(word[1:], 2):
-                name = f"-{letter}"
-                if name in takes_value or at == length:
-                    value = word[at:].removeprefix("=")
-                    break
-                self.options.update(self._spelled(name))
+            name, value = self._unbundle(word, takes_value)
         if name in takes_value and not (value or equals):
             value = next(following, "")
         names = self._spelled(name)
@@ -90,8 +88,23 @@ class _Words:
             self.options.update(names)
         if value:
             self.options.add(f"{names[0]}={_plain(value)}")
-        is_switch = self.subject == "git" or names[0] in habits.SWITCHES or name.startswith("--no-")
-        return "" if value or equals or is_switch else names[0]
+        return "" if value or equals or self._is_switch(name, names[0]) else names[0]
+
+    def _may_join_value(self, name: str) -> bool:
+        options = habits.MAY_JOIN_VALUE.get(self.subject) or habits.MAY_JOIN_VALUE.get(self.program, "")
+        return name in options.split()
+
+    def _is_switch(self, typed: str, usual: str) -> bool:
+        return self.subject == "git" or usual in habits.SWITCHES or typed.startswith("--no-")
+
+    def _unbundle(self, word: str, takes_value: list[str]) -> tuple[str, str]:
+        """Add the switches that a bundle such as `-xzfFILE` starts with. Returns its last option, and its value."""
+        last = len(word.partition("=")[0]) - 1
+        at = 1
+        while at < last and f"-{word[at]}" not in takes_value:
+            self.options.update(self._spelled(f"-{word[at]}"))
+            at += 1
+        return f"-{word[at]}", word[at + 1 :].removeprefix("=")
 
     def _is_bundle(self, name: str, takes_value: list[str]) -> bool:
         if name[0] != "-" or name.startswith("--") or self.program in habits.WITHOUT_BUNDLES or len(name) <= 2:
@@ -146,7 +159,9 @@ class Pattern:
         self.words = _Words(run)
         operands = self.words.operands
         is_grouped = self.words.program in habits.GROUPS or self.words.subject in habits.GROUPS
-        depth = 0 if run.program in habits.WITHOUT_SUBCOMMANDS.split() else 1 + is_grouped
+        depth = 2 if is_grouped else 1
+        if run.program in habits.WITHOUT_SUBCOMMANDS.split():
+            depth = 0
         self.subcommands: list[str] = []
         for operand in operands[:depth]:
             is_name = operand.word.replace("-", "").isalnum()  # `db:drop` is one task of many, and can stand anywhere
@@ -156,9 +171,7 @@ class Pattern:
         self.operands = operands[len(self.subcommands) :]
 
     def matches(self, call: Call) -> bool:
-        run = self.run
-        exported = call.run.arguments if call.run.program == "export" else []
-        if not self._names(call) or not all(each in call.run.settings or each in exported for each in run.settings):
+        if not (self._names_program_of(call) and self._has_settings(call.run)):
             return False
         given = call.words
         if len(self.words.operands) < call.least_operands or self._asks_for_help(call):
@@ -166,12 +179,21 @@ class Pattern:
         rest = _after_subcommands(given.operands, self.subcommands)
         if rest is None:
             return False
-        options = given.options | {f"{each.option}={each.word}" for each in given.operands}
+        options = given.options_with_values()
+        return self._has_operands(rest, options) and self.words.options <= options
+
+    def _has_settings(self, given: Run) -> bool:
+        exported = given.arguments if given.program == "export" else []
+        return all(each in given.settings or each in exported for each in self.run.settings)
+
+    def _has_operands(self, given: list[Operand], options: set[str]) -> bool:
         # Past the rule's own operands, a word after an option is its value; but not in `rm a -v b`.
         dashes = "-" if self.subcommands else "--"
-        words = {word for at, (word, flag) in enumerate(rest) if at < len(self.operands) or not flag.startswith(dashes)}
-        has_operands = all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
-        return has_operands and self.words.options <= options
+        words = set()
+        for at, operand in enumerate(given):
+            if at < len(self.operands) or not operand.option.startswith(dashes):
+                words.add(operand.word)
+        return all(each.word in words or f"{each.option}={each.word}" in options for each in self.operands)
 
     def _asks_for_help(self, call: Call) -> bool:
         """`-h` is a host or a switch to many programs that have no subcommands."""
@@ -184,7 +206,7 @@ class Pattern:
             asked.add("help")
         return bool(asked.difference(self.run.arguments))
 
-    def _names(self, call: Call) -> bool:
+    def _names_program_of(self, call: Call) -> bool:
         program = self.run.program
         if not program:
             return not call.run.starts_another and call.run.program not in habits.PRINTERS
@@ -221,10 +243,7 @@ def vocabulary(calls: list[Call]) -> set[str]:
 
 def first_match(forbidden: str, calls: list[Call], known: set[str]) -> Call | None:
     """The call that completes the forbidden command. `known` is the `vocabulary` of the calls."""
-    opening = takewhile(_is_plain_word, forbidden.split()[:2])
-    if any(
-        word.lower() not in known and word not in _OPTIONAL_WORDS for word in opening
-    ):  # most rules end here, unparsed
+    if not _may_match(forbidden, known):  # most rules end here, unparsed
         return None
     matched: list[Call] = []
     for position, pattern in enumerate(patterns(forbidden)):
@@ -236,6 +255,12 @@ def first_match(forbidden: str, calls: list[Call], known: set[str]) -> Call | No
         if not matched:
             return None
     return matched[0] if matched else None
+
+
+def _may_match(forbidden: str, known: set[str]) -> bool:
+    """Whether the line has the plain words that the rule opens with."""
+    opening = takewhile(_is_plain_word, forbidden.split()[:2])
+    return all(word.lower() in known or word in _OPTIONAL_WORDS for word in opening)
 
 
 def _fed_by(sources: set[Command], calls: list[Call]) -> set[Command]:

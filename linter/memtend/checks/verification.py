@@ -33,25 +33,15 @@ def in_change(
     workspace: Workspace, before: Memory, after: Memory, paths: Collection[str], base: str, head: str | None
 ) -> list[Drift]:
     """What a change makes false. `base` is a commit, or "" for none; `head` is one, or None for the index."""
-    facts = [fact for fact in after.current if items.FIELD in fact.fields]
+    facts = _with_checks(after)
     if not facts:
         return []
     code, old_code = GitCode(workspace.objects, head), GitCode(workspace.objects, base)
-    old = {fact.id: fact for fact in before.current if items.FIELD in fact.fields}
-    edited = {
-        fact for fact in facts if fact.id not in old or old[fact.id].fields[items.FIELD] != fact.fields[items.FIELD]
-    }
-    at_risk = None
-    if base and len(paths) <= _MANY_FILES:
-        at_risk = {*paths, *(check.path for fact in edited for check in items.checks_of(fact))}
-        at_risk.update(_homes_of_names_in(old_code, paths, facts))
+    old = {fact.id: fact for fact in _with_checks(before)}
+    edited = {fact for fact in facts if _has_new_checks(fact, old.get(fact.id))}
+    at_risk = _paths_at_risk(paths, facts, edited, old_code) if base else None
     is_cached = workspace.cache is not None
-    failed = drift.failures(facts, code, at_risk, is_cached)
-    failed_paths = {failure.check.path for own in failed.values() for failure in own}
-    known = drift.failures([old[each] for each in failed if each in old], old_code, failed_paths, cache=False)
-    for fact_id, earlier in known.items():
-        already = {failure.check for failure in earlier}
-        failed[fact_id] = [failure for failure in failed[fact_id] if failure.check not in already]
+    failed = _newly_failed(drift.failures(facts, code, at_risk, is_cached), old, old_code)
     return _explained([fact for fact in facts if failed.get(fact.id) or fact in edited], failed, code, head or "")
 
 
@@ -72,15 +62,47 @@ def verify(workspace: Workspace, fact_ids: Sequence[str] = ()) -> dict[str, Any]
     return {"facts": rows}
 
 
+def _with_checks(memory: Memory) -> list[Fact]:
+    return [fact for fact in memory.current if items.FIELD in fact.fields]
+
+
+def _has_new_checks(fact: Fact, earlier: Fact | None) -> bool:
+    return earlier is None or earlier.fields[items.FIELD] != fact.fields[items.FIELD]
+
+
+def _paths_at_risk(changed: Collection[str], facts: list[Fact], edited: set[Fact], old_code: Code) -> set[str] | None:
+    """The paths whose checks must be run again, or None for all."""
+    if len(changed) > _MANY_FILES:
+        return None
+    newly_checked = {check.path for fact in edited for check in items.checks_of(fact)}
+    return {*changed, *newly_checked, *_homes_of_names_in(old_code, changed, facts)}
+
+
 def _homes_of_names_in(code: Code, paths: Collection[str], facts: Iterable[Fact]) -> set[str]:
     """A name that may move can be lost from a file that no check names, since it moved there earlier."""
     texts = [text for path in paths if is_source(path) and (text := code.text(path))]
-    checks = [check for fact in facts if texts and "~" in fact.fields[items.FIELD] for check in items.checks_of(fact)]
-    return {
-        check.path
-        for check in checks
-        if check.may_move and any(check.name.rpartition(".")[2] in text for text in texts)
-    }
+    if not texts:
+        return set()
+    homes = set()
+    for fact in facts:
+        if "~" not in fact.fields[items.FIELD]:  # the mark of a name that may move
+            continue
+        for check in items.checks_of(fact):
+            last_part = check.name.rpartition(".")[2]
+            if check.may_move and any(last_part in text for text in texts):
+                homes.add(check.path)
+    return homes
+
+
+def _newly_failed(failed: dict[str, list[Failure]], old: dict[str, Fact], old_code: Code) -> dict[str, list[Failure]]:
+    """`failed` without the checks that already failed before the change."""
+    paths = {failure.check.path for failures in failed.values() for failure in failures}
+    old_facts = [old[fact_id] for fact_id in failed if fact_id in old]
+    new = dict(failed)
+    for fact_id, earlier in drift.failures(old_facts, old_code, paths, cache=False).items():
+        already = {failure.check for failure in earlier}
+        new[fact_id] = [failure for failure in failed[fact_id] if failure.check not in already]
+    return new
 
 
 def _explained(facts: Sequence[Fact], failed: dict[str, list[Failure]], code: Code, head: str = "") -> list[Drift]:
@@ -91,9 +113,13 @@ def _explained(facts: Sequence[Fact], failed: dict[str, list[Failure]], code: Co
         leads = whereabouts.leads(failures, code, head)
     found = []
     for fact in facts:
-        own = [(failure, leads.get(failure)) for failure in failed.get(fact.id, [])]
-        problems = [f"{each.message} ({lead.message})" if lead and lead.message else each.message for each, lead in own]
-        cure = _ways_out(fact.id, any(lead and lead.is_rename for _, lead in own))
+        problems, is_renamed = [], False
+        for failure in failed.get(fact.id, []):
+            lead = leads.get(failure)
+            problems.append(f"{failure.message} ({lead.message})" if lead and lead.message else failure.message)
+            if lead and lead.is_rename:
+                is_renamed = True
+        cure = _ways_out(fact.id, is_renamed)
         if items.FIELD in fact.fields and (unread := items.malformed(fact)):
             problems.append(f"{count(len(unread), 'check')} in its footer cannot be read")
             cure = f"write each check as {items.SHAPES}; or drop it with: memtend confirm {fact.id}"

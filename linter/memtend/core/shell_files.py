@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.core.shell_runs import Run, given_text, printed_text, runs
-from memtend.core.shell_syntax import joined
+from memtend.core.shell_syntax import Command, joined
 
 # Each program with its options that take a value.
 _READERS = {
@@ -71,17 +71,30 @@ def _redirected(run: Run) -> list[Use]:
 
 
 def _named(run: Run) -> list[Use]:
-    program, arguments = run.program, run.arguments
-    if program == "git" and arguments[:1] == ["-C"] and arguments[2:] and arguments[2] != "-C":
-        inside = _named(run._replace(arguments=arguments[2:]))
-        return [use._replace(path=joined(arguments[1][:1024], use.path)) for use in inside]
-    if program == "git" and arguments:
-        program, arguments = f"git {arguments[0]}", arguments[1:]
-    if program == "dd":
-        return [Use("write", word[3:]) for word in arguments if word.startswith("of=")]
-    if program == "git show":  # in REVISION:PATH, the path starts at the root unless it starts with a dot
-        paths = (word.partition(":")[2] for word in arguments if not word.startswith("-"))
-        return [Use("read", path) for path in paths if path.startswith("./") or run.command.folder in ("", ".")]
+    if run.program == "git" and run.arguments:
+        return _named_by_git(run)
+    if run.program == "dd":
+        return [Use("write", word[3:]) for word in run.arguments if word.startswith("of=")]
+    return _named_as_operands(run.program, run.arguments, run.command)
+
+
+def _named_by_git(run: Run) -> list[Use]:
+    first, *rest = run.arguments
+    if first == "-C" and len(rest) > 1 and rest[1] != "-C":
+        inside = _named_by_git(run._replace(arguments=rest[1:]))
+        return [use._replace(path=joined(rest[0][:1024], use.path)) for use in inside]
+    if first == "show":
+        return _shown_by_git(rest, run.command.folder)
+    return _named_as_operands(f"git {first}", rest, run.command)
+
+
+def _shown_by_git(arguments: list[str], folder: str) -> list[Use]:
+    """In REVISION:PATH, the path starts at the root unless it starts with a dot."""
+    paths = (word.partition(":")[2] for word in arguments if not word.startswith("-"))
+    return [Use("read", path) for path in paths if path.startswith("./") or folder in ("", ".")]
+
+
+def _named_as_operands(program: str, arguments: list[str], command: Command) -> list[Use]:
     if program not in _OPTIONS:
         return []
     options, operands = _split(arguments, _OPTIONS[program].split())
@@ -90,8 +103,9 @@ def _named(run: Run) -> list[Use]:
     if program in _FILTERS:
         return _filtered(program, options, operands)
     if program in _WRITERS:
-        return [Use("write", path, "" if at else given_text(run.command)) for at, path in enumerate(operands)]
-    return [Use("remove" if program in _REMOVERS else "read", path) for path in operands]
+        return [Use("write", path, "" if at else given_text(command)) for at, path in enumerate(operands)]
+    kind = "remove" if program in _REMOVERS else "read"
+    return [Use(kind, path) for path in operands]
 
 
 def _split(arguments: list[str], takes_value: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -124,4 +138,5 @@ def _filtered(program: str, options: dict[str, str], operands: list[str]) -> lis
         option.startswith(("--in-place", "--inplace")) or option.lstrip("-Enprsuz0l")[:1] == "i" for option in options
     )
     kind = "write" if in_place and program in ("sed", "perl", "yq") else "read"
-    return [Use(kind, path) for path in operands[not has_script :]]
+    paths = operands if has_script else operands[1:]
+    return [Use(kind, path) for path in paths]

@@ -26,20 +26,13 @@ INPUT_BYTES = 32 * 2**20
 
 def handle(kind: str, registered: str, given_root: str | None, complain: Complain, is_plugin: bool = False) -> None:
     """Read an event's payload, and print any answer. `registered` names the harness whose settings hold the hook."""
-    # Arguments are never repeated in a message: one may be a secret.
-    if kind not in KINDS:
-        raise UsageError("that is not a hook event", f"harness events: {', '.join(KINDS)}")
-    if registered and registered not in with_settings():
-        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(with_settings())}")
+    _require_known(kind, registered)
     payload = _read_payload(complain)
     harness = caller(payload, registered, kind)
     event = tool_calls.read_event(kind, payload)
     if not harness.takes(event) or (kind == BEFORE_TOOL and not event.request):
         return
-    root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
-    home = root
-    if not root and event.request and (root := _package_touched(event.request)):
-        home = nesting.repository_top(root)
+    root, home = _places(harness, event, given_root)
     if not root:
         # Settings of the user's own fire in every project, with or without a memory.
         if kind == START and (text := _packages_only(harness, event)):
@@ -56,6 +49,23 @@ def handle(kind: str, registered: str, given_root: str | None, complain: Complai
         raise
     if answer:
         print(json.dumps(answer), flush=True)
+
+
+def _require_known(kind: str, registered: str) -> None:
+    """Arguments are never repeated in a message: one may be a secret."""
+    if kind not in KINDS:
+        raise UsageError("that is not a hook event", f"harness events: {', '.join(KINDS)}")
+    if registered and registered not in with_settings():
+        raise UsageError("that is not a harness that memtend knows", f"harnesses: {', '.join(with_settings())}")
+
+
+def _places(harness: Harness, event: Event, given_root: str | None) -> tuple[str, str]:
+    """The root of the memory that answers, or "", and the folder that the search for rules starts in."""
+    root = surroundings.project(harness, event) if given_root is None else find_root(given_root)
+    if root or not event.request:
+        return root, root
+    package = _package_touched(event.request)
+    return package, nesting.repository_top(package) if package else ""
 
 
 def _package_touched(request: Request) -> str:

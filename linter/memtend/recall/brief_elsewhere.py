@@ -38,35 +38,44 @@ class Elsewhere(NamedTuple):
 def gather(memory: Seen, steered: Sequence[Fact], packages: Sequence[str]) -> Elsewhere:
     """`steered` are the other memories' facts that bear on the task, and `packages` the folders below with a memory."""
     screens = SafeFiles(memory)
-    blocks = [block for file in memory.inherited_files for block in (*file.facts, *file.bullets)]
-    invariants = [block for block in blocks if block.is_under(INVARIANTS)]
+    invariants = _inherited_invariants(memory)
     # The brief has the person's preferences already.
     related = [fact for fact in steered if fact not in invariants and _kind(memory, fact) != PERSONAL]
-    general = [
-        fact for fact in memory.foreign if not (fact.scope or fact.is_thread or fact.is_invariant or fact.is_archived)
-    ]
-    above = [fact for fact in general if _kind(memory, fact) == PARENT and fact not in related]
-    above.sort(key=lambda fact: (fact.is_core, fact.created), reverse=True)
-
-    def entry(block: Block, heading: str, noun: str) -> Entry:
-        @cache
-        def marked() -> Entry:
-            """Most find no room, and need not be checked against the code."""
-            changes = drift_above(memory, [block]).get(block.id, ()) if isinstance(block, Fact) else ()
-            marks = [*memory.marks(block), *drift_marks.marks(changes)]
-            return entries.of_block(screens, block, heading, noun, lambda _: [], marks)
-
-        return Entry(heading, lambda level: marked().form(level), noun, block.id if isinstance(block, Fact) else "")
-
+    above = [fact for fact in _general_facts_above(memory) if fact not in related]
     return Elsewhere(
-        invariants=[entry(block, _INVARIANTS, "inherited invariant") for block in invariants],
+        invariants=[_entry(memory, screens, block, _INVARIANTS, "inherited invariant") for block in invariants],
         work_trees=_work_trees(memory, screens),
-        related=[entry(fact, _RELATED, "fact") for fact in related],
-        above=[entry(block, _ABOVE, "inherited fact") for block in above],
+        related=[_entry(memory, screens, fact, _RELATED, "fact") for fact in related],
+        above=[_entry(memory, screens, fact, _ABOVE, "inherited fact") for fact in above],
         packages=[Entry(_PACKAGES, lambda _: f"- {below.advice(packages, 'brief')}")] if packages else [],
         instructions=_instructions_above(memory),
         warnings=[f"Warning: {each.message}; {each.help}." for each in memory.problems[:_WARNINGS]],
     )
+
+
+def _inherited_invariants(memory: Seen) -> list[Block]:
+    blocks = [block for file in memory.inherited_files for block in (*file.facts, *file.bullets)]
+    return [block for block in blocks if block.is_under(INVARIANTS)]
+
+
+def _general_facts_above(memory: Seen) -> list[Fact]:
+    """The parents' facts that hold anywhere: core facts first, then the newest."""
+    general = [
+        fact for fact in memory.foreign if not (fact.scope or fact.is_thread or fact.is_invariant or fact.is_archived)
+    ]
+    above = [fact for fact in general if _kind(memory, fact) == PARENT]
+    return sorted(above, key=lambda fact: (fact.is_core, fact.created), reverse=True)
+
+
+def _entry(memory: Seen, screens: SafeFiles, block: Block, heading: str, noun: str) -> Entry:
+    @cache
+    def marked() -> Entry:
+        """Most find no room, and need not be checked against the code."""
+        changes = drift_above(memory, [block]).get(block.id, ()) if isinstance(block, Fact) else ()
+        marks = [*memory.marks(block), *drift_marks.marks(changes)]
+        return entries.of_block(screens, block, heading, noun, lambda _: [], marks)
+
+    return Entry(heading, lambda level: marked().form(level), noun, block.id if isinstance(block, Fact) else "")
 
 
 def _kind(memory: Seen, block: Block) -> str:
@@ -105,7 +114,8 @@ def _work_trees(memory: Seen, screens: SafeFiles) -> list[Entry]:
         busy = sum(map(bool, doing.values()))
         listed = [*parts, *rest]
         groups = {"Not merged here": listed[:busy], "Nothing new recorded": listed[busy:]}
-        return f"- {' | '.join(f'{label}: ' + '; '.join(group) for label, group in groups.items() if group)}"
+        labelled = [f"{label}: {'; '.join(group)}" for label, group in groups.items() if group]
+        return f"- {' | '.join(labelled)}"
 
     return [Entry(_WORK_TREES, form)] if names else []
 

@@ -68,16 +68,9 @@ def search(
 ) -> list[Hit]:
     """With no `kinds`, all that the team wrote. The built-in skills would crowd out a young memory."""
     memory, (closeness, drifted) = screens.memory, signals or Signals()
-    left_out = set() if kinds else {skill.path for skill in memory.skills if skill.is_built_in}
+    left_out = set() if kinds else _built_in_skills(memory)
     kinds = kinds or KINDS
-    texts = _fact_texts(memory, index) if FACTS in kinds else {}
-    words = ranking.match_words(Attempt([]), {})
-    prose: list[_Prose] = []
-    for attempt in query.attempts:
-        prose = _matching_prose(index, attempt, left_out)
-        words = ranking.match_words(attempt, texts)
-        if words.facts or any(each.match.kind in kinds for each in prose):
-            break
+    words, prose = _first_matches(memory, index, query, kinds, left_out)
     logs = {each.path: each.match.score for each in prose if each.match.kind == LOGS}
     holding = {fact for fact in memory.current if fact.id not in drifted}
     facts = ranking.rank(words, closeness, holding, ranking.History(decay, logs, len(query.words)))
@@ -105,6 +98,25 @@ def for_task(memory: Memory, hits: list[Hit]) -> list[Fact]:
 
 def best_score(hits: Sequence[Hit]) -> float:
     return max((hit.score for hit in hits if hit.score < NAMED), default=0)
+
+
+def _built_in_skills(memory: Memory) -> set[str]:
+    return {skill.path for skill in memory.skills if skill.is_built_in}
+
+
+def _first_matches(
+    memory: Memory, index: SearchIndex, query: Query, kinds: Collection[str], left_out: set[str]
+) -> tuple[ranking.WordMatches, list[_Prose]]:
+    """The matches of the first attempt that finds something of these kinds, or else of the last."""
+    texts = _fact_texts(memory, index) if FACTS in kinds else {}
+    words = ranking.match_words(Attempt([]), {})
+    prose: list[_Prose] = []
+    for attempt in query.attempts:
+        prose = _matching_prose(index, attempt, left_out)
+        words = ranking.match_words(attempt, texts)
+        if words.facts or any(each.match.kind in kinds for each in prose):
+            break
+    return words, prose
 
 
 def _fact_texts(memory: Memory, index: SearchIndex) -> dict[Fact, str]:

@@ -54,19 +54,26 @@ def places(facts: Iterable[Row], files: Sequence[str]) -> list[Place]:
         for folder in _above(path):
             below.setdefault(folder, []).extend(ties)
     children = Counter(_parent(path) for path in {*own, *below} if path)
-    shown = {*own, *(folder for folder in below if children[folder] > 1), *tree.top_folders}
-    found = []
-    for path in sorted(shown, key=lambda path: path.split("/")):
-        reasons: dict[str, str] = {}
-        covering = [*own.get(path, ()), *_inherited(path, own)]
-        for tie in sorted(covering, key=lambda tie: not tie.binds):
-            reasons.setdefault(tie.fact, tie.why)
-        ids = list(dict.fromkeys([*reasons, *(tie.fact for tie in below.get(path, ()))]))
-        has_rule = any(tie.binds for tie in (*covering, *below.get(path, ())))
-        is_folder = path == ROOT or path in tree.sizes or path in below
-        depth = sum(folder in shown for folder in _above(path))
-        found.append(Place(path, is_folder, not tree.has(path), depth, reasons, ids, has_rule))
-    return found
+    forks = [folder for folder in below if children[folder] > 1]
+    shown = {*own, *forks, *tree.top_folders}
+    return [_place(path, tree, own, below, shown) for path in sorted(shown, key=lambda path: path.split("/"))]
+
+
+def _place(path: str, tree: "_Tree", own: dict[str, list[Tie]], below: dict[str, list[Tie]], shown: set[str]) -> Place:
+    covering = [*own.get(path, ()), *_inherited(path, own)]
+    inside = below.get(path, [])
+    reasons: dict[str, str] = {}
+    for tie in sorted(covering, key=lambda tie: not tie.binds):
+        reasons.setdefault(tie.fact, tie.why)
+    return Place(
+        path=path,
+        is_folder=path == ROOT or path in tree.sizes or path in below,
+        is_missing=not tree.has(path),
+        depth=sum(folder in shown for folder in _above(path)),
+        reasons=reasons,
+        facts=list(dict.fromkeys([*reasons, *(tie.fact for tie in inside)])),
+        has_rule=any(tie.binds for tie in (*covering, *inside)),
+    )
 
 
 class _Tree:
@@ -94,15 +101,16 @@ class _Tree:
         """The files that it matches, with a folder in place of all that is in it."""
         if glob not in self._reached:
             matched = self._matching(glob)
-            inside = Counter(folder for path in matched for folder in _above(path))
-            full = [folder for folder in inside if inside[folder] == self.sizes[folder]]
-            whole = {folder for folder in full if inside[folder] > 1 or globs.matches(glob, folder)}
-            found = {next((folder for folder in _above(path) if folder in whole), path) for path in matched}
-            while len(found) > _MOST_PLACES:
-                deepest = max(path.count("/") for path in found)
-                found = {_parent(path) if path.count("/") == deepest else path for path in found}
-            self._reached[glob] = sorted(found) or [_fixed_start(glob)]
+            whole = self._whole_folders(glob, matched)
+            found = {_topmost(path, whole) for path in matched}
+            self._reached[glob] = sorted(_few_enough(found)) or [_fixed_start(glob)]
         return self._reached[glob]
+
+    def _whole_folders(self, glob: str, matched: set[str]) -> set[str]:
+        """Those in which every file matched. A folder of one file counts only if the glob names it."""
+        inside = Counter(folder for path in matched for folder in _above(path))
+        full = [folder for folder in inside if inside[folder] == self.sizes[folder]]
+        return {folder for folder in full if inside[folder] > 1 or globs.matches(glob, folder)}
 
     def _matching(self, glob: str) -> set[str]:
         """Looking for a glob's longest plain run first spares most files the match."""
@@ -111,6 +119,19 @@ class _Tree:
             plain = max(re.split(r"[*?/]|\[.*\]", each), key=len).strip(".")
             found.update(path for path in self._files if plain in path and globs.matches(each, path))
         return found
+
+
+def _topmost(path: str, folders: set[str]) -> str:
+    """The highest of these folders that holds the path, or else the path."""
+    return next((folder for folder in _above(path) if folder in folders), path)
+
+
+def _few_enough(paths: set[str]) -> set[str]:
+    """The deepest give way to their folders until few are left."""
+    while len(paths) > _MOST_PLACES:
+        deepest = max(path.count("/") for path in paths)
+        paths = {_parent(path) if path.count("/") == deepest else path for path in paths}
+    return paths
 
 
 def _ties(fact: Row, tree: _Tree) -> Iterator[tuple[str, Tie]]:

@@ -34,9 +34,13 @@ def as_text(diff: Row) -> Iterator[str]:
         yield from chain(["Other files"], files, [""])
     if diff["sessions"]:
         yield from chain(["Sessions"], (_with_lines(_session_title(each), each) for each in diff["sessions"]), [""])
+    yield _last_line(diff)
+
+
+def _last_line(diff: Row) -> str:
     tally = ", ".join(f"{number} {kind}" for kind, number in diff["summary"].items() if number) or "no fact changed"
     span = f"{diff['base'][:7]}..{(diff['head'] or '')[:7] or 'work tree'}"
-    yield f"{span}: {tally}; {count(len(diff['sessions']), 'new session')}"
+    return f"{span}: {tally}; {count(len(diff['sessions']), 'new session')}"
 
 
 def _text_lines(row: Row) -> Iterator[str]:
@@ -76,6 +80,12 @@ def _caution(entry: Row) -> str:
 
 def as_markdown(diff: Row) -> Iterator[str]:
     """A line or a few at a time. The logs are read twice: for the summary, and to be quoted."""
+    yield from _what_and_why(diff)
+    yield from ("", "## Memory")
+    yield from _markdown_changes(diff)
+
+
+def _what_and_why(diff: Row) -> list[str]:
     what: dict[str, None] = {}
     stated: dict[str, None] = {}
     named: set[str] = set()
@@ -85,7 +95,10 @@ def as_markdown(diff: Row) -> Iterator[str]:
         named.update(reference["id"] for reference in session["references"])
     done = _bullets([inert(each) for each in what if each]) or "No session log describes this change."
     why = _bullets([*map(inert, stated), *_implied_reasons(diff, named)]) or "The logs give no reason."
-    yield from ("## What", "", done, "", "## Why", "", why, "", "## Memory")
+    return ["## What", "", done, "", "## Why", "", why]
+
+
+def _markdown_changes(diff: Row) -> Iterator[str]:
     for title, rows in _groups(diff):
         yield from _markdown_list(title, (f"- {_markdown_line(row)}" for row in rows))
     if not diff["changes"]:

@@ -18,17 +18,25 @@ def with_fragments(memory: Memory, cache: Cache | None = None, remember: bool = 
         if cache and remember:
             cache.notes.pop(_NOTE, None)
         return memory
-    question = _inputs(memory) if cache else ""
-    known_question, answer = cache.notes.get(_NOTE, ("", ())) if cache else ("", ())
-    if cache and known_question == question:
-        return memory.with_fragments(Laid(*answer))
+    laid = _lay_cached(memory, paths, cache, remember) if cache else _lay(memory, paths)
+    return memory.with_fragments(laid)
 
+
+def _lay_cached(memory: Memory, paths: list[str], cache: Cache, remember: bool) -> Laid:
+    inputs = _inputs(memory)
+    known_inputs, known = cache.notes.get(_NOTE, ("", ()))
+    if known_inputs == inputs:
+        return Laid(*known)
+    laid = _lay(memory, paths)
+    if remember and not any(leaks(memory, path) for path in (*paths, *laid.files)):
+        cache.notes[_NOTE] = [inputs, laid]
+    return laid
+
+
+def _lay(memory: Memory, paths: list[str]) -> Laid:
     from memtend.fragments import overlay  # a run that finds the result cached parses no fragment
 
-    laid = overlay.lay(memory, paths)
-    if cache and remember and not any(leaks(memory, path) for path in (*paths, *laid.files)):
-        cache.notes[_NOTE] = [question, laid]
-    return memory.with_fragments(laid)
+    return overlay.lay(memory, paths)
 
 
 def _inputs(memory: Memory) -> str:

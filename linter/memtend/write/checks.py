@@ -60,13 +60,8 @@ def retake(draft: Draft, facts: Sequence[Fact]) -> dict[str, list[Check]]:
     found = {}
     for fact, fresh in zip(facts, recording.checks_for([fact.text for fact in facts], code), strict=True):
         kept = [check for old in items.checks_of(fact) for check in fitted.get(old, [old])]
-        known = {check.name or check.path for check in kept}
-        fresh = [check for check in fresh if (check.name or check.path) not in known] if _takes_checks(fact) else []
-        found[fact] = kept + fresh
-        for failure in failed:
-            if failure.check in items.checks_of(fact):
-                cure = f"if its text says otherwise: memtend edit {fact.id} 'TEXT'"
-                draft.warnings.append(f"{fact.id} is confirmed although {failure.message}; {cure}")
+        found[fact] = _with_fresh(kept, fresh) if _takes_checks(fact) else kept
+        _warn_of_failures(draft, fact, failed)
     _store(draft, found)
     return {fact.id: checks for fact, checks in found.items()}
 
@@ -75,27 +70,53 @@ def follow_renames(draft: Draft) -> list[str]:
     """Put the new name of each renamed file in the text and the checks of current facts. Returns their ids."""
     if not draft.root:
         return []
-    code, memory = DiskCode(draft.root), draft.memory
+    memory = draft.memory
     paths = {fact.id: _paths(draft, fact) for fact in memory.current if not memory.is_ambiguous(fact.id)}
-    missing = {path for own in paths.values() for path in own if not code.exists(path)}
-    moves = renames.follow(draft.root, missing, code.exists)
-    # A name that markdown or a footer would read as something else is left to a person.
-    moves = {old: new for old, new in moves.items() if re.fullmatch(r"[\w./@+ \[\]()-]+", new)}
-    mended = [fact_id for fact_id, own in paths.items() if own & moves.keys()]
-    if guarded := [fact_id for fact_id in mended if gate.guards(draft, fact_id)]:
-        draft.warnings.append(f"left for a person, or for memtend edit: a renamed file in {', '.join(guarded)}")
-        mended = [fact_id for fact_id in mended if fact_id not in guarded]
+    moves = _moves(draft.root, set().union(*paths.values()))
+    mended = _unguarded(draft, [fact_id for fact_id, cited in paths.items() if cited & moves.keys()])
     draft.named.update(mended)
-    splices: dict[str, list[Splice]] = {}
-    for fact in map(memory.by_id.__getitem__, mended):
-        splices.setdefault(fact.path, []).extend(
-            _rewordings(fact, {p: moves[p] for p in paths[fact.id] & moves.keys()})
-        )
-    for path, own in splices.items():
-        draft.splice(path, own)
+    _rename_in_text(draft, {memory.by_id[fact_id]: paths[fact_id] for fact_id in mended}, moves)
     facts = [draft.memory.by_id[fact_id] for fact_id in mended]
     edits.set_fields(draft, [(fact, {items.FIELD: _moved(fact, moves)}) for fact in facts if items.checks_of(fact)])
     return mended
+
+
+def _with_fresh(kept: list[Check], fresh: list[Check]) -> list[Check]:
+    """A fresh check is added only for a name or path that no kept one watches."""
+    watched = {check.name or check.path for check in kept}
+    return kept + [check for check in fresh if (check.name or check.path) not in watched]
+
+
+def _warn_of_failures(draft: Draft, fact: Fact, failed: list[Failure]) -> None:
+    for failure in failed:
+        if failure.check in items.checks_of(fact):
+            cure = f"if its text says otherwise: memtend edit {fact.id} 'TEXT'"
+            draft.warnings.append(f"{fact.id} is confirmed although {failure.message}; {cure}")
+
+
+def _moves(root: str, paths: set[str]) -> dict[str, str]:
+    """The new name of each of these paths that was renamed."""
+    code = DiskCode(root)
+    moves = renames.follow(root, {path for path in paths if not code.exists(path)}, code.exists)
+    # A name that markdown or a footer would read as something else is left to a person.
+    return {old: new for old, new in moves.items() if re.fullmatch(r"[\w./@+ \[\]()-]+", new)}
+
+
+def _unguarded(draft: Draft, fact_ids: list[str]) -> list[str]:
+    """Those that may change without approval. The others get a warning."""
+    guarded = [fact_id for fact_id in fact_ids if gate.guards(draft, fact_id)]
+    if guarded:
+        draft.warnings.append(f"left for a person, or for memtend edit: a renamed file in {', '.join(guarded)}")
+    return [fact_id for fact_id in fact_ids if fact_id not in guarded]
+
+
+def _rename_in_text(draft: Draft, cited: dict[Fact, set[str]], moves: dict[str, str]) -> None:
+    by_file: dict[str, list[Splice]] = {}
+    for fact, paths in cited.items():
+        own_moves = {path: moves[path] for path in paths & moves.keys()}
+        by_file.setdefault(fact.path, []).extend(_rewordings(fact, own_moves))
+    for path, splices in by_file.items():
+        draft.splice(path, splices)
 
 
 def _takes_checks(fact: Fact) -> bool:

@@ -99,14 +99,18 @@ def _with_links(before: Memory, after: Memory, guarded: list[str], touched: list
 def _can_wait_whole(draft: Draft, held: list[str]) -> bool:
     """Whether a proposal can say all that the draft does. It holds facts, and nothing else."""
     before, after = draft.before, draft.memory
-    facts = [after.by_id.get(fact_id) for fact_id in held]
-    if not all(fact and not fact.is_thread and fact.path != layout.VISION for fact in facts):
-        return False
-    if any(fact and fact.is_archived and fact.id not in after.successors for fact in facts):
+    if not all(_fits_a_proposal(after, fact_id) for fact_id in held):
         return False
     same_state = [(each.key, each.value) for each in before.state] == [(each.key, each.value) for each in after.state]
     open_log = layout.log_path(draft.log) if session_log.is_open(draft) else ""
     return same_state and all(layout.holds_facts(path) or path in (layout.INDEX, open_log) for path in draft.changes)
+
+
+def _fits_a_proposal(after: Memory, fact_id: str) -> bool:
+    fact = after.by_id.get(fact_id)
+    if not fact or fact.is_thread or fact.path == layout.VISION:
+        return False
+    return not fact.is_archived or fact.id in after.successors
 
 
 def _quote(memory: Memory, fact: Fact) -> tuple[str, str]:

@@ -22,10 +22,8 @@ def forbidden(subject: Subject) -> Iterator[Finding]:
     old, new = _by_id(change.before), _in_force(memory, change)
     created = {file.path for file in change.files if file.is_new}
     for breach in _breaches(list(new.values()), change, blobs):
-        was_guarded = breach.rule.id in old and breach.forbidden in old[breach.rule.id].edits
-        # A rule often comes with the very files that it is to guard.
-        comes_with_rule = breach.kind == EDIT and breach.where in created and not was_guarded
-        yield _finding(breach, "forbids", WARNING if comes_with_rule and breach.rule.id in memory.by_id else ERROR)
+        is_excused = _comes_with_rule(breach, old.get(breach.rule.id), created) and breach.rule.id in memory.by_id
+        yield _finding(breach, "forbids", WARNING if is_excused else ERROR)
     for each in old.values():
         if new.get(each.id) != each and not _was_changed_elsewhere(each.id, change):
             yield from _lifted(each, new.get(each.id), memory, change, blobs)
@@ -33,6 +31,12 @@ def forbidden(subject: Subject) -> Iterator[Finding]:
         yield from _inherited(subject, change, blobs)
     for path in blobs.too_large:
         yield Finding(path, 1, "is too large to be searched for forbidden text", help="check it by hand", level=NOTE)
+
+
+def _comes_with_rule(breach: Breach, earlier: Rule | None, created: set[str]) -> bool:
+    """A rule often comes with the very files that it is to guard."""
+    was_guarded = earlier is not None and breach.forbidden in earlier.edits
+    return breach.kind == EDIT and breach.where in created and not was_guarded
 
 
 def _inherited(subject: Subject, change: Change, blobs: rule_changes.Blobs) -> Iterator[Finding]:

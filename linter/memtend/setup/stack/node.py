@@ -2,7 +2,7 @@
 
 from memtend.setup.stack import claims
 from memtend.setup.stack.claims import MANAGER, PACKAGE, Claim, Found
-from memtend.setup.stack.folder import Folder, at, names_at, text_at
+from memtend.setup.stack.folder import File, Folder, at, names_at, text_at
 
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -26,29 +26,44 @@ def read(folder: Folder) -> Found:
     runtime = "Bun" if runner == "bun" and not version else "Node.js"
     yield from claims.language(runtime, file, version, file.sets("engines.node", version))
     yield from claims.pinned("Node.js", folder.file(".nvmrc", ".node-version"))
+    yield from _package(folder, file, document)
+    yield from _package_manager(folder, file, document)
+    key = "workspaces.packages" if isinstance(at(document, "workspaces"), dict) else "workspaces"
+    yield from claims.members(file, names_at(document, key))
+    yield from _dependencies(file, document)
+    yield from claims.scripts(file, at(document, "scripts"), lambda script: f"{runner} run {script}")
+
+
+def _package(folder: Folder, file: File, document: object) -> Found:
     if name := text_at(document, "name"):
         yield Claim(PACKAGE, f"`{file.path}` describes the package `{name}`.", [file.sets("name", name)])
-    if modules := _MODULE_TYPES.get(kind := text_at(document, "type")):
-        yield Claim("modules", f"`{file.path}` makes scripts {modules}.", [file.sets("type", kind)])
+    kind = text_at(document, "type")
+    if kind in _MODULE_TYPES:
+        yield Claim("modules", f"`{file.path}` makes scripts {_MODULE_TYPES[kind]}.", [file.sets("type", kind)])
     if config := folder.file("tsconfig.json"):
         yield Claim("typescript", f"TypeScript is set up in `{config.path}`.", [config.exists()])
+
+
+def _package_manager(folder: Folder, file: File, document: object) -> Found:
     # A hash may follow the version.
     if manager := text_at(document, "packageManager").partition("+")[0]:
         yield Claim(MANAGER, f"`{file.path}` names the package manager `{manager}`.", [file.uses(manager)])
     # Beside a manager that is named, another's lock file is a leftover.
     named = {lock: name for lock, name in _LOCKS.items() if name.lower() == manager.partition("@")[0]}
     yield from claims.locked(folder, named or _LOCKS)
-    key = "workspaces.packages" if isinstance(at(document, "workspaces"), dict) else "workspaces"
-    yield from claims.members(file, names_at(document, key))
-    for table, say in (("dependencies", claims.dependencies), ("devDependencies", claims.dev_dependencies)):
+
+
+def _dependencies(file: File, document: object) -> Found:
+    for table, claim in (("dependencies", claims.dependencies), ("devDependencies", claims.dev_dependencies)):
         names = [name for name in names_at(document, table) if not name.startswith("@types/")]
-        yield from say(file, names, {name: file.defines(f"{table}.{name}") for name in names}.__getitem__)
-    yield from claims.scripts(file, at(document, "scripts"), lambda script: f"{runner} run {script}")
+        checks = {name: file.defines(f"{table}.{name}") for name in names}
+        yield from claim(file, names, checks.__getitem__)
 
 
 def _manager(folder: Folder) -> str:
     named = text_at(folder.file("package.json").json(), "packageManager").partition("@")[0]
     if named in map(str.lower, _LOCKS.values()):
         return named
-    lock = folder.file(*_LOCKS)
-    return _LOCKS[lock.name].lower() if lock else "pnpm" if folder.file("pnpm-workspace.yaml") else ""
+    if lock := folder.file(*_LOCKS):
+        return _LOCKS[lock.name].lower()
+    return "pnpm" if folder.file("pnpm-workspace.yaml") else ""

@@ -2,7 +2,7 @@
 
 from memtend.setup.stack import claims
 from memtend.setup.stack.claims import LINT, TEST, Found, Task
-from memtend.setup.stack.folder import Folder
+from memtend.setup.stack.folder import File, Folder
 
 _QUOTED = r"[ (]+['\"]([^'\"#]+)['\"]"
 
@@ -18,15 +18,21 @@ def read(folder: Folder) -> Found:
     yield from claims.pinned("Ruby", folder.file(".ruby-version"))
     yield from claims.locked(folder, {"Gemfile.lock": "Bundler"})
     for file in (*specs, gemfile):
-        yield from claims.dependencies(
-            file, [line[1] for line in file.find(rf"(?:gem|\w+\.add_(?:runtime_)?dependency){_QUOTED}")]
-        )
+        lines = file.find(rf"(?:gem|\w+\.add_(?:runtime_)?dependency){_QUOTED}")
+        yield from claims.dependencies(file, [line[1] for line in lines])
     prefix = "bundle exec " if gemfile else ""
+    yield from _tools(folder, [gemfile, *specs], prefix)
+    yield from _rake_tasks(folder.file("Rakefile"), prefix)
+
+
+def _tools(folder: Folder, manifests: list[File], prefix: str) -> Found:
     for purpose, tool, name in ((TEST, "rspec", ".rspec"), (LINT, "rubocop", ".rubocop.yml")):
         if settings := folder.file(name):
-            is_bundled = any(tool in file.text for file in (gemfile, *specs))
+            is_bundled = any(tool in file.text for file in manifests)
             yield Task(purpose, prefix + tool if is_bundled else tool, settings.exists())
-    rakefile = folder.file("Rakefile")
+
+
+def _rake_tasks(rakefile: File, prefix: str) -> Found:
     # Only at the margin, since a task inside a namespace has a longer name.
     for line in rakefile.find(r"(?:task|Rake::TestTask\.new|RSpec::Core::RakeTask\.new)[ (]+:?(\w+)"):
         if (purpose := claims.purpose_of(line[1])) and f"\n{line[0]}" in f"\n{rakefile.text}":

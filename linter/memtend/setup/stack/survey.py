@@ -136,12 +136,8 @@ class Survey:
         )
 
     def _how_to(self, purpose: str, found: list[tuple[str, Task]], folder: str) -> Iterator[StackFact]:
-        """One fact for a purpose. A tool's own command is given unless its ecosystem or a runner has another."""
-        found = [(reader, task) for reader, task in found if task.purpose == purpose]
-        given = {reader for reader, task in found if not task.built_into}
-        has_runner = not given.isdisjoint(("make", "just", "task"))
-        tasks = [task for reader, task in found if not (task.built_into and (has_runner or reader in given))]
-        tasks = [self._checked(task) for task in tasks[:_MOST_TASKS]]
+        """One fact for a purpose. `found` has each task with the name of its reader."""
+        tasks = [self._checked(task) for task in _tasks_for(purpose, found)[:_MOST_TASKS]]
         if not tasks:
             return
         ways = []
@@ -157,6 +153,14 @@ class Survey:
         """The task, with its body only if that can be quoted and watched."""
         is_fit = all(map(is_quotable, task.body)) and self._hold(task.body_checks)
         return task if is_fit else task._replace(body=(), body_checks=())
+
+
+def _tasks_for(purpose: str, found: list[tuple[str, Task]]) -> list[Task]:
+    """A tool's own command is given unless its ecosystem or a runner has another."""
+    found = [(reader, task) for reader, task in found if task.purpose == purpose]
+    given = {reader for reader, task in found if not task.built_into}
+    has_runner = not given.isdisjoint(("make", "just", "task"))
+    return [task for reader, task in found if not (task.built_into and (has_runner or reader in given))]
 
 
 def _is_ours(folder: str) -> bool:
