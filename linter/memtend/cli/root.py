@@ -16,8 +16,8 @@ COMMANDS = {
         "init": "setup",
         "doctor": "setup",
         "uninstall": "setup",
-        "skills": "setup",
-        "import": "setup",
+        "skills": "skills",
+        "import": "importing",
         "embed": "embed",
     },
     "Read": {
@@ -56,7 +56,7 @@ COMMANDS = {
         "migrate": "upkeep",
         "resolve": "merge",
     },
-    "Run by git and by agents": {"hook": "hook", "ci": "setup", "merge-file": "merge", "mcp": "recall"},
+    "Run by git and by agents": {"hook": "hook", "ci": "ci", "merge-file": "merge", "mcp": "recall"},
 }
 _MODULES = dict(chain.from_iterable(group.items() for group in COMMANDS.values()))
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

@@ -6,7 +6,7 @@ so every byte outside it survives.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -103,6 +103,12 @@ def shorten(text: str, limit: int) -> str:
     if text[limit - 1] != " " and cut.rfind(" ") > limit // 2:
         cut = cut[: cut.rfind(" ")]
     return cut.rstrip(" ,;:—-(") + "…"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """As in "a, b, c and 2 more"."""
+    shown = ", ".join(names[:3])
+    return f"{shown} and {len(names) - 3} more" if len(names) > 3 else shown
 
 
 def count(number: int, noun: str) -> str:

@@ -1,29 +1,25 @@
 """What an agent needs at the start of a session, within a budget. The same input gives the same bytes."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from types import MappingProxyType
 from typing import NamedTuple
 
-from memtend.core import layout, logs, markdown, state, threads, wording
+from memtend.core import layout, markdown, state, threads
 from memtend.core.decay import Decay
-from memtend.core.facts import INVARIANTS, Block, Fact, FactFile
-from memtend.core.logs import Log
+from memtend.core.facts import INVARIANTS, Block, Fact
 from memtend.core.memory import Memory
 from memtend.core.text import count, one_line, shorten
-from memtend.recall import drift_marks, entries, headlines
-from memtend.recall.brief_elsewhere import INSTRUCTIONS, Elsewhere
+from memtend.recall import brief_project, brief_upkeep, drift_marks, entries
+from memtend.recall.brief_elsewhere import Elsewhere
 from memtend.recall.drift_marks import Drift
 from memtend.recall.entries import HEADLINE, NAME, WHOLE, Brief, Entry, Gone, Sheet, left_out, lines, size
 from memtend.recall.fence import fenced
 from memtend.recall.ranking import History
-from memtend.recall.waiting import waiting
-from memtend.secrets.screening import WITHHELD, SafeFiles, leaks
+from memtend.secrets.screening import SafeFiles
 
 _HANDOFFS, _INVARIANTS, _THREADS, _PREFERENCES = "Hand-off notes", "Invariants", "Open threads", "Preferences"
 _STEERED, _OTHERS = "Related to the task or the changed files", "Other facts"
-_UPKEEP = "Upkeep due"
 _NOUNS = {_HANDOFFS: "hand-off note", _INVARIANTS: "invariant", _THREADS: "open thread", _PREFERENCES: "preference"}
 
 # A core fact is seldom named in logs, because it is taken for granted. It counts as one used this recently.
@@ -32,7 +28,6 @@ _CORE_ACTIVITY = 0.25
 _FIRST_THREADS = 40
 # Past this many, inherited invariants wait for this memory's threads and instructions.
 _FIRST_INHERITED = 10
-_WITHHELD_NAMED = 300
 _READER = 40
 # In words, because one harness escapes angle brackets.
 _HOW_TO_RECORD = "To record: `memtend add -`, with the text in a here-document whose 'EOF' is quoted."
@@ -42,12 +37,6 @@ _MORE = "More is in `memtend show ID` and `memtend recall WORDS`."
 _ROOMY = 2000
 # Bullets with no footer have no record of use. Those in these sections are the likeliest to matter.
 _RULE_SECTIONS = ("Key Decisions", "Conventions", "Failure Lessons", "Procedures", "Stack & Tools")
-# The most characters at each level.
-_STATUS = {NAME: 100, HEADLINE: 240, WHOLE: 600}
-_SUMMARY = {NAME: 160, HEADLINE: 480, WHOLE: 1200}
-_SECTIONS = 200
-_LOOK_BACK = 10
-_FAULTS_NAMED = 3
 
 
 class Request(NamedTuple):
@@ -100,11 +89,15 @@ def compose(screens: SafeFiles, decay: Decay, request: Request) -> Brief:
         notice = f"The brief needs more than {request.budget} bytes."
         return Brief.of(notice if size(notice) <= request.budget else "", page, withheld)
     mine = [entry for block, entry in made.items() if entry in parts.handoffs and _is_for(request.agent, block)]
-    steered = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
-    steered = [entry for entry in steered if entry in page]
-    _fill(Sheet(room), parts, mine, steered, request.budget // 4)
-    trailer = _trailer(screens.memory, page, sum(entry.is_shortened for entry in page if entry.noun), request, scoped)
+    _fill(Sheet(room), parts, mine, _steered_entries(request, made, page), request.budget // 4)
+    shortened = sum(entry.is_shortened for entry in page if entry.noun)
+    trailer = _trailer(screens.memory, page, shortened, request, scoped)
     return Brief.of("\n".join([fenced("\n".join(lines(page)).strip()), trailer]), page, withheld)
+
+
+def _steered_entries(request: Request, made: dict[Block, Entry], page: list[Entry]) -> list[Entry]:
+    live = [made[fact] for fact in request.steered if not (fact.is_archived or fact.is_closed)]
+    return [entry for entry in live if entry in page]
 
 
 def _block_entries(screens: SafeFiles, decay: Decay, request: Request) -> dict[Block, Entry]:
@@ -139,16 +132,16 @@ def _parts(screens: SafeFiles, decay: Decay, request: Request, blocks: list[Entr
 
     return _Parts(
         handoffs=under(_HANDOFFS),
-        project=_project(screens),
+        project=brief_project.overview(screens),
         invariants=under(_INVARIANTS),
         inherited=request.elsewhere.invariants,
         threads=under(_THREADS),
         work_trees=request.elsewhere.work_trees,
         packages=request.elsewhere.packages,
-        rules=[*_instructions(screens), *request.elsewhere.instructions],
-        last=_last_session(screens, request.agent),
+        rules=[*brief_project.instructions(screens), *request.elsewhere.instructions],
+        last=brief_project.last_session(screens, request.agent),
         preferences=[*map(_personal, request.personal), *under(_PREFERENCES)],
-        upkeep=_upkeep(screens, decay, withheld, request),
+        upkeep=brief_upkeep.due(screens, decay, withheld, request.elsewhere.warnings, request.proposals),
         related=under(_STEERED),
         related_elsewhere=request.elsewhere.related,
         others=under(_OTHERS),
@@ -218,7 +211,7 @@ def _marks(screens: SafeFiles, block: Block, is_stalled: bool) -> list[str]:
 
 def _is_for(agent: str, note: Block) -> bool:
     """An empty name, on either side, is anyone's."""
-    return _is_same_agent(agent, threads.addressee(note))
+    return brief_project.is_same_agent(agent, threads.addressee(note))
 
 
 def _personal(text: str) -> Entry:
@@ -259,140 +252,3 @@ def _trailer(memory: Memory, page: list[Entry], shortened: int, request: Request
     if request.budget >= _ROOMY:
         sentences += filter(None, [_HOW_TO_RECORD, request.harvest])
     return " ".join(sentences)
-
-
-def _project(screens: SafeFiles) -> list[Entry]:
-    found = []
-    for key in ("project", "status"):
-        if value := _state(screens, key):
-            found.append(_project_line(key.capitalize(), value))
-    if line := headlines.vision(screens):
-        vision = screens.memory.vision
-        found.append(_project_line(f"Vision ({screens.id(vision)})" if vision else "Vision", line, shortest=HEADLINE))
-    return found
-
-
-def _state(screens: SafeFiles, key: str) -> str:
-    screen, entry = screens[layout.CONTINUITY], screens.memory.state_entry(key)
-    if not entry:
-        return ""
-    return WITHHELD if screen.is_suspect(entry.start, entry.end) else headlines.plain(screen.clean(entry.value))
-
-
-def _project_line(label: str, text: str, shortest: int = NAME) -> Entry:
-    return Entry("Project", lambda level: f"- {label}: {shorten(text, _STATUS[max(level, shortest)])}")
-
-
-def _instructions(screens: SafeFiles) -> list[Entry]:
-    """A pointer, then the pointer with the file's sections, then the file."""
-    memory, screen, path = screens.memory, screens[layout.INSTRUCTIONS], layout.INSTRUCTIONS
-    text = memory.source(path).text
-    if screen.is_garbled or not headlines.opening(text, _SECTIONS):
-        return []
-
-    def form(level: int) -> str:
-        if screen.is_suspect(0, len(text)):
-            return f"- {path}: {WITHHELD}"
-        if level == WHOLE:
-            body = re.sub(r"\A# .*", "", wording.without_comments(screen.clean(text))).strip()
-            return f"- {path}, in full:\n  {entries.whole(body)}"
-        titles = [headlines.plain(screen.clean(each.title)) for each in memory.file(path).sections if not each.parents]
-        sections = f" Sections: {shorten('; '.join(titles), _SECTIONS)}" if titles and level == HEADLINE else ""
-        return f"- The project's rules are in {path}, and are not repeated here.{sections}"
-
-    return [Entry(INSTRUCTIONS, form)]
-
-
-def _last_session(screens: SafeFiles, agent: str) -> list[Entry]:
-    newest_first = screens.memory.logs[-_LOOK_BACK:][::-1]
-    if not newest_first:
-        return []
-    log, summary = _last_work(screens, newest_first)
-    writer = screens.agent(log) or "an unnamed agent"
-    other = ", another agent" if agent and not _is_same_agent(agent, writer) else ""
-    label = f"{screens[log.path].name}, by {writer}{other}"
-    found = [Entry("Last session", lambda level: f"- {label}: {headlines.opening(summary, _SUMMARY[level])}")]
-    newest = newest_first[0]
-    if newest.is_unfinished and newest is not log:
-        found.append(_fixed("Last session", f"- A later log has no summary yet: {screens[newest.path].name}"))
-    return found
-
-
-def _last_work(screens: SafeFiles, newest_first: Sequence[Log]) -> tuple[Log, str]:
-    """The last log that tells of work, and its summary. One that is unfinished, or only a review, is passed over."""
-    for log in newest_first:
-        if not log.is_unfinished and (summary := _summary(screens, log)):
-            return log, summary
-    return newest_first[0], "(no account of work)"
-
-
-def _summary(screens: SafeFiles, log: Log) -> str:
-    screen, source = screens[log.path], screens.memory.source(log.path)
-    if screen.is_garbled or not screens.memory.digest(log.path):
-        return "(the log cannot be read)"
-    if screen.is_suspect(0, len(source.text)):
-        return WITHHELD
-    text = screen.clean(logs.summary(source))
-    text = markdown.blanked(text, logs.sections(logs.visible(text), logs.REVIEW))
-    return text if headlines.opening(text, _SUMMARY[NAME]) not in ("", logs.ONLY_A_REVIEW) else ""
-
-
-def _is_same_agent(first: str, second: str) -> bool:
-    """Whether the words of one name are among those of the other, as with "claude" and "Claude Code"."""
-    one, other = (set(re.findall(r"[^\W_]+", name.lower())) for name in (first, second))
-    return one <= other or other <= one
-
-
-def _upkeep(screens: SafeFiles, decay: Decay, withheld: list[str], request: Request) -> list[Entry]:
-    due = list(request.elsewhere.warnings)
-    if withheld:
-        names = shorten(", ".join(withheld), _WITHHELD_NAMED)
-        due.append(
-            f"{count(len(withheld), 'text')} withheld as suspicious-instruction, for a person to look at: {names}"
-        )
-    due += [*_damage(screens), *_approvals_due(screens.memory), *_reviews_due(decay)]
-    if request.proposals:
-        lessons = count(request.proposals, "proposal")
-        due.append(f"Waiting for a verdict: {lessons} from captured work; `memtend learn` lists them.")
-    return [_fixed(_UPKEEP, f"- {line}") for line in due]
-
-
-def _fixed(heading: str, line: str) -> Entry:
-    return Entry(heading, lambda _: line)
-
-
-def _damage(screens: SafeFiles) -> Iterator[str]:
-    memory = screens.memory
-    files: list[FactFile] = [memory.continuity, *memory.thread_files]
-    paths = [*(file.path for file in files), *filter(memory.has, (layout.INSTRUCTIONS, layout.VISION))]
-    unreadable = [memory.fault(path) for path in paths if memory.has(path)]
-    for fault in list(filter(None, unreadable))[:_FAULTS_NAMED]:
-        yield f"{screens[fault.path].name} {fault.message}, so this brief may be incomplete; cure: {fault.help}."
-    if faults := sum(len(file.faults) for file in files):
-        yield f"Fact footers have {count(faults, 'error')}, which `memtend lint` lists."
-    if any(_has_conflict(file) for file in files):
-        yield "Memory holds an unresolved merge conflict, so facts here may disagree; `memtend resolve` handles it."
-    if any(leaks(memory, path) for path in paths):
-        yield "Memory holds a secret or personal data, redacted here; `memtend redact` removes it."
-
-
-def _approvals_due(memory: Memory) -> Iterator[str]:
-    """Only the ids are told: what a proposal says must not steer an agent before a person has agreed."""
-    if changes := [row["change"] for row in waiting(memory)]:
-        listed = shorten("; ".join(changes), _WITHHELD_NAMED)
-        yield f"Waiting for a person's approval, and not in force: {listed}. `memtend approve` lists them."
-
-
-def _reviews_due(decay: Decay) -> Iterator[str]:
-    if decay.review_due:
-        yield f"A review is due: {one_line(decay.review_due)}; `memtend review` runs it."
-    if decay.invariants_due and not decay.memory.is_off_default:
-        yield "The invariants are due to be reconfirmed by a person; the next review opens a thread for that."
-    if decay.stalled:
-        stalled, window = count(len(decay.stalled), "thread"), decay.policy.thread_stale_window
-        yield f"{stalled} stalled (no use in {window} sessions); a person closes or reaffirms each."
-
-
-def _has_conflict(file: FactFile) -> bool:
-    text = file.source.text
-    return "<<<<<<< " in text and "\n<<<<<<< " in "\n" + logs.visible(text)

@@ -38,6 +38,11 @@ class Entry:
         self.level = 0
         self.text = ""
 
+    @classmethod
+    def fixed(cls, heading: str, line: str) -> "Entry":
+        """One that is the same at every level."""
+        return cls(heading, lambda _: line)
+
     @property
     def is_shortened(self) -> bool:
         return 0 < self.level < WHOLE and ("…" in self.text or self.text == f"- {self.id}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtend.core import layout
 from memtend.core.errors import MemtendError
-from memtend.core.text import count, printable
+from memtend.core.text import count, first_few, printable
 from memtend.lint import run
 from memtend.lint.outcome import describe
 from memtend.secrets.screening import safe_string
@@ -16,7 +16,6 @@ from memtend.setup import (
     embed,
     guard_probe,
     harness_wiring,
-    init,
     merge_driver,
     monorepo,
     pointers,
@@ -24,8 +23,8 @@ from memtend.setup import (
 from memtend.setup.changes import Changes
 from memtend.setup.git_hooks import EVENTS, GUARDS
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
-from memtend.setup.init import Options, Wiring
 from memtend.setup.managed import Managed
+from memtend.setup.wiring import Options, Wiring, is_top, plan, teaches_agents
 from memtend.sources import saved
 from memtend.sources.other import EXTENDED, PARENT, PERSONAL, SIBLING, TOP
 from memtend.store import branches, git, nesting, packages
@@ -58,7 +57,7 @@ def examine(root: str) -> list[Check]:
     git.require_repository(root)
     if not has_memory(root):
         root = packages.root_of(root, packages.set_up(root)[0])
-    top = root if init.is_top(root) else nesting.repository_top(root)
+    top = root if is_top(root) else nesting.repository_top(root)
     checks = [
         _attempt("memory", _memory, root),
         _attempt("fragments", _fragments, root),
@@ -125,7 +124,7 @@ def _others(root: str) -> _Result:
         of_kind = [each for each in found.others if each.kind == kind]
         if names := list(dict.fromkeys("the repository's root" if each.name == TOP else each.name for each in of_kind)):
             facts = count(sum(len(each.items) for each in of_kind), "fact")
-            read.append(f"{words}: {facts}" if kind == PERSONAL else f"{words}: {init.first_few(names)} ({facts})")
+            read.append(f"{words}: {facts}" if kind == PERSONAL else f"{words}: {first_few(names)} ({facts})")
     problems = "\n    ".join(f"{each.message}; {each.help}" for each in found.problems)
     return _Result(problems, "; ".join(read) or "none")
 
@@ -140,8 +139,8 @@ def _guard(root: str) -> _Result:
 
 def _wiring(root: str, top: str) -> Iterator[Check]:
     """Checks on a plan of `init`: whatever it would change is not working yet."""
-    own = init.plan(root, Options())
-    shared = own if top == root else init.plan(top, monorepo.top_options(root, Options()))
+    own = plan(root, Options())
+    shared = own if top == root else plan(top, monorepo.top_options(root, Options()))
     yield _check("other hooks", _other_hooks(shared))
     yield _check("instructions", _instructions(own.managed))
     yield _check("skill adapters", _adapters(root))
@@ -175,7 +174,7 @@ def _mentions(text: str, words: tuple[str, ...]) -> bool:
 
 def _instructions(managed: Managed) -> _Result:
     root = managed.changes.root
-    if not init.teaches_agents(managed):
+    if not teaches_agents(managed):
         root = nesting.memories_above(root)[-1]
     if missing := ", ".join(pointers.missing(Changes(root))):
         return _Result(f"{missing} would not send an agent to the memory; {_INIT}")
@@ -219,4 +218,4 @@ def _managed_files(managed: Managed) -> _Result:
 
 
 def _stale(paths: list[str]) -> str:
-    return f"missing or out of date: {init.first_few(paths)}; {_INIT}" if paths else ""
+    return f"missing or out of date: {first_few(paths)}; {_INIT}" if paths else ""

@@ -11,14 +11,11 @@ from memtend.core import layout
 from memtend.core.errors import Refusal
 from memtend.core.text import one_line, shorten
 from memtend.secrets.scanner import redact
-from memtend.setup import (
-    hook_managers,
-    init,
-)
+from memtend.setup import hook_managers
 from memtend.setup.changes import Changes
 from memtend.setup.git_hooks import FOLDER, Entry, HookFolders
 from memtend.setup.hook_managers import PRE_COMMIT_CONFIG
-from memtend.setup.init import Options
+from memtend.setup.wiring import Options, plan
 from memtend.store import git
 
 _INIT = "run: memtend init"
@@ -83,7 +80,7 @@ def _guard_cure(root: str, hook: HookRun) -> str:
     for name in ("HUSKY", "LEFTHOOK"):
         if os.environ.get(name) == "0":
             return f"unset {name}"
-    if edited := [path for path in init.plan(root, Options()).managed.edited if path.startswith(FOLDER)]:
+    if edited := [path for path in plan(root, Options()).managed.edited if path.startswith(FOLDER)]:
         return f"{', '.join(edited)} was edited; to take memtend's, run: memtend init --force"
     return _INIT + _last_words(hook)
 

@@ -4,8 +4,9 @@ import os
 
 from memtend.setup import harness_wiring, init, merge_driver
 from memtend.setup.changes import Changes
-from memtend.setup.init import Options, Setup
+from memtend.setup.init import Setup
 from memtend.setup.managed import Managed
+from memtend.setup.wiring import Options, is_top, plan
 from memtend.sources import below
 from memtend.store import nesting, packages
 from memtend.store.root import find_project, has_memory
@@ -43,12 +44,12 @@ def top_options(root: str, options: Options) -> Options:
 
 def _init(root: str, options: Options, agent: str | None, dry_run: bool) -> Setup:
     top = nesting.repository_top(root)
-    if not top or init.is_top(root):
+    if not top or is_top(root):
         setup = init.init(root, options, agent, dry_run)
         setup.files.todo.extend(_upgrades_due(root))
         return setup
     shared = top_options(root, options)
-    init.plan(top, shared)  # a refusal must come before the package is written
+    plan(top, shared)  # a refusal must come before the package is written
     own = init.init(root, options, agent, dry_run)
     if own.files.actions and not os.path.samefile(root, "."):
         own.files.notes.insert(0, f"Those paths are in {nesting.name_of(root)}/.")
