@@ -156,3 +156,37 @@ def test_a_chosen_option_is_a_fact_if_it_is_spelt_out(repo, path, title, said, e
         repo, {path: f"# Notes\n\n## {title}\n{options}- **Decision**: {said}\n- **Rationale**: It is deployed.\n"}
     )
     assert texts(repo) == [text + (f". See `{LOG}`." if path == LOG else "") for text in expected]
+
+
+@pytest.mark.parametrize("path", ["memory-bank/progress.md", "CLAUDE.md"])
+def test_a_next_step_is_a_thread_only_with_an_unticked_box(repo, path):
+    summary = imported(repo, {path: "## Next steps\n\n- Build the exporter\n- [ ] Add refunds\n"})["summary"]
+    assert (texts(repo), summary["rules"]) == (["Add refunds"], 0)
+    assert_in_history(repo, "exporter")
+
+
+def test_the_details_of_one_decision_are_no_decisions(repo):
+    imported(repo, {LOG: "# Log\n\n## Decision\n\n- Use one row a session\n- Prevents duplicate rows in reports\n"})
+    assert texts(repo) == ["Use one row a session"]
+    assert_in_history(repo, "duplicate")
+
+
+def test_a_template_among_records_is_history(repo):
+    text = '# {title}\n\n## Decision Outcome\n\nChosen option: "{option}", because {justification}.\n'
+    imported(
+        repo,
+        {
+            "docs/decisions/adr-template-minimal.md": text,
+            "docs/adr/0002-template-engine.md": nygard(2, "Use Jinja")["docs/adr/0002-record.md"],
+        },
+    )
+    assert list(repo.memory.by_id) == ["use-jinja"]
+
+
+def test_a_scoped_section_that_is_mostly_code_is_history(repo):
+    sample = "A typical file:\n\n```yaml\n" + "quokka: 1\n" * 9 + "```\n"
+    imported(
+        repo, {"api/AGENTS.md": f"## Settings\n\n{sample}\n## Tests\n\nRun them before a push:\n\n```\nmake\n```\n"}
+    )
+    assert [text.partition("\n")[0] for text in texts(repo)] == ["**Tests.** Run them before a push:"]
+    assert_in_history(repo, "quokka")

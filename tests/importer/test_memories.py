@@ -49,7 +49,7 @@ def test_chat_history_is_dated_searchable_and_ages_nothing(repo):
 
 def test_a_memory_bank(repo):
     active = (
-        "# Active context\n\n## Recent changes\n\n- Moved to Vite\n\n## Next steps\n\n"
+        "# Active context\n\n## Recent changes\n\n- Moved to Vite\n\n## Backlog\n\n"
         "1. **Refunds**:\n   - by card\n   - by transfer\n2. ✅ Invoices\n\n## Key decisions\n\n"
         "- Prices are stored in cents.\n- Considering a second currency\n\n## Pending tasks\n\n- None\n"
     )

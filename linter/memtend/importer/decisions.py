@@ -64,14 +64,21 @@ def listed(block: Block, is_log: bool) -> Item | None:
     """An item right under a heading such as "Key decisions", or a log's dated line that tells of a choice."""
     stamp = re.match(STAMP, block.text)
     text = block.text[stamp.end() :] if stamp else block.text
-    is_item = block.shape == blocks.ITEM and not block.marker.endswith("] ")
-    is_under_heading = block.titles and re.fullmatch(_HEADING, markdown.plain_title(block.titles[-1][:200]))
-    is_listed = is_item and is_under_heading and not re.fullmatch(_CAPTION, text)
-    is_marked = is_listed or (is_choice(text) and ((is_item and is_under_heading) or (stamp and is_log)))
+    if not _is_marked(block, text, is_entry=bool(stamp) and is_log) or is_set_aside(block.titles):
+        return None
     is_label = re.match(rf"\W*(?:{statuses.ANY_PART})\W{{0,2}}:", text) or re.search(statuses.label(NAMES), text)
-    if is_marked and is_made(text) and statuses.allow(text) and not (is_label or is_set_aside(block.titles)):
-        return Item(FACT, text, block.line, block.last_line, date=date_in(stamp[1]) if stamp else "")
-    return None
+    if is_label or not (is_made(text) and statuses.allow(text)):
+        return None
+    return Item(FACT, text, block.line, block.last_line, date=date_in(stamp[1]) if stamp else "")
+
+
+def _is_marked(block: Block, text: str, is_entry: bool) -> bool:
+    """Under "Decisions" each item is one. Under "Decision" the items may be the details of a single one."""
+    title = markdown.plain_title(block.titles[-1][:200]) if block.titles else ""
+    is_listed = block.shape == blocks.ITEM and not block.marker.endswith("] ") and bool(re.fullmatch(_HEADING, title))
+    if is_choice(text):
+        return is_listed or is_entry
+    return is_listed and not title.endswith("decision") and not re.fullmatch(_CAPTION, text)
 
 
 def labelled(section: Sequence[Block]) -> Iterator[Item]:

@@ -12,8 +12,10 @@ from memtend.importer.blocks import Block
 from memtend.importer.items import FACT, HISTORY, PERSONAL, RULE, THREAD, Document, Item
 
 # Titles, in lower-case words. Under the first, any item is still to do; under the second, only an unticked box is.
-_TO_DO = r"(?:\w+ )?(?:to ?dos?(?: list| items)?|backlog|next steps?|action items)|what(?: s| is) (?:left|next).*"
-_TASKS = rf"{_TO_DO}|(?:\w+ )?(?:tasks|in progress)|(?:open|pending|remaining|upcoming) (?:work|items)"
+# "Next steps" is of the second kind, since a memory bank's are seldom struck out when they are done.
+_TO_DO = r"(?:\w+ )?(?:to ?dos?(?: list| items)?|backlog|action items)"
+_PLANS = rf"{_TO_DO}|(?:\w+ )?next steps?|what(?: s| is) (?:left|next).*"
+_TASKS = rf"{_PLANS}|(?:\w+ )?(?:tasks|in progress)|(?:open|pending|remaining|upcoming) (?:work|items)"
 _PERSONAL = r"(?:user(?: s)?|personal|my)(?: \w+)? (?:preferences|profile)"
 _PAST = r"(?:recent|latest) (?:changes|work|updates)|change ?log|(?:session|work) (?:logs?|history)|done|completed.*"
 _PREFERENCE = (
@@ -80,10 +82,14 @@ def _item(document: Document, block: Block, openings: Counter[str]) -> Item:
         return Item(THREAD, _flattened(block.text), block.line, block.last_line, parts=(plain,))
     if fact := decisions.listed(block, sources.is_decision_log(document)):
         return fact._replace(parts=(plain,))
+    return as_item(RULE, block) if form in (sources.RULES, sources.AUTO_MEMORY) and _can_be_rule(block) else plain
+
+
+def _can_be_rule(block: Block) -> bool:
+    """Not a plan, a finished task or an option that was set aside."""
+    title = _words(block.titles[-1]) if block.titles else ""
     is_ticked = block.marker.endswith("[x] ") or re.search(_DONE, block.text)
-    is_finished = is_ticked and titles and re.fullmatch(_TASKS, titles[-1])
-    is_rule = form in (sources.RULES, sources.AUTO_MEMORY) and not (is_finished or decisions.is_set_aside(block.titles))
-    return as_item(RULE, block) if is_rule else plain
+    return not (re.fullmatch(_TASKS if is_ticked else _PLANS, title) or decisions.is_set_aside(block.titles))
 
 
 def _words(title: str) -> str:

@@ -14,7 +14,7 @@ from memtend.importer.blocks import Block, Header, header_value
 from memtend.importer.items import FACT, HISTORY, LONGEST_FACT, PERSONAL, RULE, Document, Item, Reading, Record, Skip
 
 # Files among decision records that are none.
-_NO_RECORD = r"(?i)(?:^|\d[-_]|adr[-_])template$|^template\b|^(?:readme|index|toc|summary)$"
+_NO_RECORD = r"(?i)^\D*template\b|\d[-_]template$|^(?:readme|index|toc|summary)$"
 # The kind of fact that each type of auto-memory note becomes.
 _NOTE_TYPES = {"project": "decision", "feedback": "convention", "reference": "stack", "user": ""}
 # "[Title](note.md) - what it is about"
@@ -38,18 +38,13 @@ def _markdown(document: Document, header: Header, found: Sequence[Block]) -> Rea
     if is_note and document.form in (sources.AUTO_MEMORY, sources.NOTES):
         return _note(document, header, found)
     if document.form == sources.AUTO_MEMORY:
-        if document.name.endswith(sources.AUTO_MEMORY_INDEX):
-            return _note_index(document, found)
-        return [each._replace(kind=HISTORY) if each.kind == RULE else each for each in prose.read(document, found)]
+        return _untyped_notes(document, found)
     if not found:
         return []
     scope = scopes.of(document, header)
     if document.form == sources.RULES or (document.form == sources.NOTES and header and scope.sentence):
         return _rules(document._replace(form=sources.RULES), header, found, scope)
-    is_guide = document.form == sources.RECORDS and re.search(_NO_RECORD, sources.stem(document.name))
-    if document.form == sources.ARCHIVE or is_guide:
-        return [*_front_matter(header), *prose.history(found)]
-    if document.form in (sources.RECORDS, sources.NOTES):
+    if document.form in (sources.ARCHIVE, sources.RECORDS, sources.NOTES):
         return [*_front_matter(header), *_notes(document, header, found)]
     return list(prose.read(document, found))
 
@@ -85,6 +80,9 @@ def _without_import(document: Document, rule: Item) -> Item | Skip:
 
 def _notes(document: Document, header: Header, found: Sequence[Block]) -> Reading:
     """One decision record, a log of many, or plain notes."""
+    is_guide = document.form == sources.RECORDS and re.search(_NO_RECORD, sources.stem(document.name))
+    if document.form == sources.ARCHIVE or is_guide:
+        return list(prose.history(found))
     records, rest = adrs.split_log(found, sources.is_decision_log(document))
     is_titled_as_record = len(records) == 1 and len(records[0][0].headings) == 1
     is_log = records and (document.form != sources.RECORDS or sources.is_decision_log(document))
@@ -97,6 +95,12 @@ def _notes(document: Document, header: Header, found: Sequence[Block]) -> Readin
 
 
 # Claude Code's auto memory: an index, and one typed note to a file.
+
+
+def _untyped_notes(document: Document, found: Sequence[Block]) -> Reading:
+    if document.name.endswith(sources.AUTO_MEMORY_INDEX):
+        return _note_index(document, found)
+    return [each._replace(kind=HISTORY) if each.kind == RULE else each for each in prose.read(document, found)]
 
 
 def _note_index(document: Document, found: Sequence[Block]) -> Reading:

@@ -92,7 +92,7 @@ def _belongs(rule: Item, piece: Sequence[Item]) -> bool:
 
 
 def _as_fact(scope: Scope, parts: Sequence[Item], number: int) -> Sequence[Item]:
-    """Under its headings, since "Use mocks" means another thing under "Avoid". Code with no words is history."""
+    """Under its headings, since "Use mocks" means another thing under "Avoid". What is mostly code is a sample."""
     texts, above = [], 0
     for headings, group in groupby(parts, lambda part: part.headings):
         section = list(group)
@@ -101,13 +101,21 @@ def _as_fact(scope: Scope, parts: Sequence[Item], number: int) -> Sequence[Item]
         texts.append(decisions.titled(title, section[0].text if is_one else blocks.as_text(section)))
         above = len(headings)
     text = "\n\n".join(texts)
-    has_words = blocks.word_count("\n".join(part.text for part in parts)) > 1
-    if not has_words or len(text) > LONGEST_FACT or not decisions.is_finished(text):
+    if (
+        not _is_prose("\n".join(part.text for part in parts))
+        or len(text) > LONGEST_FACT
+        or not decisions.is_finished(text)
+    ):
         return parts
     name = anchor(" ".join(parts[-1].headings[1:] or parts[-1].headings)) or "rules"
     record = Record(anchor=f"{name}-{number}" if number > 1 else name)
     fact = Item(FACT, text, parts[0].line, parts[-1].last_line, section="convention", record=record, parts=tuple(parts))
     return [_within(scope, fact)]
+
+
+def _is_prose(text: str) -> bool:
+    code = sum(end - start for start, end in markdown.fences(text))
+    return blocks.word_count(text) > 1 and code * 2 <= len(text)
 
 
 def _where(folder: str, globs: Sequence[str]) -> str:
