@@ -194,3 +194,17 @@ def test_links_with_a_title_or_a_definition_still_work(repo):
     assert repo.read(INSTRUCTIONS).endswith(
         text.replace("a.md", "../.claude/a.md").replace("docs/", "../.claude/docs/")
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "top", "facts"), [("api/AGENTS.md", "", 1), (".cursor/rules/a.mdc", "globs: api/**", 31)]
+)
+def test_a_subfolders_long_file_gives_only_what_it_heads_as_rules(repo, path, top, facts):
+    manual = "".join(
+        f"## Table{n}\n\nIt holds the quokka{n} rows, which the nightly job reads and then empties again.\n\n"
+        for n in range(30)
+    )
+    text = f"---\n{top}\n---\n" * bool(top) + f"# API guidelines\n\n{manual}## Conventions\n\n{RULE}"
+    assert imported(repo, {path: text})["summary"]["facts"] == facts
+    assert any(each.text.endswith("Keep handlers thin.") for each in repo.memory.by_id.values())
+    assert repo.ok("recall", "quokka7", "--json").json["results"]

@@ -47,21 +47,25 @@ def read(document: Document, header: Header, found: Sequence[Block], in_log: boo
     # With no status and no number, only its words can show that it was decided.
     if not decision or not (is_marked or number or decisions.is_made(decision)):
         return [Skip(line, f"{name} states no decision in words that a fact can hold whole", is_record=True), *history]
+    anchor_in_log = f"adr-{int(number)}" if number else "-".join(anchor(title).split("-")[:8])
+    record = _record(header, found, said)._replace(anchor=anchor_in_log if in_log else "", number=number)
+    date = decisions.date_in(_field(header, found, ("date",)) or found[0].text)
+    fact = Item(FACT, _worded(title, decision, number), line, found[-1].last_line, date=date, record=record)
+    return [fact, *(_marked(history, RETIRED) if record.is_retired else history)]
+
+
+def _record(header: Header, found: Sequence[Block], said: str) -> Record:
+    """Whether it still holds, and its links to other records. `said` is its status."""
     links = "\n".join([said, *(f"{key} {_field(header, found, (key,))}" for key in _LINK_FIELDS)])
     successors = _linked(statuses.REPLACED_BY, links)
-    record = Record(
-        anchor=(f"adr-{int(number)}" if number else "-".join(anchor(title).split("-")[:8])) if in_log else "",
-        number=number,
-        is_retired=state == RETIRED or bool(successors),
-        replaces=_linked(_REPLACES, links),
-        replaced_by=successors,
-    )
+    is_retired = status(said) == RETIRED or bool(successors)
+    return Record(is_retired=is_retired, replaces=_linked(_REPLACES, links), replaced_by=successors)
+
+
+def _worded(title: str, decision: str, number: str) -> str:
     text = decisions.titled("" if decision == title else title, decision)
-    if number:
-        text += ("\n\n" if "\n\n" in decision or "\n- " in decision else " ") + f"({name})"
-    date = decisions.date_in(_field(header, found, ("date",)) or found[0].text)
-    fact = Item(FACT, text, line, found[-1].last_line, date=date, record=record)
-    return [fact, *(_marked(history, RETIRED) if record.is_retired else history)]
+    gap = "\n\n" if "\n\n" in decision or "\n- " in decision else " "
+    return f"{text}{gap}(ADR-{number})" if number else text
 
 
 def _marked(history: Sequence[Item], state: str) -> list[Item]:
@@ -109,13 +113,16 @@ def _record_headings(found: Sequence[Block], is_log: bool) -> set[tuple[str, ...
     ]
     if not is_log:
         return _matching(_NUMBERED, [block for block in headings if "adr" in block.text[:10].lower()])
+    return _matching(_NUMBERED, headings) or _deciding(headings, found) | _matching(_TITLED, headings)
+
+
+def _deciding(headings: Sequence[Block], found: Sequence[Block]) -> set[tuple[str, ...]]:
     starts = {block.headings[:-1] for block in headings if markdown.plain_title(block.text) in decisions.NAMES}
     starts |= {block.headings for block in found if re.match(statuses.label(statuses.NAMES), block.text)}
     starts |= {block.headings for block in headings if _is_dated_choice(block.text)}
     # A heading that is alone at the top is the file's title, not a record's.
     title_depth = 1 if sum(len(block.headings) == 1 for block in headings) == 1 else 0
-    starts = {path for path in starts if len(path) > title_depth and "decisions" not in path[-1].lower()}
-    return _matching(_NUMBERED, headings) or starts | _matching(_TITLED, headings)
+    return {path for path in starts if len(path) > title_depth and "decisions" not in path[-1].lower()}
 
 
 def _is_dated_choice(title: str) -> bool:

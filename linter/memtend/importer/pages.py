@@ -82,8 +82,7 @@ def _warn_if_heavy(draft: Draft) -> None:
 
 def _extend(draft: Draft, rules: Rules, section: Sequence[StoredRule]) -> Iterator[Splice]:
     """Put each new rule in place of one that it only adds lines to, or after its neighbour in the source, or last."""
-    content = [each for each in section if each.block.shape != blocks.HEADING]
-    stored = {item.key: each for item, each in zip(ledger.keyed(each.item for each in content), content, strict=True)}
+    stored = _by_key(section)
     said = {item.key for item in rules.items}
     dropped = {each.block.text.partition("\n")[0]: each.block for key, each in stored.items() if key not in said}
     additions: dict[tuple[int, Item], list[Item]] = {}
@@ -98,12 +97,21 @@ def _extend(draft: Draft, rules: Rules, section: Sequence[StoredRule]) -> Iterat
                 additions.setdefault(place, []).append(item)
     text = draft.memory.source(layout.INSTRUCTIONS).text
     for (at, last), items in additions.items():
-        added = "\n" * (text[at - 1] != "\n") + _rendered(rules.source, items, _RULE_LEVEL, last)
-        is_joined = (items[-1].marker and MARKER.match(text, at)) or text[at : at + 1] in ("", "\n")
-        yield Splice(at, at, added if is_joined else f"{added}\n")
+        yield _insertion(text, at, _rendered(rules.source, items, _RULE_LEVEL, last), bool(items[-1].marker))
     for line in dropped:
         words = shorten(safe_line(line), 60)
         draft.warnings.append(f'{rules.source} no longer says "{words}", but {layout.INSTRUCTIONS} does')
+
+
+def _by_key(section: Sequence[StoredRule]) -> dict[str, StoredRule]:
+    content = [each for each in section if each.block.shape != blocks.HEADING]
+    return {item.key: each for item, each in zip(ledger.keyed(each.item for each in content), content, strict=True)}
+
+
+def _insertion(text: str, at: int, added: str, ends_in_list: bool) -> Splice:
+    """On lines of its own, and with a blank one below unless its list goes on there."""
+    is_joined = (ends_in_list and MARKER.match(text, at)) or text[at : at + 1] in ("", "\n")
+    return Splice(at, at, "\n" * (text[at - 1] != "\n") + added + ("" if is_joined else "\n"))
 
 
 def _take_extended(dropped: dict[str, blocks.Block], item: Item) -> blocks.Block | None:

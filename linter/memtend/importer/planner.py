@@ -1,7 +1,7 @@
 """Planning an import: which items of each document are safe to store and new, and the edits that add them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from memtend.core import layout
 from memtend.core.statements import essence
@@ -24,35 +24,48 @@ def plan(
     others: Sequence[memories.Other] = (),
 ) -> list[Outcome]:
     outcomes = {document: Outcome(document.name) for document in documents}
-    readings = {document: read(document, outcome) for document, outcome in outcomes.items()}
-    rules: list[pages.Rules] = []
-    entries: list[Entry] = []
-    # Rules for every file come first, so that a copy with a narrower scope merges into them.
-    for document in sorted(documents, key=lambda each: any(item.globs for item in readings[each])):
-        outcome, items = outcomes[document], readings[document]
-        judged = held.sift(outcome.source, items)
-        new = _count_new(draft, outcome, judged)
-        if keys := {item.key for item in new if item.kind == RULE}:
-            distinct = {item.key: item for item in items if item.kind == RULE}
-            rules.append(pages.Rules(outcome.source, list(distinct.values()), keys))
-        if history := [item for item in new if item.kind == HISTORY]:
-            date = decisions.date_in(sources.stem(document.name)) or last_changed(document)
-            outcome.pages = pages.add_history(draft, outcome.source, history, date)
-        entries += _entries(document, outcome.source, judged)
-    if rules:
-        pages.add_rules(draft, rules)
+    entries = _add_pages(draft, held, outcomes, last_changed)
     was_open = session_log.is_open(draft)
     draft.result.update(archived=[], superseded=[])
     for other in others:
         memories.add(draft, held, other)
-    by_source = {outcome.source: outcome for outcome in [*outcomes.values(), *(other.outcome for other in others)]}
+    everything = [*outcomes.values(), *(other.outcome for other in others)]
+    by_source = {outcome.source: outcome for outcome in everything}
     for fact_id, entry in facts.add(draft, entries).items():
         by_source[entry.source].ids.append(fact_id)
     _log(draft, list(by_source.values()), was_open)
     _point_out_dropped(draft, entries, {outcome.source for outcome in outcomes.values() if outcome.added})
     if held.has_grown:
         draft.put(layout.IMPORT_LEDGER, held.render().encode())
-    return [*outcomes.values(), *(other.outcome for other in others)]
+    return everything
+
+
+def _add_pages(
+    draft: Draft, held: Ledger, outcomes: Mapping[Document, Outcome], last_changed: Callable[[Document], str]
+) -> list[Entry]:
+    """Add the new rules and history. Returns the facts and threads, new or not."""
+    readings = {document: read(document, outcome) for document, outcome in outcomes.items()}
+    rules: list[pages.Rules] = []
+    entries: list[Entry] = []
+    # Rules for every file come first, so that a copy with a narrower scope merges into them.
+    for document in sorted(outcomes, key=lambda each: any(item.globs for item in readings[each])):
+        outcome, items = outcomes[document], readings[document]
+        judged = held.sift(outcome.source, items)
+        new = _count_new(draft, outcome, judged)
+        rules += _new_rules(outcome.source, items, new)
+        if history := [item for item in new if item.kind == HISTORY]:
+            date = decisions.date_in(sources.stem(document.name)) or last_changed(document)
+            outcome.pages = pages.add_history(draft, outcome.source, history, date)
+        entries += _entries(document, outcome.source, judged)
+    if rules:
+        pages.add_rules(draft, rules)
+    return entries
+
+
+def _new_rules(source: str, items: Sequence[Item], new: Sequence[Item]) -> list[pages.Rules]:
+    keys = {item.key for item in new if item.kind == RULE}
+    distinct = {item.key: item for item in items if item.kind == RULE}
+    return [pages.Rules(source, list(distinct.values()), keys)] if keys else []
 
 
 def read(document: Document, outcome: Outcome) -> list[Item]:

@@ -27,6 +27,9 @@ _SERVED_WHOLE = 900
 _NO_RULES = (
     r"(?:\w+ ){0,2}(?:overview|introduction|purpose|examples?|references?|resources|structure)|related.*|see also"
 )
+_NAMES_RULES = (
+    r"(?i)\b(?:rules|conventions|guidelines|standards|code style|practices|constraints|avoid|never|do not|don.?ts?)\b"
+)
 
 
 class Scope(NamedTuple):
@@ -34,6 +37,7 @@ class Scope(NamedTuple):
 
     sentence: str
     globs: tuple[str, ...] = ()
+    is_by_folder: bool = False
 
 
 def of(document: Document, header: Header) -> Scope:
@@ -44,17 +48,18 @@ def of(document: Document, header: Header) -> Scope:
     # The ledger's fingerprints hold this wording.
     words = " ".join(part for part in (_where(document.folder, globs), document.scope, when) if part)
     sentence = f"Applies {words.rstrip('.')}." if words else ""
-    return Scope(sentence, () if when or document.scope else _from_root(document.folder, globs))
+    return Scope(sentence, () if when or document.scope else _from_root(document.folder, globs), not globs)
 
 
 def applied(scope: Scope, items: Sequence[Item]) -> Iterator[Item]:
     """Rules for certain files become facts, a section at a time. Those that wait to be asked for become history."""
+    # Nothing declares a subfolder's AGENTS.md to be rules, and a long one is mostly a manual of the code.
+    is_manual = scope.is_by_folder and sum(len(item.text) for item in items) > LONGEST_FACT
     rules = []
     for item in items:
-        only_describes = item.headings and re.fullmatch(_NO_RULES, markdown.plain_title(item.headings[-1][:200]))
         if item.kind != RULE:
             yield _within(scope, item)
-        elif scope.globs and not only_describes:
+        elif scope.globs and _is_under_rules(item.headings, is_manual):
             rules.append(item._replace(kind=HISTORY, scope=scope.sentence))
         else:
             yield item._replace(kind=HISTORY, scope=scope.sentence)
@@ -62,6 +67,13 @@ def applied(scope: Scope, items: Sequence[Item]) -> Iterator[Item]:
     for parts in _pieces(rules):
         numbers[parts[-1].headings] += 1
         yield from _as_fact(scope, parts, numbers[parts[-1].headings])
+
+
+def _is_under_rules(headings: Sequence[str], is_manual: bool) -> bool:
+    if headings and re.fullmatch(_NO_RULES, markdown.plain_title(headings[-1][:200])):
+        return False
+    # The file's title says nothing of a section.
+    return not is_manual or any(re.search(_NAMES_RULES, heading) for heading in headings[1:] or headings)
 
 
 def _within(scope: Scope, item: Item) -> Item:
