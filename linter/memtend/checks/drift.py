@@ -67,12 +67,12 @@ def failures(
 ) -> dict[str, list[Failure]]:
     """`drifted` for any facts and any tree."""
     checks = {fact: items.checks_of(fact) for fact in facts if items.FIELD in fact.fields}
-    touched = None if paths is None or not checks else git.with_folders(list(paths))
-    wanted = [check for own in checks.values() for check in own if touched is None or check.path in touched]
+    wanted = _checks_at(paths, [check for own in checks.values() for check in own])
     failed = {failure.check: failure for failure in failing(wanted, code, cache, seconds)}
     found = {}
     for fact, own in checks.items():
-        if false := [failed[each] for each in own if each in failed and not _has_only_moved(fact, failed[each], code)]:
+        false = [failed[each] for each in own if each in failed and not _has_only_moved(fact, failed[each], code)]
+        if false:
             found[fact.id] = false
     return found
 
@@ -121,6 +121,14 @@ def other_homes(check: Check, code: Code) -> Iterator[str]:
     for path in islice(likely, MOST_HOLDERS):
         if verdict(check._replace(path=path), code) == HOLDS:
             yield path
+
+
+def _checks_at(paths: Collection[str] | None, checks: list[Check]) -> list[Check]:
+    """Those of these paths, or of folders that hold them. None stands for every path."""
+    if paths is None or not checks:
+        return checks
+    touched = git.with_folders(list(paths))
+    return [check for check in checks if check.path in touched]
 
 
 def _has_only_moved(fact: Fact, failure: Failure, code: Code) -> bool:

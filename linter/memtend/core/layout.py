@@ -30,6 +30,7 @@ SKILLS_FOLDER = "agent-skills/"
 SKILL_FILE = "SKILL.md"
 VERSION_STAMP = ".agent/version.md"
 MANAGED_RECORD = ".agent/memtend.json"
+LOCAL_STATE = ".memtend"
 SCAN_IGNORE = ".agent/secret-scan-ignore"
 
 # What a snapshot lists, as git pathspecs; `belongs` narrows it.

@@ -47,13 +47,20 @@ def merged(was: Version | None, now: Version, current: Version, keep_wording: bo
         fields["clashes-with"] = footer.joined(sorted({*rivals, current.fact.id}))
     worded = current.fact if keep_wording else _wording(old, now.fact, current.fact)
     result = current._replace(fact=with_footer(worded, current.fact, fields))
-    if was and now.section and was.section != now.section and not now.is_archived:
-        result = result._replace(section=now.section)
-    if was and was.is_archived != now.is_archived:
-        result = result._replace(is_archived=now.is_archived)
+    if was:
+        result = _moved_likewise(result, was, now)
     # Whichever came first, the archiving or the pin: what is core, or a rule, stays live.
     never_fades = result.fact.tier == "core" or (result.fact.is_rule and result.fact.tier != "superseded")
     return result._replace(is_archived=False) if never_fades else result
+
+
+def _moved_likewise(version: Version, was: Version, now: Version) -> Version:
+    """With any move between `was` and `now`: to another section, into the archive, or out of it."""
+    if now.section and was.section != now.section and not now.is_archived:
+        version = version._replace(section=now.section)
+    if was.is_archived != now.is_archived:
+        version = version._replace(is_archived=now.is_archived)
+    return version
 
 
 def with_footer(worded: Fact, footed: Fact, changes: Mapping[str, str | None]) -> Fact:

@@ -33,9 +33,7 @@ def splices(text: str, change: PageChange) -> list[Splice]:
     present, old = set(text.splitlines()), set(was.splitlines())
     new = [line for line in now.splitlines() if line and line not in old]
     if path == layout.IMPORT_LEDGER:
-        missing = [line for line in new if line not in present]
-        gap = "\n" if text and not text.endswith("\n") else ""
-        return [Splice(len(text), len(text), gap + _block(missing))] if missing else []
+        return _appended(text, [line for line in new if line not in present])
     is_there = present.issuperset(new)
     if is_there and now.startswith(was):
         return []
@@ -52,6 +50,11 @@ def _anchor(lines: Sequence[str], start: int, end: int) -> int:
         if lines[top].strip() and above.find(quoted) == len(above) - len(quoted):
             return top
     return 0
+
+
+def _appended(text: str, lines: list[str]) -> list[Splice]:
+    gap = "\n" if text and not text.endswith("\n") else ""
+    return [Splice(len(text), len(text), gap + _block(lines))] if lines else []
 
 
 def _block(lines: Sequence[str]) -> str:

@@ -175,6 +175,11 @@ def known() -> tuple[Harness, ...]:
     return tuple(sorted(found, key=lambda harness: harness.rank))
 
 
+def instruction_files() -> tuple[str, ...]:
+    """Those of every harness, and Windsurf's, which has no module because nothing else of it is wired."""
+    return (*(name for harness in known() for name in harness.instruction_files), ".windsurfrules")
+
+
 def with_settings() -> dict[str, Harness]:
     """The harnesses that `init` can wire, by name."""
     return {harness.name: harness for harness in known() if harness.settings}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from memtend.core import places
+from memtend.core import layout, places
 from memtend.core.errors import UsageError, did_you_mean
 from memtend.core.memory import Memory
 from memtend.lint.rule import ERROR, LEVELS, REGISTERED, Finding, Rule, Subject
@@ -44,7 +44,7 @@ _TOPICS = [
 ]
 RULES = {rule.id: rule for rule in sorted(REGISTERED, key=lambda rule: _TOPICS.index(rule.check.__module__))}
 ERROR_RULES = [rule for rule in RULES.values() if rule.level == ERROR]
-_PLACE = r"(memory/\S+\.md):([1-9]\d{0,8})"
+_PLACE = rf"({layout.MEMORY_FOLDER}\S+\.md):([1-9]\d{{0,8}})"
 # What rules have already yielded.
 Found = Mapping[Rule, Sequence[Finding]]
 

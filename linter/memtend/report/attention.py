@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from memtend.core import threads
+from memtend.core import layout, threads
 from memtend.core.decay import INVARIANTS_THREAD
 from memtend.core.text import count, shorten
 from memtend.recall import waiting
@@ -183,7 +183,7 @@ def _faded(fact_id: str, paths: list[str]) -> Case:
 
 def _confirmations(survey: Survey, open_threads: list[Row]) -> Iterator[Concern]:
     drafts = [_thread(each, _close(each, "Once it is written")) for each in open_threads if VISION_THREAD in each["id"]]
-    advice = "It goes in `memory/vision.md`. Agents trace their work to it, and never invent it."
+    advice = f"It goes in `{layout.VISION}`. Agents trace their work to it, and never invent it."
     yield Concern(DECISION, "vision", "Write the vision", drafts, advice)
     read = _run("Read them", "list", "--tier", "core")
     checks = [

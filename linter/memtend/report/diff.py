@@ -108,11 +108,11 @@ def _session(before: Memory, after: Memory, log: Log, ids: dict[str, str]) -> di
 def _other_files(before: Memory, after: Memory, new_logs: set[str]) -> list[dict[str, Any]]:
     """Changes that steer agents and are no fact: instructions, the policy, skills, and edits to past logs."""
     found = []
-    old_logs, kept_logs = ({memory.digest(log.path) for log in memory.logs} for memory in (before, after))
+    old_logs, kept_logs = _log_digests(before), _log_digests(after)
     for path in sorted({*before.paths, *after.paths} - new_logs):
         if before.digest(path) == after.digest(path):
             continue
-        change = "added" if not before.has(path) else "changed" if after.has(path) else "removed"
+        change = _kind_of_change(before, after, path)
         if layout.is_log(path) and change == "added" and after.digest(path) in old_logs:
             continue  # renamed
         if layout.is_log(path) and change == "removed" and _is_spare(before, path, kept_logs):
@@ -121,6 +121,16 @@ def _other_files(before: Memory, after: Memory, new_logs: set[str]) -> list[dict
         if _is_worth_listing(entry, before, after):
             found.append(entry)
     return found
+
+
+def _log_digests(memory: Memory) -> set[str]:
+    return {memory.digest(log.path) for log in memory.logs}
+
+
+def _kind_of_change(before: Memory, after: Memory, path: str) -> str:
+    if not before.has(path):
+        return "added"
+    return "changed" if after.has(path) else "removed"
 
 
 def _is_spare(before: Memory, path: str, kept_logs: set[str]) -> bool:

@@ -1,5 +1,7 @@
-"""Connecting a repository to memtend: `init`, `uninstall`, `doctor`, git hooks, the CI job and skills.
+"""Connecting a repository to memtend: `init`, `uninstall`, `doctor`, git hooks, the CI job, hosted agents and skills.
 
-The commands are `init.init`, `init.uninstall`, `doctor.examine`, `skills.sync` and `skills.adopt`.
-Other packages may also use `changes.Changes`, `adapters`, `markers.without_pointers` and `seed.VISION_THREAD`.
+The commands are `monorepo.init_here`, which calls `init.init`; `uninstall.uninstall`; `doctor.examine`; `skills.sync`
+and `skills.adopt`; and those of `embed`. `wiring` plans what `init` and `uninstall` change, and `doctor` checks
+against that plan. Other packages may also use `changes.Changes`, `adapters`, `adoption`, `harness_wiring`, `markers`,
+`pointers` and `seed.VISION_THREAD`.
 """

@@ -6,6 +6,8 @@ import re
 import pyromark
 import yaml
 
+from memtend.harnesses.harness import instruction_files
+
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.S)
 _COMMENT = re.compile(r"(?<!\S)#.*")
 # A list's items are paragraphs only when blank lines part them.
@@ -16,7 +18,7 @@ def of(path: str, text: str) -> str:
     """The same for two markdown or YAML texts that differ only in style. Any other text stands for itself."""
     if path.endswith((".yml", ".yaml")):
         return _yaml(text)
-    if not path.endswith((".md", ".mdc", ".cursorrules", ".windsurfrules")):
+    if not path.endswith((".md", ".mdc", *instruction_files())):
         return text
     if header := _FRONT_MATTER.match(text):
         return _yaml(header[1]) + _markdown(text[header.end() :])

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from memtend.core import layout, markdown
 from memtend.core.errors import Refusal
 from memtend.core.text import Source, Splice
-from memtend.harnesses.harness import known
+from memtend.harnesses.harness import instruction_files, known
 from memtend.setup import markers, shipped
 from memtend.setup.changes import Changes
 from memtend.setup.managed import Managed
@@ -14,7 +14,7 @@ from memtend.store import portability
 
 HUB = "AGENTS.md"
 # Windsurf has no module, since nothing else is written for it.
-FILES = (HUB, *(name for harness in known() for name in harness.instruction_files), ".windsurfrules")
+FILES = (HUB, *instruction_files())
 _IMPORTING = [harness for harness in known() if harness.hub_import]
 _IMPORT = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b")
 # In a longer file, some harness would not read as far as the end.

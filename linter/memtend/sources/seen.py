@@ -116,12 +116,16 @@ def _added_files(own: Memory, others: Sequence[Other]) -> Iterator[tuple[str, tu
     taken: set[str] = set()
     for number, (other, hidden) in enumerate(overridden(own, others)):
         fresh = [item for item in _items(other) if not (item.id in hidden or item.id in taken)]
-        # What this memory has archived gives way to an inherited fact in force, as when a fact was moved up.
-        items = [item for item in fresh if item.id not in own.by_id or (other.is_inherited and not item.is_archived)]
+        items = [item for item in fresh if _is_added(item, other, own)]
         taken.update(item.id for item in items if item.id)
         for is_archived in (False, True):
             if part := [item for item in items if item.is_archived == is_archived]:
                 yield layout.seen_path(number, is_archived), (other, part)
+
+
+def _is_added(item: Item, other: Other, own: Memory) -> bool:
+    """What this memory has archived gives way to an inherited fact in force, as when a fact was moved up."""
+    return item.id not in own.by_id or (other.is_inherited and not item.is_archived)
 
 
 def _items(other: Other) -> Iterable[Item]:

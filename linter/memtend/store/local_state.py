@@ -11,11 +11,12 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+from memtend.core import layout
 from memtend.core.errors import Refusal, Unreadable
 from memtend.store import files, git, git_config, watch
 from memtend.store.git_config import shared_git_folder as shared_git_folder
 
-FOLDER = ".memtend"
+FOLDER = layout.LOCAL_STATE
 
 
 def is_tracked(root: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from memtend.core import layout
 from memtend.store import git, history
 
-_STATE_FOLDERS = (".git", ".memtend")
+_STATE_FOLDERS = (".git", layout.LOCAL_STATE)
 # Other people's code, even where it is committed or git is not there to ask.
 _FOREIGN_FOLDERS = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "Pods"}
 # A folder that holds one of these is a submodule or a virtual environment.

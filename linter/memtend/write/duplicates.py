@@ -48,6 +48,18 @@ def similarity(first: set[str], second: set[str]) -> float:
 
 def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known: Collection[str] = ()) -> None:
     """Warn about a fact that has just been planned. `known` are ids that it is meant to resemble."""
+    _warn_of_neighbours(draft, fact_id, text, is_thread, known)
+    memory = draft.before
+    retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
+    if twin := worded_alike(retired, text):
+        draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
+    draft.warnings += wording_warnings(text, is_thread)
+    if not is_thread:
+        _warn_of_many_facts(draft)
+
+
+def _warn_of_neighbours(draft: Draft, fact_id: str, text: str, is_thread: bool, known: Collection[str]) -> None:
+    """The facts that it contradicts, then those worded like it, or else one that is close in meaning."""
     memory = draft.before
     draft.result["similar"] = []
     rivals = [fact for fact in contradicted_by(memory, draft.memory.by_id[fact_id]) if fact.id not in known]
@@ -58,12 +70,6 @@ def advise(draft: Draft, fact_id: str, text: str, is_thread: bool = False, known
             _warn_of_similar(draft, fact_id, fact, _resemblance(text, fact))
     if not draft.result["similar"] and (close := _paraphrased(draft, text, is_thread, known)):
         _warn_of_similar(draft, fact_id, close, "is close in meaning to")
-    retired = (memory.by_id[old] for old in memory.successors if old in memory.by_id and old not in known)
-    if twin := worded_alike(retired, text):
-        draft.warnings.append(f'"{twin.id}" said the same, and was superseded; see why: memtend show {twin.id}')
-    draft.warnings += wording_warnings(text, is_thread)
-    if not is_thread:
-        _warn_of_many_facts(draft)
 
 
 def wording_warnings(text: str, is_thread: bool) -> Iterator[str]:

@@ -54,11 +54,16 @@ def _inherited(subject: Subject, change: Change, blobs: rule_changes.Blobs) -> I
         blobs.too_large = {path.removeprefix(prefix) for path in blobs.too_large}
     in_force = {each.id for binding in by_base.values() for each in binding}
     for binding in inherited_rules(change.before, others).values():
-        for lifted in (each for each in binding if each.id not in in_force):
-            heir = memory.by_id.get((memory.successors.get(lifted.id) or [lifted.id])[0])
-            message = f'the rule "{lifted.id}" of {lifted.source} no longer binds here'
-            place = (heir.path, heir.footer_line) if heir else (layout.CONTINUITY, 1)
-            yield Finding(*place, message, fact=lifted.id, help="have a person review that", level=NOTE)
+        yield from (_no_longer_inherited(each, memory) for each in binding if each.id not in in_force)
+
+
+def _no_longer_inherited(lifted: Rule, memory: Memory) -> Finding:
+    """It is reported at the fact that overrides the rule."""
+    heir_ids = memory.successors.get(lifted.id) or [lifted.id]
+    heir = memory.by_id.get(heir_ids[0])
+    path, line = (heir.path, heir.footer_line) if heir else (layout.CONTINUITY, 1)
+    message = f'the rule "{lifted.id}" of {lifted.source} no longer binds here'
+    return Finding(path, line, message, fact=lifted.id, help="have a person review that", level=NOTE)
 
 
 def _under(prefix: str, changed: Sequence[Changed]) -> list[Changed]:

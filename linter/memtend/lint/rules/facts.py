@@ -94,8 +94,14 @@ def stale_citation(subject: Subject) -> Iterator[Finding]:
 
 def _decision_links(subject: Subject) -> Iterator[Finding]:
     """A record that stands must formalize a fact that does, and the other way round."""
-    memory, records = subject.memory, subject.decision_log
-    standing = [record for record in records if not record.is_retired]
+    if subject.decision_log:
+        yield from _records_without_facts(subject)
+        yield from _facts_without_records(subject)
+
+
+def _records_without_facts(subject: Subject) -> Iterator[Finding]:
+    memory = subject.memory
+    standing = [record for record in subject.decision_log if not record.is_retired]
     for record in standing:
         for line, fact_id in record.links:
             if fact_id not in memory.by_id or fact_id in memory.successors:
@@ -103,9 +109,13 @@ def _decision_links(subject: Subject) -> Iterator[Finding]:
                 message = f'ADR-{record.number:04} formalizes "{fact_id}", which {fate}'
                 cure = "name the fact that holds now, or mark the record as superseded"
                 yield Finding(decision_log.PATH, line, message, fact=fact_id, help=cure)
-    known, numbers = {record.number for record in records}, {record.number for record in standing}
-    for fact in memory.current if records else ():
-        for number in sorted(set(decision_log.cited_numbers(fact.text)) - numbers):
+
+
+def _facts_without_records(subject: Subject) -> Iterator[Finding]:
+    known = {record.number for record in subject.decision_log}
+    standing = {record.number for record in subject.decision_log if not record.is_retired}
+    for fact in subject.memory.current:
+        for number in sorted(set(decision_log.cited_numbers(fact.text)) - standing):
             fate = "has been retired" if number in known else f"is not in {decision_log.PATH}"
             cure = "cite the record that holds now, or supersede the fact"
             yield about(fact, f'"{fact.id}" cites ADR-{number:04}, which {fate}', help=cure)

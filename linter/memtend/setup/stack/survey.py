@@ -92,9 +92,7 @@ class Survey:
         for name, reader in READERS.items():
             claims, own = self._read(reader, folder)
             if folder.path and name in self._at_top:
-                # A member of a workspace adds only its own scripts, and a version that differs.
-                claims = [claim for claim in claims if _adds_version(claim, self._at_top[name])]
-                own = [task for task in own if not task.built_into]
+                claims, own = _added_by_member(claims, own, self._at_top[name])
             elif not folder.path:
                 self._note_top(name, claims)
             facts += [StackFact(f"{name}-{claim.topic}", claim.text, claim.checks) for claim in claims]
@@ -171,6 +169,11 @@ def _is_ours(folder: str) -> bool:
 
 def _is_fit(text: str) -> bool:
     return len(text) <= _LONGEST_TEXT and is_safe(text)
+
+
+def _added_by_member(claims: list[Claim], tasks: list[Task], at_top: Claim) -> tuple[list[Claim], list[Task]]:
+    """A member of a workspace adds only its own scripts, and a version that differs."""
+    return [claim for claim in claims if _adds_version(claim, at_top)], [task for task in tasks if not task.built_into]
 
 
 def _adds_version(claim: Claim, at_top: Claim) -> bool:
