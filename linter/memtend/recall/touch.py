@@ -15,9 +15,13 @@ from memtend.recall.touch_index import (
     CARD,
     CITED,
     DEFINED,
+    DETAIL,
     HAS_NAMES,
+    ID,
+    LATENESS,
     NAME,
     NAMED,
+    ORDER,
     OVERRIDDEN,
     PROGRAM,
     SCOPED,
@@ -183,26 +187,45 @@ def _drifted(root: str, cards: list[Card], seconds: float | None) -> set[str]:
 
 
 def _ties(index: Index, root: str, path: str) -> Iterator[_Tie]:
-    def tie(row: list[Any], kind: int, why: str, depth: int = 0) -> _Tie:
-        return _Tie(row[2], (kind, -depth), row[0], row[1], path, why)
+    for row in index.get(CITED + path, ()):
+        yield _tie(row, path, _THE_FILE, "cites it")
+    for row in index.get(DEFINED + path, ()):
+        yield _tie(row, path, _A_NAME, f"names {row[DETAIL]}")
+    for name, row in _by_name(index, root, path):
+        yield _tie(row, path, _A_NAME, f"names {name}")
+    yield from _by_part_of_path(index, root, path)
+    if os.path.isdir(os.path.join(root, path)):
+        yield from _inside_folder(index, path)
+    full_depth = path.count("/") + 1
+    for depth, row in _by_scope(index, path):
+        kind = _THE_FILE if depth == full_depth else _AREA
+        yield _tie(row, path, kind, f"has the scope {row[DETAIL]}", depth)
 
+
+def _tie(row: list[Any], path: str, kind: int, why: str, depth: int = 0) -> _Tie:
+    return _Tie(row[LATENESS], (kind, -depth), row[ORDER], row[ID], path, why)
+
+
+def _by_part_of_path(index: Index, root: str, path: str) -> Iterator[_Tie]:
+    """Facts that cite a folder above the file, or the end of its path."""
     names = path.split("/")
-    yield from (tie(row, _THE_FILE, "cites it") for row in index.get(CITED + path, ()))
-    yield from (tie(row, _A_NAME, f"names {row[3]}") for row in index.get(DEFINED + path, ()))
-    yield from (tie(row, _A_NAME, f"names {name}") for name, row in _by_name(index, root, path))
     for depth in range(1, len(names)):
         folder, end = "/".join(names[:depth]), "/".join(names[depth:])
-        yield from (tie(row, _AREA, f"cites {folder}/", depth) for row in index.get(CITED + folder, ()))
+        for row in index.get(CITED + folder, ()):
+            yield _tie(row, path, _AREA, f"cites {folder}/", depth)
+        rows = index.get(CITED + end)
         # `README.md` means the one in the root, if there is one.
-        if (rows := index.get(CITED + end)) and not os.path.lexists(os.path.join(root, end)):
-            yield from (tie(row, _END_OF_PATH, f"cites {end}", len(names) - depth) for row in rows)
-    if os.path.isdir(os.path.join(root, path)):
-        for key in filter(
-            lambda key: key.startswith((f"{CITED}{path}/", f"{DEFINED}{path}/", f"{SCOPED}{path}/")), index
-        ):
-            yield from (tie(row, _A_NAME, f"is about {key.partition(':')[2]}") for row in index[key])
-    for depth, row in _by_scope(index, path):
-        yield tie(row, _THE_FILE if depth == len(names) else _AREA, f"has the scope {row[3]}", depth)
+        if rows and not os.path.lexists(os.path.join(root, end)):
+            for row in rows:
+                yield _tie(row, path, _END_OF_PATH, f"cites {end}", len(names) - depth)
+
+
+def _inside_folder(index: Index, folder: str) -> Iterator[_Tie]:
+    starts = (f"{CITED}{folder}/", f"{DEFINED}{folder}/", f"{SCOPED}{folder}/")
+    for key in index:
+        if key.startswith(starts):
+            for row in index[key]:
+                yield _tie(row, folder, _A_NAME, f"is about {key.partition(':')[2]}")
 
 
 def _by_scope(index: Index, path: str) -> Iterator[tuple[int, list[Any]]]:
@@ -212,8 +235,12 @@ def _by_scope(index: Index, path: str) -> Iterator[tuple[int, list[Any]]]:
         if rows := index.get(SCOPED + "/".join(names[:depth])):
             from memtend.core import globs  # many memories have no scope
 
-            matching = {glob for glob in {row[3] for row in rows} if globs.matches(glob, path)}
-            yield from ((len(names) if row[3] == names[-1] else depth, row) for row in rows if row[3] in matching)
+            scopes = {row[DETAIL] for row in rows}
+            matching = {glob for glob in scopes if globs.matches(glob, path)}
+            for row in rows:
+                if row[DETAIL] in matching:
+                    is_file_name = row[DETAIL] == names[-1]
+                    yield len(names) if is_file_name else depth, row
 
 
 def _by_name(index: Index, root: str, path: str) -> Iterator[tuple[str, list[Any]]]:
@@ -225,7 +252,7 @@ def _by_name(index: Index, root: str, path: str) -> Iterator[tuple[str, list[Any
     places = os.path.splitext(path)[0].lower().split("/")
     owners = {"", *defined, *places}
     for name in sorted(defined):
-        yield from ((name, row) for row in index.get(NAMED + name, ()) if row[3] in owners)
+        yield from ((name, row) for row in index.get(NAMED + name, ()) if row[DETAIL] in owners)
 
 
 def _opening(location: str) -> str:

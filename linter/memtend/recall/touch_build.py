@@ -161,6 +161,11 @@ def _card(screens: SafeFiles, fact: Fact, other: Other | None) -> Card:
 def _links(screens: SafeFiles, fact: Fact) -> Iterator[Link]:
     text = screens[fact.path].clean(fact.text)
     checks = _checks(screens, fact)
+    yield from _links_to_paths(screens, fact, text, checks)
+    yield from _links_from_code_spans(fact, text, checks)
+
+
+def _links_to_paths(screens: SafeFiles, fact: Fact, text: str, checks: list[items.Check]) -> Iterator[Link]:
     checked = [check.path for check in checks if check.kind == items.EXISTS]
     for path in dict.fromkeys([*wording.cited_paths(text), *_loose_paths(text), *checked]):
         yield CITED + path, []
@@ -170,6 +175,10 @@ def _links(screens: SafeFiles, fact: Fact) -> Iterator[Link]:
     for glob in _field(screens, fact, "scope"):
         for each in globs.alternatives(glob):
             yield SCOPED + _fixed_start(each), [each]
+
+
+def _links_from_code_spans(fact: Fact, text: str, checks: list[items.Check]) -> Iterator[Link]:
+    """To the names that no check covers, and for a lesson to its commands."""
     code = list(dict.fromkeys(statements.code_in(text)))
     for owner, name in dict.fromkeys(_names(code)):
         if all(check.name.rpartition(".")[2] != name for check in checks):

@@ -24,6 +24,9 @@ Index = Mapping[str, Any]
 
 # What each key begins with.
 CARD, CITED, DEFINED, NAMED, SCOPED, PROGRAM = "card:", "cited:", "defined:", "named:", "scoped:", "program:"
+# The columns of a row under any of those keys but CARD. Rows stay lists, since a hook may go through thousands.
+# The detail is the name that is defined, the owner of a name, the glob or the invocation; a citation has none.
+ORDER, ID, LATENESS, DETAIL = range(4)
 RULES, INHERITED_RULES, OVERRIDDEN, NAME = "rules", "inherited rules", "overridden", "name"
 # Present if any key begins with NAMED. Without it, no touched file need be read.
 HAS_NAMES = "has names"
@@ -123,7 +126,8 @@ def _watched(root: str) -> Iterator[tuple[str, os.stat_result]]:
             for entry in entries:
                 path = folder + entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    folders += [f"{path}/"] if f"{path}/" not in _WITHOUT_FACTS else []
+                    if f"{path}/" not in _WITHOUT_FACTS:
+                        folders.append(f"{path}/")
                 elif path.endswith(".md"):
                     with suppress(FileNotFoundError):
                         yield path, entry.stat(follow_symlinks=False)
