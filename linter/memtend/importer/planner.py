@@ -5,13 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from memtend.core import layout
 from memtend.core.statements import essence
-from memtend.core.text import count
+from memtend.core.text import count, first_few
 from memtend.importer import decisions, facts, ledger, memories, pages, sources, vetting
 from memtend.importer.facts import Entry
 from memtend.importer.items import FACT, HISTORY, NEW, PERSONAL, RULE, THREAD, Document, Item, Outcome, Skip
 from memtend.importer.ledger import Judged, Ledger
 from memtend.importer.old_ledger import unnumbered
-from memtend.setup.init import first_few
 from memtend.write import quoting, session_log
 from memtend.write.draft import Draft
 

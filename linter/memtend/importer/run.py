@@ -7,7 +7,7 @@ from typing import Any
 from memtend.core import layout
 from memtend.core.errors import MemtendError
 from memtend.core.statements import essence
-from memtend.core.text import count
+from memtend.core.text import count, first_few
 from memtend.importer import memories, planner, skills
 from memtend.importer.items import (
     DUPLICATE,
@@ -26,7 +26,6 @@ from memtend.importer.items import (
 )
 from memtend.importer.ledger import Ledger
 from memtend.importer.sources import Gathered, gather
-from memtend.setup.init import first_few
 from memtend.store import personal, walk
 from memtend.store.workspace import Workspace
 from memtend.write.draft import Draft

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from memtend.core import layout
-from memtend.core.text import count
-from memtend.core.text import first_few as first_few
+from memtend.core.text import count, first_few
 from memtend.setup import (
     adapters,
     ci_jobs,
