@@ -24,13 +24,19 @@ def forbidden(subject: Subject) -> Iterator[Finding]:
     for breach in _breaches(list(new.values()), change, blobs):
         is_excused = _comes_with_rule(breach, old.get(breach.rule.id), created) and breach.rule.id in memory.by_id
         yield _finding(breach, "forbids", WARNING if is_excused else ERROR)
-    for each in old.values():
-        if new.get(each.id) != each and not _was_changed_elsewhere(each.id, change):
-            yield from _lifted(each, new.get(each.id), memory, change, blobs)
+    for each in _altered(old, new, change):
+        yield from _lifted(each, new.get(each.id), memory, change, blobs)
     if subject.inherited.others:
         yield from _inherited(subject, change, blobs)
     for path in blobs.too_large:
         yield Finding(path, 1, "is too large to be searched for forbidden text", help="check it by hand", level=NOTE)
+
+
+def _altered(old: dict[str, Rule], new: dict[str, Rule], change: Change) -> Iterator[Rule]:
+    """The earlier rules that this change itself has edited or removed."""
+    for each in old.values():
+        if new.get(each.id) != each and not _was_changed_elsewhere(each.id, change):
+            yield each
 
 
 def _comes_with_rule(breach: Breach, earlier: Rule | None, created: set[str]) -> bool:
