@@ -1,11 +1,14 @@
 """A cold lint scans in a second process, and finds what it would have found alone."""
 
+import os
+import select
 import sys
 
 import pytest
 
+from memtend.lint import parallel
 from memtend.store.forking import can_fork
-from tests.support import CONTINUITY, continuity, fact, logs
+from tests.support import CONTINUITY, continuity, fact, logs, memory_of
 
 PROGRAM = """
 import sys
@@ -24,3 +27,14 @@ def test_the_child_delivers_both_scans(repo):
     assert sum("[suspicious-instruction]" in line for line in found) == 1
     assert sum("[secret-material]" in line for line in found) == 1
     assert was_scanned_here == "False"
+
+
+@pytest.mark.skipif(not can_fork(), reason="needs Linux, two cores and one thread")
+def test_the_child_does_not_hold_open_the_input_of_a_git_that_was_started_before(monkeypatch):
+    monkeypatch.setattr(parallel, "_scanned", lambda source: {"more than a pipe holds": "x" * 10_000})
+    gits_end, our_end = os.pipe()
+    with parallel.scanning_ahead(memory_of(logs(45))):
+        os.close(our_end)
+        has_ended, _, _ = select.select([gits_end], [], [], 10)
+    os.close(gits_end)
+    assert has_ended

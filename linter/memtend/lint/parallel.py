@@ -30,7 +30,7 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         child = os.fork()
     if child == 0:
         try:
-            os.close(receiving)
+            _close_all_but(sending)
             with open(sending, "w", encoding="ascii") as pipe:
                 pipe.write(json.dumps([_scanned(memory.source(path)) for path in paths]))
         finally:
@@ -47,6 +47,14 @@ def scanning_ahead(memory: Memory) -> Iterator[None]:
         with suppress(ChildProcessError):
             if child > 0:
                 os.waitpid(child, 0)
+
+
+def _close_all_but(kept: int) -> None:
+    """A git that is running would wait for the end of its input for as long as the child held that pipe."""
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 2 and descriptor != kept:
+            with suppress(OSError):  # the listing's own is closed already
+                os.close(descriptor)
 
 
 def _scanned(source: Source) -> dict[str, object]:
