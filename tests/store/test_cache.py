@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from memtend import __version__
 from memtend.store import cache_folder
 from memtend.store.cache import code_version
 from tests.support import CONTINUITY, continuity, fact, fake_token, log, logs
@@ -108,4 +109,15 @@ def test_a_change_in_any_package_changes_the_code_version(tmp_path, monkeypatch,
     assert code_version() == before
     module.write_text("newer")
     cache_folder._code_checksum.cache_clear()  # as in a new process
+    assert code_version() != before
+
+
+def test_another_wheel_of_the_same_version_changes_the_code_version(tmp_path, monkeypatch):
+    monkeypatch.setattr("memtend.__file__", str(tmp_path / "memtend/__init__.py"))
+    record = tmp_path / f"memtend-{__version__}.dist-info/RECORD"
+    record.parent.mkdir()
+    record.write_text("memtend/api.py,sha256=old,1\n")
+    before = code_version()
+    record.write_text("memtend/api.py,sha256=new,1\n")
+    cache_folder._code_checksum.cache_clear()
     assert code_version() != before

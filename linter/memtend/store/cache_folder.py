@@ -45,6 +45,9 @@ def code_version() -> str:
 
 @cache  # a process runs the code that it started with
 def _code_checksum(folder: str) -> int:
+    # An installed wheel lists the hash of every file, which is quicker to read than their times. A checkout does not.
+    with suppress(OSError), open(f"{folder}-{memtend.__version__}.dist-info/RECORD", "rb") as record:
+        return crc32(record.read())
     return crc32(" ".join(sorted(_source_stamps(folder))).encode())
 
 
