@@ -208,3 +208,9 @@ def test_a_subfolders_long_file_gives_only_what_it_heads_as_rules(repo, path, to
     assert imported(repo, {path: text})["summary"]["facts"] == facts
     assert any(each.text.endswith("Keep handlers thin.") for each in repo.memory.by_id.values())
     assert repo.ok("recall", "quokka7", "--json").json["results"]
+
+
+def test_a_section_about_a_file_keeps_its_name_and_what_is_below_resources_is_history(repo):
+    text = "# AGENTS.md\n\n## README.md\n\n- Keep it short.\n\n## Resources\n\n### Diagrams\n\n- Mermaid draws them\n"
+    assert imported(repo, {"docs/AGENTS.md": text})["summary"]["history"] == 1
+    assert [each.text for each in repo.memory.live] == ["**README.md.** Keep it short."]

@@ -42,8 +42,8 @@ _WORK = (
     r"|initiali[sz]e|update|add|complete|refactor|refine|resolve|enhance|improve|finish|investigate|debug|verify"
     r"|delegate|proceed|execute|pause|prioriti[sz]e|define|analy[sz]e)\b"
 )
-# "**Database** — Postgres" is a note, and may as well be a task or a wish.
-_CAPTION = r"(?s)[^\n:—–]{1,40}(?::\**| [—–-]) .*[^.!。]"
+# "**Database** — Postgres", or a title above sub-bullets, is a note, and may as well be a task or a wish.
+_CAPTION = r"(?s)[^\n:—–]{1,40}(?::\**| [—–-]|(?<![.!。])\n[ \t]*+[-*+]) .*[^.!。]"
 _CHOICE = (
     r"(?i)\b(?:chose|chosen|decided|decision:|agreed|opted|selected|adopt(?:ed)?|switch(?:ed)?|settled on|went with"
     r"|we (?:will|use)|because|instead of|rather than|beschlossen|entschieden|решено|решили)\b|^\W*(?:use|keep)\b"

@@ -25,10 +25,11 @@ _EVERY_FILE = {"*", "**", "**/*"}
 _SERVED_WHOLE = 900
 # Titles, in lower-case words, of the parts of a rule file that only describe or illustrate.
 _NO_RULES = (
-    r"(?:\w+ ){0,2}(?:overview|introduction|purpose|examples?|references?|resources|structure)|related.*|see also"
+    r"(?:\w+ ){0,2}(?:overview|introduction|purpose|examples?|references?|resources|structure)(?: of .*)?"
+    r"|related.*|see also"
 )
 _NAMES_RULES = (
-    r"(?i)\b(?:rules|conventions|guidelines|standards|code style|practices|constraints|avoid|never|do not|don.?ts?)\b"
+    r"\b(?:rules|conventions|guidelines|standards|code style|practices|constraints|avoid|never|do not|don.?ts?)\b"
 )
 
 
@@ -70,10 +71,11 @@ def applied(scope: Scope, items: Sequence[Item]) -> Iterator[Item]:
 
 
 def _is_under_rules(headings: Sequence[str], is_manual: bool) -> bool:
-    if headings and re.fullmatch(_NO_RULES, markdown.plain_title(headings[-1][:200])):
-        return False
     # The file's title says nothing of a section.
-    return not is_manual or any(re.search(_NAMES_RULES, heading) for heading in headings[1:] or headings)
+    titles = [markdown.plain_title(heading[:200]) for heading in headings[1:] or headings]
+    if any(re.fullmatch(_NO_RULES, title) for title in titles):
+        return False
+    return not is_manual or any(re.search(_NAMES_RULES, title) for title in titles)
 
 
 def _within(scope: Scope, item: Item) -> Item:
@@ -108,7 +110,8 @@ def _as_fact(scope: Scope, parts: Sequence[Item], number: int) -> Sequence[Item]
     texts, above = [], 0
     for headings, group in groupby(parts, lambda part: part.headings):
         section = list(group)
-        title = ": ".join(each.replace("**", "") for each in headings[above:] if not re.fullmatch(r"\S+\.mdc?", each))
+        is_file_name = headings and re.fullmatch(r"\S+\.mdc?", headings[0])
+        title = ": ".join(headings[max(above, bool(is_file_name)) :]).replace("**", "")
         is_one = len(section) == 1 and not section[0].lead
         texts.append(decisions.titled(title, section[0].text if is_one else blocks.as_text(section)))
         above = len(headings)
