@@ -42,7 +42,7 @@ def test_rejected_options_are_no_facts(repo, gap):
         "## Decisions\n\n- We might move events to Kafka.\n- Events could go to Kafka.\n- We may try Kafka too.\n",
         "## Decisions\n\n- We use Kafka for events (superseded by NATS).\n- Use Kafka for mail — **reverted**\n",
         "## Decisions\n\n- [DEPRECATED] We use Kafka for events.\n- Superseded: we use Kafka for mail.\n",
-        "## Decisions\n\n- **Events** — Kafka, a new cluster\n",
+        "## Decisions\n\n- **Events** — Kafka, a new cluster\n- **Decision 1**: What Kafka is for, and why.\n",
         "## Decisions\n\n1. Event Strategy\n   - Kafka for speed\n   - Flexible consumers\n",
         "## Decisions\n\n- .. note:: Use Kafka for all events.\n\n:::{note}\n- Use Kafka for all events.\n:::\n",
         "## Decision\n\n```{include} ../kafka.md\n```\n",

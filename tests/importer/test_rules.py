@@ -214,3 +214,11 @@ def test_a_section_about_a_file_keeps_its_name_and_what_is_below_resources_is_hi
     text = "# AGENTS.md\n\n## README.md\n\n- Keep it short.\n\n## Resources\n\n### Diagrams\n\n- Mermaid draws them\n"
     assert imported(repo, {"docs/AGENTS.md": text})["summary"]["history"] == 1
     assert [each.text for each in repo.memory.live] == ["**README.md.** Keep it short."]
+
+
+def test_an_introduction_alone_is_no_scoped_fact(repo):
+    sample = "```py\n" + "route()\n" * 150 + "```\n"
+    text = f"# API\n\nThis file is about quokka routes.\n\n## Layout\n\n{sample}\n## Handlers\n\n{RULE}"
+    imported(repo, {".cursor/rules/a.mdc": f"---\nglobs: api/**\n---\n{text}"})
+    assert [each.text for each in repo.memory.live] == ["**API: Handlers.** Keep handlers thin."]
+    assert repo.ok("recall", "quokka", "--json").json["results"]

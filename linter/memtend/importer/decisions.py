@@ -43,7 +43,7 @@ _WORK = (
     r"|delegate|proceed|execute|pause|prioriti[sz]e|define|analy[sz]e)\b"
 )
 # "**Database** — Postgres", or a title above sub-bullets, is a note, and may as well be a task or a wish.
-_CAPTION = r"(?s)[^\n:—–]{1,40}(?::\**| [—–-]|(?<![.!。])\n[ \t]*+[-*+]) .*[^.!。]"
+_CAPTION = r"[^\n:—–]{1,40}(?::\**| [—–-]|(?<![.!。])\n[ \t]*+[-*+]) "
 _CHOICE = (
     r"(?i)\b(?:chose|chosen|decided|decision:|agreed|opted|selected|adopt(?:ed)?|switch(?:ed)?|settled on|went with"
     r"|we (?:will|use)|because|instead of|rather than|beschlossen|entschieden|решено|решили)\b|^\W*(?:use|keep)\b"
@@ -78,7 +78,7 @@ def _is_marked(block: Block, text: str, is_entry: bool) -> bool:
     is_listed = block.shape == blocks.ITEM and not block.marker.endswith("] ") and bool(re.fullmatch(_HEADING, title))
     if is_choice(text):
         return is_listed or is_entry
-    return is_listed and not title.endswith("decision") and not re.fullmatch(_CAPTION, text)
+    return is_listed and not title.endswith("decision") and not re.match(_CAPTION, text)
 
 
 def labelled(section: Sequence[Block]) -> Iterator[Item]:

@@ -64,10 +64,18 @@ def applied(scope: Scope, items: Sequence[Item]) -> Iterator[Item]:
             rules.append(item._replace(kind=HISTORY, scope=scope.sentence))
         else:
             yield item._replace(kind=HISTORY, scope=scope.sentence)
+    yield from _facts(scope, rules)
+
+
+def _facts(scope: Scope, rules: Sequence[Item]) -> Iterator[Item]:
+    """An introduction that is cut off from the sections below it stays history."""
+    parents = {rule.headings[:depth] for rule in rules for depth in range(len(rule.headings))}
     numbers: Counter[tuple[str, ...]] = Counter()
     for parts in _pieces(rules):
-        numbers[parts[-1].headings] += 1
-        yield from _as_fact(scope, parts, numbers[parts[-1].headings])
+        headings = parts[-1].headings
+        numbers[headings] += 1
+        is_introduction = headings in parents and not any(part.marker for part in parts)
+        yield from parts if is_introduction else _as_fact(scope, parts, numbers[headings])
 
 
 def _is_under_rules(headings: Sequence[str], is_manual: bool) -> bool:
