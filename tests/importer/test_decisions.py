@@ -45,6 +45,7 @@ def test_rejected_options_are_no_facts(repo, gap):
         "## Decisions\n\n- **Events** — Kafka, a new cluster\n- **Decision 1**: What Kafka is for, and why.\n",
         "## Decisions\n\n1. Event Strategy\n   - Kafka for speed\n   - Flexible consumers\n",
         "## Decisions\n\n- .. note:: Use Kafka for all events.\n\n:::{note}\n- Use Kafka for all events.\n:::\n",
+        "## Events\n\n| Date | Decision | Rationale |\n|---|---|---|\n| 2025-11 | Use Kafka | It is deployed |\n",
         "## Decision\n\n```{include} ../kafka.md\n```\n",
         "# メモ\n\nイベント基盤について、\nKafka を検討中。\n\n- ただし、コストが\n- 未定\n",
         "# Notizen\n\nWir haben über Kafka, z. B. für Events,\ngesprochen, aber\n\n- noch nichts\n- bzw. später\n",

@@ -126,6 +126,7 @@ def test_scoped_rules_make_room_for_decisions_and_still_come_with_their_files(re
         ("DECISIONS.md", "# Log\n\n## Use gRPC\n\nStatus: accepted\n\n## Use SOAP\n\nStatus: rejected\n\n- Old\n"),
         ("DECISIONS.md", "# Decisions\n\n- Use gRPC\n- Considering SOAP\n"),
         ("memory-bank/decisionLog.md", "# Decision Log\n\n## Decision\n\n* Use gRPC\n\n## Rationale\n\n* Typed\n"),
+        ("architecture-decision-record/grpc.md", "# Use gRPC\n\n## Decision\n\nAll services talk it.\n"),
         ("docs/adr/grpc.md", "# Use gRPC\n\n## Context\n\nSlow.\n\n## Decision\n\nAll services talk it.\n"),
     ],
 )

@@ -53,6 +53,8 @@ STAMP = (
     r"[*_`\[(]{0,3}(\d{4}-\d\d-\d\d)(?:[ T,]{1,2}\d\d?:\d\d[\d:]*+(?: ?(?:[AP]M|UTC|Z)\b)?)?"
     r"(?::?[*_`\])]{1,3})?[\s:—–-]*+"
 )
+# In "| Date | Decision | Rationale |" above a table's ruler, the word names a column.
+_COLUMN_TITLES = r".*+\n[ \t]*+\|[ :]*+--"
 # Where the text after a label ends: at a heading, at a bold label that is no sub-bullet, or at a well-known label.
 _NEXT_LABEL = (
     rf"\n(?:#|\*\*[^*\n]{{1,40}}(?:[:.：]\*\*|\*\*[:：])|[ \t>*_+-]{{0,8}}(?:{statuses.ANY_PART}"
@@ -99,6 +101,8 @@ def after_labels(text: str, names: Sequence[str]) -> Iterator[str]:
     """The text that follows each label with one of these names."""
     for label in re.finditer(statuses.label(names), blocks.without_code(text)):
         rest = text[label.end() : label.end() + 4 * LONGEST_FACT]
+        if re.match(_COLUMN_TITLES, rest):
+            continue
         if bullet := re.match(r"( *)[-*+] ", label[0]):  # it ends with its item
             rest = re.split(rf"\n {{0,{len(bullet[1])}}}(?=\S)", rest, maxsplit=1)[0]
         said = wording.of_block("- " + re.split(_NEXT_LABEL, rest, maxsplit=1)[0].strip("\n")).strip()

@@ -40,7 +40,7 @@ class KnownSource(NamedTuple):
 
 
 _TEXT = r".+\.(?:mdc?|txt|markdown)"
-_ADR_FOLDER = r"(?i:adrs?|decisions|(?:arch(?:itecture|itectural)?[-_])?decision(?:s|[-_]records|[-_]log))"
+_ADR_FOLDER = r"(?i:adrs?|decisions|(?:arch(?:itecture|itectural)?[-_])?decision(?:s|[-_]records?|[-_]log))"
 
 # The harness that reads AGENTS.md as its own comes first, since that file is the one that others copy.
 _HARNESSES = sorted(harness.known(), key=lambda each: not re.fullmatch(each.rule_files, pointers.HUB))
