@@ -31,7 +31,9 @@ def test_a_subagent_gets_rules_and_facts_but_not_threads_or_the_last_session(rep
 
 def test_a_subagents_brief_is_small_and_follows_its_task(repo):
     many = "".join(fact(f"choice-{n}", f"Decision number {n} is settled for good.") for n in range(200))
-    repo.write({CONTINUITY: continuity(many + fact("otters", "Otters swim in the river behind the old mill."), INVARIANT)})
+    repo.write(
+        {CONTINUITY: continuity(many + fact("otters", "Otters swim in the river behind the old mill."), INVARIANT)}
+    )
     assert "otters" not in subagent_brief(repo).shown
     brief = subagent_brief(repo, task="Feed the otters. " * 1000)
     assert brief.shown[:2] == ["cents", "otters"]
